@@ -1,0 +1,35 @@
+"""Every test runs in a scratch HOME and HERMES_HOME, with update checks and telemetry off."""
+
+import os
+
+import pytest
+
+from support.homes import QUIET, copy_case, run_hmem
+
+INHERITED = ("HERMES_", "HMEM_", "OMH_", "OBSIDIAN_", "XDG_", "TERMINAL_CWD")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """An empty Hermes home. The working directory is the scratch HOME, outside any repository."""
+    user = tmp_path_factory.mktemp("user")
+    hermes = user / "hermes"
+    (hermes / "memories").mkdir(parents=True)
+    for name in [name for name in os.environ if name.startswith(INHERITED)]:
+        monkeypatch.delenv(name)
+    for name, value in {"HOME": user, "USERPROFILE": user, "HERMES_HOME": hermes, **QUIET}.items():
+        monkeypatch.setenv(name, str(value))
+    monkeypatch.chdir(user)
+    return hermes
+
+
+@pytest.fixture
+def case(home):
+    """`case("nearly-full")` fills the home from tests/data/homes and returns its expected.json."""
+    return lambda name: copy_case(name, home)
+
+
+@pytest.fixture
+def hmem():
+    """`hmem("audit", "--json")` runs the command in this process; the result has `.json`."""
+    return run_hmem

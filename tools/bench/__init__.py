@@ -1,0 +1,1 @@
+"""Benchmarks and skill trials. Not part of the wheel."""

@@ -1,0 +1,1 @@
+"""Memory upkeep for Hermes Agent."""
