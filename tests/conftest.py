@@ -4,7 +4,9 @@ import os
 
 import pytest
 
+from support.hermes import Hermes
 from support.homes import QUIET, copy_case, run_hmem
+from support.model import ScriptedModel
 
 INHERITED = ("HERMES_", "HMEM_", "OMH_", "OBSIDIAN_", "XDG_", "TERMINAL_CWD")
 
@@ -33,3 +35,16 @@ def case(home):
 def hmem():
     """`hmem("audit", "--json")` runs the command in this process; the result has `.json`."""
     return run_hmem
+
+
+@pytest.fixture
+def model():
+    """A scripted model on loopback; `model.play(script)` sets its replies and `model.requests` records."""
+    with ScriptedModel() as scripted:
+        yield scripted
+
+
+@pytest.fixture
+def hermes(home, model):
+    """The real Hermes on this home and model: `.chat(message, script)`, `.run(...)`, `.evaluate(snippet)`."""
+    return Hermes(home, model)
