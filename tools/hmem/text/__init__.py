@@ -1,0 +1,1 @@
+"""Pure functions on text: secrets, sentences, passages, routing and likeness."""

@@ -1,0 +1,113 @@
+"""Load the language files and find their cues in a sentence.
+
+Cues are looked up word by word: compiling thousands of them into patterns would cost more than a whole audit.
+"""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+LANGUAGES = Path(__file__).with_name("languages")
+# Scripts written without spaces (Thai, kana, Han): each character is a token.
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_TOKEN = re.compile(rf"[{UNSPACED}]|\d+|[^\W\d_{UNSPACED}]+|\S")
+_CUE_TOKEN = re.compile(rf"\.\.\.|\*?[^\W\d_{UNSPACED}]+\*?|\d+|\S")
+_PLAIN = str.maketrans("’：，；（）％ё", "':,;()%е")
+_ALWAYS_READ = "en"  # technical English turns up inside every other language
+_LONGEST_GAP = 10
+_LONGEST_WORD = 24
+
+
+class Hit(NamedTuple):
+    """A cue found at tokens[start:end]."""
+
+    cue: str
+    start: int
+    end: int
+
+
+@cache
+def _files() -> dict[str, dict[str, str]]:
+    return {path.stem: tomllib.loads(path.read_text("utf-8-sig")) for path in sorted(LANGUAGES.glob("*.toml"))}
+
+
+def _listed(text: str) -> list[str]:
+    return [phrase for part in text.replace("\n", "|").split("|") if (phrase := part.strip())]
+
+
+@cache
+def phrases(name: str) -> frozenset[str]:
+    """The list of this name, from all languages together."""
+    return frozenset(phrase for lists in _files().values() for phrase in _listed(lists.get(name, "")))
+
+
+def tokens(text: str) -> list[str]:
+    """Lower-case words and marks; every number is '#'."""
+    return ["#" if token.isdigit() else token for token in _TOKEN.findall(text.lower().translate(_PLAIN))]
+
+
+@cache
+def _signature(language: str) -> tuple[frozenset[str], frozenset[str]]:
+    lists = _files()[language]
+    return frozenset(_listed(lists.get("common", ""))), frozenset(lists.get("letters", ""))
+
+
+@lru_cache(maxsize=1024)
+def languages_of(text: str) -> tuple[str, ...]:
+    """The languages whose cues apply, so that German 'die' or French 'pas' means nothing in English."""
+    words, letters = set(tokens(text)), set(text.lower())
+    scores = {}
+    for language in _files():
+        common, own_letters = _signature(language)
+        scores[language] = len(words & common) + 2 * bool(letters & own_letters)
+    needed = max(1, scores.pop(_ALWAYS_READ, 0) if text.isascii() else 0, *scores.values())
+    return (_ALWAYS_READ, *(language for language, score in scores.items() if score >= needed))
+
+
+@cache
+def _index(language: str) -> dict[str, list[tuple[str, list[str]]]]:
+    """Each cue under its first token; '^' in front of a key ties it to the start of a clause."""
+    index: dict[str, list[tuple[str, list[str]]]] = {}
+    for name, text in _files()[language].items():
+        if name.startswith("cue_"):
+            for phrase in _listed(text.translate(_PLAIN)):
+                first, *rest = _CUE_TOKEN.findall(phrase.lstrip("^"))
+                index.setdefault("^" * phrase.startswith("^") + first, []).append((name[4:], rest))
+    return index
+
+
+@lru_cache(maxsize=8192)
+def _forms(token: str) -> frozenset[str]:
+    """Every way a cue may spell this token: whole, as 'stem*' or as '*ending'."""
+    sizes = range(2, min(len(token), _LONGEST_WORD) + 1)
+    endings = (f"*{token[-size:]}" for size in range(1, min(len(token) - 2, _LONGEST_WORD)))
+    return frozenset((token, *(f"{token[:size]}*" for size in sizes), *endings))
+
+
+def _end_of(rest: list[str], words: list[str], at: int) -> int:
+    """Where the rest of a cue ends when read from here, or 0."""
+    for offset, wanted in enumerate(rest):
+        if wanted == "...":
+            ends = (_end_of(rest[offset + 1 :], words, at + gap) for gap in range(_LONGEST_GAP))
+            return next(filter(None, ends), 0)
+        if wanted == "$":
+            return at if at >= len(words) or words[at] in ".,;!。)" else 0
+        if at >= len(words) or wanted not in _forms(words[at]):
+            return 0
+        at += 1
+    return at
+
+
+def hits(words: list[str], languages: tuple[str, ...]) -> Iterator[Hit]:
+    """The cues among these tokens, in order."""
+    indexes = [_index(language) for language in languages]
+    opens_clause = True
+    for at, word in enumerate(words):
+        keys = [*_forms(word), *(f"^{form}" for form in _forms(word) if opens_clause)]
+        for index in indexes:
+            for key in index.keys() & keys:
+                yield from (Hit(cue, at, end) for cue, rest in index[key] if (end := _end_of(rest, words, at + 1)))
+        opens_clause = word in ",;:(—–、" or (opens_clause and word in "-*•>[]\"'_“「)")
