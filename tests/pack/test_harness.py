@@ -3,6 +3,7 @@
 import pytest
 
 from support.hermes import HERMES_VERSION
+from support.model import call
 
 pytestmark = pytest.mark.host
 
@@ -26,3 +27,9 @@ def test_the_model_answers_with_and_without_streaming(hermes, model):
         result.append("".join(chunk.choices[0].delta.content or "" for chunk in create(**ask, stream=True)))
     """
     assert hermes.evaluate(source, model.url) == ["plain", "STREAMED"]
+
+
+def test_the_agent_finds_hmem_once_it_is_exposed(hermes):
+    hermes.expose_hmem()
+    requests = hermes.chat("Is it there?", [call("terminal", command="command -v hmem")])
+    assert requests[-1].result["output"].endswith("hmem")

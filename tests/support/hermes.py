@@ -22,6 +22,7 @@ CACHE = REPO / ".cache"
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 # Taken before any test swaps HOME, so that installers keep the developer's index and certificate settings.
 INSTALLER_ENV = {"UV_CACHE_DIR": str(CACHE / "uv"), **os.environ, **QUIET}
+_REAL_HOME = Path.home()
 # Hermes would pick up the developer's own accounts from these.
 _NOT_PASSED_ON = ("_KEY", "_TOKEN", "_SECRET", "_PASSWORD", "_BASE_URL", "_PROXY", "PYTHONPATH", "VIRTUAL_ENV")
 
@@ -83,6 +84,16 @@ def hermes_environment():
     return tool_environment("hermes", f"hermes-agent=={HERMES_VERSION}")
 
 
+def _shell_init():
+    """The agent's terminal is a login shell, which resets PATH; this file gives it back."""
+
+    def build(folder):
+        folder.mkdir()
+        (folder / "init.sh").write_text('export PATH="$TEST_AGENT_PATH"\n')
+
+    return built_once("shell", (), build) / "init.sh"
+
+
 def _merged(base, changes):
     if not (isinstance(base, dict) and isinstance(changes, dict)):
         return changes
@@ -114,6 +125,9 @@ class Hermes:
             "security": {"tirith_enabled": False, "allow_lazy_installs": False},
             "curator": {"enabled": False},
             "auxiliary": {"title_generation": {"enabled": False}},
+            "terminal": {"shell_init_files": [str(_shell_init())]},
+            # Nobody is there to answer, and the default wait is a minute.
+            "approvals": {"timeout": 1},
         }
         current = (yaml.safe_load(file.read_bytes()) if file.exists() else None) or {}
         current = _merged(_merged(offline, current), {"model": {"base_url": self.model.url}})
@@ -131,7 +145,10 @@ class Hermes:
         proxies = dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"), self.model.origin)
         proxies["NO_PROXY"] = "127.0.0.1,localhost"
         proxies |= {name.lower(): value for name, value in proxies.items()}
-        own = {"HERMES_HOME": str(self.home), "PATH": os.pathsep.join(self.path), "AWS_EC2_METADATA_DISABLED": "true"}
+        own = {"HERMES_HOME": str(self.home), "AWS_EC2_METADATA_DISABLED": "true"}
+        own |= dict.fromkeys(("PATH", "TEST_AGENT_PATH"), os.pathsep.join(self.path))
+        if Path.home() == _REAL_HOME:  # A fixture wider than one test runs before HOME is swapped.
+            own |= dict.fromkeys(("HOME", "USERPROFILE"), str(self.home.parent))
         return inherited | QUIET | proxies | own | {"PYTHONUTF8": "1", "COLUMNS": "200"} | self.variables
 
     def run(self, *arguments, **options):
