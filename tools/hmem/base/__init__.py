@@ -1,0 +1,1 @@
+"""What every layer needs: errors, time, files and YAML."""

@@ -1,0 +1,23 @@
+"""Failures that a user can act on. Each message names the cause and a way out."""
+
+
+class HmemError(Exception):
+    """Base of the failures that are shown without a traceback."""
+
+    exit_code = 2
+
+
+class Refused(HmemError):
+    """The request was understood and declined; nothing changed."""
+
+    exit_code = 1
+
+
+class BadInput(HmemError):
+    """Wrong usage, or input that cannot be read."""
+
+
+def explain(error: OSError) -> str:
+    """An operating system's error as a sentence that names the file."""
+    cause = error.strerror or str(error)
+    return f"{error.filename}: {cause}" if error.filename else cause

@@ -1,0 +1,84 @@
+"""Writes that happen whole or not at all, and locks that Hermes honours too."""
+
+import contextlib
+import glob
+import os
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from .errors import Refused
+
+TEMPORARY = ".hmem-tmp"
+LOCK_PATIENCE = 60.0
+_held = threading.local()
+
+
+def write_atomic(path: Path, data: bytes, mode: int | None = None) -> None:
+    """Replace the file, or what its symlink points to. It keeps its mode; a new one is private."""
+    target = Path(os.path.realpath(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if mode is None:
+        mode = target.stat().st_mode & 0o777 if target.exists() else 0o600
+    temporary = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}{TEMPORARY}")
+    try:
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.chmod(mode)
+        temporary.replace(target)
+    except BaseException as error:
+        with contextlib.suppress(OSError):
+            temporary.unlink()
+        if isinstance(error, OSError):
+            error.filename = str(path)
+        raise
+
+
+def sweep(path: Path) -> None:
+    """Remove what a killed writer of this file left behind. Hold the file's lock."""
+    target = Path(os.path.realpath(path))
+    for leftover in target.parent.glob(f".{glob.escape(target.name[:40])}.*{TEMPORARY}"):
+        leftover.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def locked(path: Path, patience: float = LOCK_PATIENCE) -> Iterator[None]:
+    """Hold `path`, a lock file that stays in place. A thread may take a lock that it already holds."""
+    held: set[Path] = _held.__dict__.setdefault("paths", set())
+    if path in held:
+        yield
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a+b") as file:
+        deadline = time.monotonic() + patience
+        while not _set_lock(file, take=True):
+            if time.monotonic() > deadline:
+                raise Refused(f"Another process has held {path} for over {patience:g} seconds. Try again later.")
+            time.sleep(0.003)
+        held.add(path)
+        try:
+            yield
+        finally:
+            held.discard(path)
+            _set_lock(file, take=False)
+
+
+def _set_lock(file: IO[bytes], *, take: bool) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            file.seek(0)
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK if take else msvcrt.LK_UNLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB if take else fcntl.LOCK_UN)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True

@@ -1,0 +1,112 @@
+"""What every command shares: --home, --json, the store, and errors without a traceback."""
+
+import contextlib
+import functools
+import json
+import re
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import click
+
+from ..base.errors import HmemError, explain
+from ..host.home import Home, find_home
+from ..store.folder import Store
+from ..store.scope import Viewer
+
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+@dataclass
+class Call:
+    """One run of one command."""
+
+    given_home: str | None
+    as_json: bool
+
+    @cached_property
+    def home(self) -> Home:
+        home = find_home(self.given_home)
+        if not self.as_json:
+            click.secho(f"Hermes home: {home.path} ({home.source})", err=True, dim=True)
+        return home
+
+    @cached_property
+    def store(self) -> Store:
+        store = Store.open(self.home)
+        if (store.state / "history" / "pending.json").exists():
+            from ..store.change import recover
+
+            # A store that cannot be written can still be read; a command that writes will meet the error itself.
+            with contextlib.suppress(OSError):
+                if record := recover(store):
+                    self.warn(f"Finished change {record.id} ({record.kind}), which had been cut short.")
+        return store
+
+    @cached_property
+    def viewer(self) -> Viewer:
+        return Viewer()
+
+    def show(self, data: Mapping[str, Any], text: str | Callable[[], object]) -> None:
+        """Print `data` for --json; otherwise `text`, or whatever that function prints."""
+        if self.as_json:
+            used = {"home": str(self.home.path)} if "home" in vars(self) else {}
+            click.echo(json.dumps(used | dict(data), ensure_ascii=False))
+        elif isinstance(text, str):
+            say(text)
+        else:
+            text()
+
+    def warn(self, message: str) -> None:
+        click.secho(CONTROL.sub("\ufffd", message), err=True, fg="yellow")
+
+
+def say(text: str = "", **style: Any) -> None:
+    """Print stored text without letting its control characters drive the terminal."""
+    click.secho(CONTROL.sub("\ufffd", text), **style)
+
+
+def fill_bar(name: str, usage: Mapping[str, Any]) -> None:
+    filled = min(20, round(20 * usage["chars"] / usage["limit"]))
+    bar = click.style("█" * filled, fg=usage["level"]) + "░" * (20 - filled)
+    click.echo(f"{name:<10}{bar} {usage['percent']:3.0f}%  {usage['chars']:,} of {usage['limit']:,} characters")
+
+
+def has_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def standard(function: Callable[..., int | None]) -> Callable[..., None]:
+    """Put this under `@click.command`. The function gets a `Call` first, and may return an exit code."""
+
+    @click.option("--home", metavar="DIR", help="The Hermes home to use.")
+    @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+    @functools.wraps(function)
+    def run(home: str | None, as_json: bool, **arguments: Any) -> None:
+        context = click.get_current_context()
+        outer = context.find_root().obj or {}
+        call = Call(home or outer.get("home"), as_json or outer.get("as_json", False))
+        try:
+            code = function(call, **arguments)
+        except HmemError as error:
+            code = _fail(call, str(error), error.exit_code)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            code = _fail(call, explain(error), 2)
+        context.exit(code or 0)
+
+    return run
+
+
+def _fail(call: Call, message: str, code: int) -> int:
+    from ..text.secrets import mask
+
+    message = CONTROL.sub("\ufffd", mask(message))
+    click.echo(f"hmem: {message}", err=True)
+    if call.as_json:
+        call.show({"error": message}, "")
+    return code

@@ -1,0 +1,61 @@
+"""hmem history and hmem undo."""
+
+import itertools
+from typing import Any
+
+import click
+
+from ..store import history as records
+from ..store import undo as undoing
+from .common import Call, say, standard
+
+
+@click.command()
+@click.argument("change_id", metavar="[ID]", required=False)
+@standard
+def undo(call: Call, change_id: str | None) -> None:
+    """Take back the latest change, or the one named.
+
+    Entries that Hermes has added since are kept. To redo, undo the undo by its id.
+
+    \b
+    Example:
+      hmem undo
+    """
+    result = undoing.undo(call.store, change_id, call.viewer.audience)
+    data = result.change.as_json() | {"undo_id": result.record and result.record.id, "warnings": result.warnings}
+    call.show(data, f"Undid change {result.change.id} ({result.change.kind}): {result.change.summary}")
+    for warning in result.warnings:
+        call.warn(warning)
+
+
+@click.command()
+@click.option("-n", "--limit", type=click.IntRange(min=1), default=20, show_default=True, help="How many to list.")
+@standard
+def history(call: Call, limit: int) -> None:
+    """List changes, newest first: ours, and what Hermes added or dropped.
+
+    \b
+    Example:
+      hmem history -n 5
+    """
+    own = (pair for pair in records.standing(call.store) if pair[0].audience == call.viewer.audience)
+    changes = [record.as_json() | {"undone": undone} for record, undone in itertools.islice(own, limit)]
+    call.show({"changes": changes}, lambda: _print(changes))
+
+
+def _print(changes: list[dict[str, Any]]) -> None:
+    if not changes:
+        say("No change has been recorded.")
+    for change in changes:
+        notes = (f" by {change['by']}" if change["by"] else "") + (" (undone)" if change["undone"] else "")
+        say(f"{change['id']:>4}  {change['time'][:16].replace('T', ' ')}  {change['kind']}{notes}", bold=True)
+        say(f"      {change['summary']}")
+        for file in change["files"][:10]:
+            say(f"      {file['action']} {file['file']}", dim=True)
+            if change["kind"] == records.OBSERVED:
+                for sign, key, colour in (("-", "dropped", "red"), ("+", "added", "green")):
+                    for entry in file[key]:
+                        say(f"        {sign} {entry}", fg=colour)
+        if len(change["files"]) > 10:
+            say(f"      and {len(change['files']) - 10:,} more files", dim=True)

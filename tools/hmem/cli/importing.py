@@ -1,0 +1,41 @@
+"""hmem import."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..peers import importing
+from .common import Call, say, standard
+
+
+@click.command("import")
+@click.argument("kind", type=click.Choice(sorted(importing.IMPORTERS)))
+@click.argument("path", type=click.Path(path_type=Path))
+@standard
+def import_(call: Call, kind: str, path: Path) -> None:
+    """Bring notes, transcripts or another tool's store over.
+
+    The source is left untouched, secrets are masked, and a second run adds nothing.
+
+    \b
+    Example:
+      hmem import notes ~/notes
+    """
+    job = importing.run(call.store, call.viewer, kind, path.expanduser(), _progress)
+    call.show(job.as_json(), lambda: _print(job))
+    for warning in job.warnings:
+        call.warn(warning)
+
+
+def _progress(items: Iterable[Any]) -> Iterable[Any]:
+    with click.progressbar(items, label="Importing", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+        yield from bar
+
+
+def _print(job: importing.Import) -> None:
+    say(f"Imported {job.imported:,}; skipped {len(job.skipped):,}.")
+    for item in job.skipped:
+        say(f"  {item['item']}: {item['reason']}")

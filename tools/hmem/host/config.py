@@ -1,0 +1,66 @@
+"""The parts of Hermes's config.yaml that bear on memory."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..base import yamlio
+from ..base.decoding import MIB, decode, read_bytes
+from ..base.errors import BadInput
+from ..base.files import write_atomic
+
+DEFAULT_LIMITS = {"memory": 2200, "user": 1375}
+PROVIDER = "hmem"
+
+
+@dataclass(frozen=True)
+class HostConfig:
+    path: Path
+    data: dict[str, Any]
+
+    def get(self, key: str, default: Any = None) -> Any:
+        """The value at a dotted key such as `memory.provider`."""
+        value: Any = self.data
+        for part in key.split("."):
+            value = value.get(part) if isinstance(value, dict) else None
+        return default if value is None else value
+
+    def limit(self, target: str) -> int:
+        key = f"memory.{target}_char_limit"
+        value = self.get(key, DEFAULT_LIMITS[target])
+        try:
+            if (limit := int(value)) > 0:
+                return limit
+        except (TypeError, ValueError, OverflowError):
+            pass
+        raise BadInput(f"{self.path}: {key} must be a whole number above 0, not {value!r}.")
+
+    @property
+    def provider(self) -> str:
+        return str(self.get("memory.provider", "")).strip()
+
+    @property
+    def sandboxed(self) -> bool:
+        """Whether the agent's file tool runs in a container or over SSH, away from this home."""
+        return str(self.get("terminal.backend") or os.environ.get("TERMINAL_ENV") or "local") != "local"
+
+
+def read_config(path: Path) -> HostConfig:
+    if not path.exists():
+        return HostConfig(path, {})
+    decoded = decode(read_bytes(path, MIB))
+    if decoded.encoding != "utf-8":
+        raise BadInput(f"{path} is saved as {decoded.encoding}, so Hermes ignores it. Save it as UTF-8.")
+    return HostConfig(path, yamlio.load_mapping(decoded.text, str(path)))
+
+
+def edit_config(path: Path, change: Callable[[dict[str, Any]], object]) -> bool:
+    """Alter a YAML settings file in place, keeping comments and line ends. True if it changed."""
+    decoded = decode(read_bytes(path, MIB) if path.exists() else b"")
+    text = yamlio.edit(decoded.text, str(path), change)
+    if yamlio.load_mapping(text, str(path)) == yamlio.load_mapping(decoded.text, str(path)):
+        return False
+    write_atomic(path, (text.replace("\n", "\r\n") if "\r\n" in decoded.raw else text).encode())
+    return True

@@ -1,0 +1,148 @@
+"""Damage to a memory file's encoding and separators, and the entries that its writer meant."""
+
+import re
+from dataclasses import dataclass
+
+from ..base.decoding import BOM
+from .memory_files import SEPARATOR, MemoryFile
+
+# The sign alone on a line, or glued to a full stop. Elsewhere it is text, as in "see § 12".
+BOUNDARY = re.compile(r"^[^\S\n]*(?:§[^\S\n]*)+$|(?<=[.!?。！？])§[^\S\n]*$", re.MULTILINE)
+HEADING = re.compile(r"(#{1,6})\s+(.+?)[\s#]*$")
+BULLET = re.compile(r"[-*+]\s+")
+FIELD = re.compile(r"\*\*[^*]+(?::\*\*|\*\*:)")
+PROCEDURE_HEADING = re.compile(r"(?i)how to|steps|procedure|runbook|checklist|流程|步骤")
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: str
+    """`encoding` or `separator`."""
+    severity: str
+    line: int
+    message: str
+
+
+def intended_entries(text: str) -> list[Entry]:
+    """The entries with separators repaired and a Markdown document split up. Exact repeats are dropped."""
+    text = _without_marks(text)
+    if _is_document(text):
+        found = _split_document(text)
+    else:
+        found, start, line = [], 0, 1
+        for begin, end in [*(match.span() for match in BOUNDARY.finditer(text)), (len(text), len(text))]:
+            part = text[start:begin]
+            if part.strip():
+                found.append(Entry(part.strip(), line + part[: -len(part.lstrip())].count("\n")))
+            line += part.count("\n")
+            start = end
+    first: dict[str, Entry] = {}
+    for entry in found:
+        first.setdefault(entry.text, entry)
+    return list(first.values())
+
+
+def faults(file: MemoryFile) -> list[Fault]:
+    return _encoding_faults(file) + _separator_faults(file)
+
+
+def _without_marks(text: str) -> str:
+    return text.replace(BOM, "")
+
+
+def _encoding_faults(file: MemoryFile) -> list[Fault]:
+    name, decoded = file.path.name, file.decoded
+    if decoded.encoding != "utf-8" or re.search("[\udc80-\udcff]", decoded.raw):
+        saved = "holds bytes that are not UTF-8" if decoded.encoding == "utf-8" else f"is saved as {decoded.encoding}"
+        return [Fault("encoding", "error", 1, f"{name} {saved}, so Hermes leaves memory out of the prompt.")]
+    if BOM in decoded.raw:
+        line = decoded.raw.count("\n", 0, decoded.raw.index(BOM)) + 1
+        return [Fault("encoding", "error", line, f"{name} holds a byte order mark, so Hermes blocks that entry.")]
+    return []
+
+
+def _separator_faults(file: MemoryFile) -> list[Fault]:
+    name, text = file.path.name, _without_marks(file.text)
+    if _is_document(text):
+        message = f"{name} has no separators. Hermes reads it as one entry, so one replace overwrites all of it."
+        return [Fault("separator", "warning", 1, message)]
+    found, line, counted = [], 1, 0
+    for match in BOUNDARY.finditer(text):
+        start, end = match.span()
+        line, counted = line + text.count("\n", counted, start), start
+        if start == 0 or text[start - 1 : end + 1] != SEPARATOR or text[end + 1 : end + 3] in ("§\n", "§"):
+            found.append(Fault("separator", "warning", line, "Hermes does not read this § as one separator."))
+        elif not (text[max(start - 2, 0) : start - 1].strip() and text[end + 1 : end + 2].strip()):
+            message = "Blank space beside this § makes Hermes refuse every replace and remove."
+            found.append(Fault("separator", "warning", line, message))
+    return found
+
+
+def _is_document(text: str) -> bool:
+    if BOUNDARY.search(text):
+        return False
+    lines = text.strip().split("\n")
+    titled = lines[0].rstrip().endswith((":", "："))
+    structured = any(HEADING.match(line) for line in lines) or not titled
+    return structured and len(_split_document(text)) > 1
+
+
+def _split_document(text: str) -> list[Entry]:
+    """A bullet, a bold field or a paragraph each becomes an entry, led by its heading."""
+    entries: list[Entry] = []
+    waiting: list[tuple[int, str]] = []
+    heading = ""
+    for line, block in _blocks(text):
+        if title := HEADING.fullmatch(block):
+            waiting.append((len(title[1]), title[2].rstrip(":：")))
+            continue
+        if waiting:
+            # A document's title is said once; a section's heading leads each of its entries.
+            lead = " > ".join(words for _, words in waiting)
+            heading = "" if waiting[-1][0] == 1 else waiting[-1][1]
+            waiting = []
+        else:
+            lead = heading
+        single = len(BULLET.findall(block)) <= 1 or "\n" not in block
+        body = BULLET.sub("", block, count=1) if single and BULLET.match(block) else block
+        gap = "\n" if re.match(r"\d+[.)]\s|[-*+]\s|```|\|", body) else " "
+        entries.append(Entry(f"{lead}:{gap}{body}" if lead else body, line))
+    if waiting:
+        entries.append(Entry(" > ".join(words for _, words in waiting), text.rstrip().count("\n") + 1))
+    return entries
+
+
+def _blocks(text: str) -> list[tuple[int, str]]:
+    blocks: list[tuple[int, list[str]]] = []
+    fenced = gap = steps = False
+    for number, line in enumerate(text.split("\n"), 1):
+        if not fenced and not line.strip():
+            gap = True
+            continue
+        previous = blocks[-1][1] if blocks else []
+        if not fenced and HEADING.match(line):
+            steps = bool(PROCEDURE_HEADING.search(line))
+        if previous and (fenced or _continues(previous, line, gap=gap, steps=steps)):
+            previous += ["", line] if gap else [line]
+        else:
+            blocks.append((number, [line]))
+        fenced ^= line.lstrip().startswith("```") and line.count("```") == 1
+        gap = False
+    return [(number, "\n".join(lines).strip()) for number, lines in blocks]
+
+
+def _continues(block: list[str], line: str, *, gap: bool, steps: bool) -> bool:
+    if HEADING.match(line) or HEADING.match(block[0]):
+        return False
+    introduced = block[0].rstrip().endswith((":", "：")) and not BULLET.match(block[0])
+    if BULLET.match(line):
+        return introduced or steps
+    if re.match(r"\d+[.)]\s", line):
+        return introduced or not gap or any(re.match(r"\d+[.)]\s", earlier) for earlier in block)
+    return line.startswith((" ", "\t", "```")) or not (gap or FIELD.match(line))

@@ -1,0 +1,88 @@
+"""MEMORY.md and USER.md, read, counted and locked exactly as Hermes does."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ..base.decoding import BOM, MIB, Decoded, decode, read_bytes
+from ..base.files import locked
+from .home import Home
+
+SEPARATOR = "\n§\n"
+FILE_NAMES = {"memory": "MEMORY.md", "user": "USER.md"}
+INDEX_ENTRY_LIMITS = {"memory": 400, "user": 150}
+YELLOW, RED = 80, 95
+
+
+def parse(text: str) -> list[str]:
+    """Entries as Hermes loads them: trimmed, without empties or exact repeats."""
+    return list(dict.fromkeys(entry for part in text.split(SEPARATOR) if (entry := part.strip())))
+
+
+def join(entries: Iterable[str]) -> str:
+    return SEPARATOR.join(entries)
+
+
+def usage(entries: list[str], limit: int) -> dict[str, int | float | str]:
+    chars = len(join(entries))
+    level = "red" if chars * 100 > RED * limit else "yellow" if chars * 100 > YELLOW * limit else "green"
+    percent = round(100 * chars / limit, 1)
+    return {"entries": len(entries), "chars": chars, "limit": limit, "percent": percent, "level": level}
+
+
+@dataclass(frozen=True)
+class MemoryFile:
+    target: str
+    """`memory` or `user`, as Hermes's tool names them."""
+    path: Path
+    limit: int
+    data: bytes
+
+    @cached_property
+    def decoded(self) -> Decoded:
+        return decode(self.data)
+
+    @property
+    def text(self) -> str:
+        """What the writer meant: no byte order mark, Unix line ends."""
+        return self.decoded.text
+
+    @cached_property
+    def entries(self) -> list[str]:
+        """As Hermes sees them, byte order mark and all; for a file that it cannot decode, as it would."""
+        marked = self.decoded.encoding == "utf-8" and self.decoded.raw.startswith(BOM)
+        return parse(BOM + self.text if marked else self.text)
+
+    @property
+    def usage(self) -> dict[str, int | float | str]:
+        return usage(self.entries, self.limit)
+
+
+def path_of(home: Home, target: str) -> Path:
+    return home.path / "memories" / FILE_NAMES[target]
+
+
+def read(home: Home, target: str) -> MemoryFile:
+    path = path_of(home, target)
+    return MemoryFile(target, path, home.config.limit(target), read_bytes(path, MIB) if path.exists() else b"")
+
+
+def read_both(home: Home) -> dict[str, MemoryFile]:
+    return {target: read(home, target) for target in FILE_NAMES}
+
+
+@contextlib.contextmanager
+def lock_both(home: Home) -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        for name in FILE_NAMES.values():
+            stack.enter_context(locked(home.path / "memories" / f"{name}.lock"))
+        yield
+
+
+def merge(base: list[str], wanted: list[str], current: list[str]) -> list[str]:
+    """`wanted`, with whatever someone else added to or removed from `base` to make `current`."""
+    removed, known = set(base) - set(current), set(base)
+    kept = [entry for entry in wanted if entry not in removed]
+    return list(dict.fromkeys([*kept, *(entry for entry in current if entry not in known)]))

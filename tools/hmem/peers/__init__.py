@@ -1,0 +1,1 @@
+"""Other tools' stores: reading them, and bringing their content over."""

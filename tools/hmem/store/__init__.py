@@ -1,0 +1,1 @@
+"""Our store: Markdown notes, their tiers and review, and the history of every change."""

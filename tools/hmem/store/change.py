@@ -1,0 +1,194 @@
+"""The one way to change notes and Hermes's files: under lock, whole or not at all, and into history.
+
+The record is saved as `pending.json` before any file is touched and renamed when all are done. Whoever finds one
+after a crash finishes the change.
+"""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..base import clock
+from ..base.decoding import MIB, decode, read_bytes
+from ..base.errors import BadInput, Refused
+from ..base.files import locked, sweep, write_atomic
+from ..host import memory_files
+from . import history, watch
+from .credentials import Credentials
+from .folder import Store
+from .history import HOST_FILES, Record, Touched
+from .note import NOTE_LIMIT, Note, slug
+from .scope import OWNER
+from .snapshot import Keeper
+
+
+@dataclass
+class Change:
+    store: Store
+    kind: str
+    summary: str
+    credentials: Credentials
+    """Values that `credentials.replace` takes out of a text reach the env file with the change."""
+    by: str = ""
+    audience: str = OWNER
+    undoes: str | None = None
+    wanted: dict[str, bytes | None] = field(default_factory=dict)
+    record: Record | None = None
+    """Set on commit, unless nothing differed."""
+    variables: list[str] = field(default_factory=list)
+    """Set on commit: the names added to the env file."""
+
+    def write(self, note: Note) -> None:
+        """Refuses a secret that the file does not already hold; `credentials` can replace or mask it first."""
+        data = note.render().encode("utf-8", "replace")
+        if len(data) > NOTE_LIMIT:
+            raise Refused(f"{note.path} would be {len(data):,} bytes; the limit is {NOTE_LIMIT // MIB} MiB. Split it.")
+        if found := self.credentials.find(f"{note.get('title')}\n\n{note.body}"):
+            # A note that is being moved or edited may hold what a person typed into it.
+            names = [f"notes/{note.path}", *(name for name, content in self.wanted.items() if content is None)]
+            held = "\n".join(decode(content(self.store, name) or b"").text for name in names)
+            if any(secret.value not in held for secret in found):
+                raise Refused("The text holds a secret value. Store it with `hmem secret set NAME`; write the name.")
+        self.store.locate(note.path)
+        self.wanted[f"notes/{note.path}"] = data
+
+    def remove(self, path: str) -> None:
+        """For a move, remove first and then write."""
+        self.store.locate(path)
+        self.wanted[f"notes/{path}"] = None
+
+    def set_entries(self, target: str, entries: list[str]) -> None:
+        """Rewrite one of Hermes's files. The change must have been opened with `host=True`."""
+        self.wanted[f"memories/{memory_files.FILE_NAMES[target]}"] = memory_files.join(entries).encode()
+
+    def free_path(self, folder: str, title: str) -> str:
+        """A path for a new note that neither a file nor this change has taken."""
+        stem = f"{folder.strip('/')}/{slug(title)}".lstrip("/")
+        path, count = f"{stem}.md", 1
+        while f"notes/{path}" in self.wanted or self.store.exists(path):
+            count += 1
+            path = f"{stem}-{count}.md"
+        return path
+
+
+@contextlib.contextmanager
+def changing(
+    store: Store, kind: str, summary: str = "", *, by: str = "", audience: str = OWNER, host: bool = False
+) -> Iterator[Change]:
+    """Read and decide inside the block; it commits on leaving. With `host`, Hermes's files are locked too."""
+    store.create()
+    with locked(store.lock_path):
+        recover(store)
+        with memory_files.lock_both(store.home) if host else contextlib.nullcontext():
+            change = Change(store, kind, summary, Credentials(store.home), by, audience)
+            yield change
+            _commit(change)
+
+
+def content(store: Store, name: str) -> bytes | None:
+    file = history.file_of(store, name)
+    return read_bytes(file, MIB if name in HOST_FILES else NOTE_LIMIT) if file.exists() else None
+
+
+def entries_of(data: bytes | None) -> list[str]:
+    return memory_files.parse(decode(data or b"").text)
+
+
+def recover(store: Store) -> Record | None:
+    """Finish a change that was cut short, keeping whatever others have written since."""
+    if not _pending(store).exists():
+        return None
+    with locked(store.lock_path), memory_files.lock_both(store.home):
+        if not _pending(store).exists():
+            return None
+        record = history.load(_pending(store))
+        keeper = Keeper(Credentials(store.home))
+        for file in record.files:
+            sweep(history.file_of(store, file.name))
+            before, after = (keeper.restore(side) if side else None for side in (file.before, file.after))
+            _finish(store, file.name, before, after, record.id)
+        _close(store, record)
+        return record
+
+
+def _finish(store: Store, name: str, before: bytes | None, after: bytes | None, change_id: str) -> None:
+    current = content(store, name)
+    if current == after:
+        return
+    if current == before:
+        _put(store, name, after)
+    elif name in HOST_FILES:
+        merged = memory_files.merge(entries_of(before), entries_of(after), entries_of(current))
+        _put(store, name, memory_files.join(merged).encode())
+    elif after is not None:
+        _put(store, f"{name.removesuffix('.md')}-change-{change_id}.md" if current else name, after)
+
+
+def _commit(change: Change) -> None:
+    store, credentials = change.store, change.credentials
+    before = {name: content(store, name) for name in change.wanted}
+    # Text reaches its new place before it leaves the old one.
+    order = sorted(change.wanted, key=lambda name: (change.wanted[name] is None, name in HOST_FILES))
+    if not (names := [name for name in order if change.wanted[name] != before[name]]):
+        change.variables = credentials.save()
+        return
+    credentials.learn(decode(before[name] or b"").raw for name in names)
+    keeper = Keeper(credentials)
+    files = [
+        Touched(name, *(None if data is None else keeper.take(data) for data in (before[name], change.wanted[name])))
+        for name in names
+    ]
+    change.variables = credentials.save()
+    if store.project is None:
+        _observe(store, required=any(name in HOST_FILES for name in names))
+    facts = (change.kind, credentials.mask(change.summary), files, change.by, change.audience, change.undoes)
+    record = Record(history.next_id(store), clock.stamp(), *facts)
+    history.save(_pending(store), record)
+    try:
+        for name in names:
+            _put(store, name, change.wanted[name])
+        _close(store, record)
+    except OSError:
+        # If this fails too, the pending record stays and the next command finishes the change instead.
+        with contextlib.suppress(OSError):
+            _roll_back(store, {name: before[name] for name in reversed(names)})
+        raise
+    change.record = record
+
+
+def _observe(store: Store, *, required: bool) -> None:
+    try:
+        watch.observe(store, in_passing=True)
+    except BadInput:
+        # A note can be saved even while Hermes's own files are unreadable.
+        if required:
+            raise
+
+
+def _roll_back(store: Store, before: dict[str, bytes | None]) -> None:
+    for name, data in before.items():
+        if content(store, name) != data:
+            _put(store, name, data)
+    if HOST_FILES.keys() & before:
+        watch.accept(store)
+    _pending(store).unlink()
+
+
+def _close(store: Store, record: Record) -> None:
+    if any(file.name in HOST_FILES for file in record.files):
+        watch.accept(store)
+    sweep(_pending(store))
+    _pending(store).replace(history.path_of(store, record.id))
+
+
+def _put(store: Store, name: str, data: bytes | None) -> None:
+    file = history.file_of(store, name)
+    if data is None:
+        file.unlink(missing_ok=True)
+    else:
+        write_atomic(file, data)
+
+
+def _pending(store: Store) -> Path:
+    return history.folder(store) / "pending.json"

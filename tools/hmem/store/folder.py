@@ -1,0 +1,93 @@
+"""A store's folders, and the reading of notes from them."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+
+from ..base.decoding import MIB, read_text
+from ..base.errors import BadInput, Refused
+from ..base.files import write_atomic
+from ..host.home import Home
+from .note import NOTE_LIMIT, Note
+from .settings import Settings, read_settings
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Store:
+    home: Home
+    settings: Settings
+    folder: Path
+    """The notes."""
+    state: Path
+    """The history and the index."""
+    project: str | None = None
+    """None for the agent's own store."""
+
+    @classmethod
+    def open(cls, home: Home) -> "Store":
+        """The agent's own store. Opening it writes nothing."""
+        state = home.path / "hmem"
+        _check_format(state / "FORMAT")
+        settings = read_settings(state / "config.yaml")
+        return cls(home, settings, state / Path(settings.store_folder).expanduser(), state)
+
+    @property
+    def settings_path(self) -> Path:
+        return self.home.path / "hmem" / "config.yaml"
+
+    @property
+    def lock_path(self) -> Path:
+        return self.state / "store.lock"
+
+    def create(self) -> None:
+        """Call before any write: it makes the folder private and records the format."""
+        root = self.home.path / "hmem"
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not (root / "FORMAT").exists():
+            write_atomic(root / "FORMAT", f"{FORMAT}\n".encode())
+
+    def locate(self, path: str) -> Path:
+        """A note's file. No path and no symlink leads outside the store or into a hidden folder."""
+        parts = path.split("/")
+        odd = PureWindowsPath(path).drive or re.search(r"[\\\x00-\x1f]", path)
+        if odd or any(not part or part.startswith(".") for part in parts):
+            raise Refused(f"{path!r} is not a path inside the store. Give one such as `ideas/plan.md`.")
+        file = self.folder.joinpath(*parts)
+        if not Path(os.path.realpath(file)).is_relative_to(os.path.realpath(self.folder)):
+            raise Refused(f"{path} leads outside the store through a symlink.")
+        return file
+
+    def read(self, path: str) -> Note:
+        return Note.parse(path, read_text(self.locate(path), NOTE_LIMIT))
+
+    def exists(self, path: str) -> bool:
+        return self.locate(path).exists()
+
+    def walk(self) -> Iterator[tuple[str, os.stat_result]]:
+        """Every note's path and status. Symlinks and hidden files (.git, .obsidian) are passed over."""
+        folders = [("", str(self.folder))] if self.folder.is_dir() else []
+        while folders:
+            prefix, folder = folders.pop()
+            with os.scandir(folder) as items:
+                for item in items:
+                    if item.name.startswith("."):
+                        continue
+                    if item.is_dir(follow_symlinks=False):
+                        folders.append((f"{prefix}{item.name}/", item.path))
+                    elif item.name.lower().endswith(".md") and item.is_file(follow_symlinks=False):
+                        try:
+                            yield prefix + item.name, item.stat()
+                        except FileNotFoundError:
+                            continue
+
+
+def _check_format(marker: Path) -> None:
+    version = read_text(marker, MIB).strip() if marker.exists() else str(FORMAT)
+    if not version.isdecimal():
+        raise BadInput(f"{marker} must hold the store's format version, such as {FORMAT}.")
+    if int(version) > FORMAT:
+        raise BadInput(f"{marker.parent} has format {version}; this hmem reads up to {FORMAT}. Upgrade hmem.")

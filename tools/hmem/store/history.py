@@ -1,0 +1,121 @@
+"""The record of changes: one JSON file each, holding every touched file before and after."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from ..base.errors import BadInput, Refused
+from ..base.files import write_atomic
+from ..host import memory_files
+from .folder import Store
+from .scope import OWNER
+from .snapshot import Snapshot
+
+OBSERVED = "hermes"
+"""The kind of a change that we only saw: Hermes, or an editor, made it."""
+HOST_FILES = {f"memories/{name}": target for target, name in memory_files.FILE_NAMES.items()}
+
+
+@dataclass(frozen=True)
+class Touched:
+    name: str
+    """`memories/MEMORY.md`, `memories/USER.md` or `notes/PATH`, so that a home can be moved."""
+    before: Snapshot | None
+    after: Snapshot | None
+
+    def entries(self) -> tuple[list[str], list[str]]:
+        """For one of Hermes's files: the entries dropped, and those added."""
+        before, after = (memory_files.parse(side.readable) if side else [] for side in (self.before, self.after))
+        kept = set(before) & set(after)
+        return [entry for entry in before if entry not in kept], [entry for entry in after if entry not in kept]
+
+    def as_json(self) -> dict[str, Any]:
+        action = "created" if self.before is None else "removed" if self.after is None else "changed"
+        entries = dict(zip(("dropped", "added"), self.entries(), strict=True)) if self.name in HOST_FILES else {}
+        return {"file": self.name, "action": action, **entries}
+
+
+@dataclass(frozen=True)
+class Record:
+    id: str
+    time: str
+    kind: str
+    summary: str
+    files: list[Touched]
+    by: str = ""
+    audience: str = OWNER
+    """Whose change it is; nobody else sees or undoes it."""
+    undoes: str | None = None
+    in_passing: bool = False
+    """Observed on the way to a change of our own, not by a scheduled check."""
+
+    def as_json(self) -> dict[str, Any]:
+        facts = {key: getattr(self, key) for key in ("id", "time", "kind", "summary", "by", "undoes")}
+        return facts | {"files": [file.as_json() for file in self.files]}
+
+
+def folder(store: Store) -> Path:
+    return store.state / "history"
+
+
+def path_of(store: Store, change_id: str) -> Path:
+    return folder(store) / f"{int(change_id):06}.json"
+
+
+def file_of(store: Store, name: str) -> Path:
+    if name in HOST_FILES:
+        return memory_files.path_of(store.home, HOST_FILES[name])
+    return store.locate(name.removeprefix("notes/"))
+
+
+def next_id(store: Store) -> str:
+    return str(max(_numbers(store), default=0) + 1)
+
+
+def newest_first(store: Store) -> Iterator[Record]:
+    """A damaged record is passed over here, and named when asked for by id."""
+    for number in sorted(_numbers(store), reverse=True):
+        try:
+            yield load(path_of(store, str(number)))
+        except BadInput:
+            continue
+
+
+def standing(store: Store) -> Iterator[tuple[Record, bool]]:
+    """Each change, newest first, with whether it has been undone."""
+    undone: set[str | None] = set()
+    for record in newest_first(store):
+        yield record, record.id in undone
+        if record.id not in undone:
+            undone.add(record.undoes)
+
+
+def get(store: Store, change_id: str, audience: str) -> Record:
+    if change_id.isdecimal() and len(change_id) < 12 and path_of(store, change_id).exists():
+        record = load(path_of(store, change_id))
+        if record.audience == audience:
+            return record
+    raise Refused(f"There is no change {change_id!r}. `hmem history` lists them.")
+
+
+def save(path: Path, record: Record) -> None:
+    # Stray bytes are lone surrogates, which backslashreplace writes as valid JSON escapes.
+    write_atomic(path, json.dumps(asdict(record), ensure_ascii=False, indent=1).encode("utf-8", "backslashreplace"))
+
+
+def load(path: Path) -> Record:
+    try:
+        data = json.loads(path.read_bytes())
+        files = [
+            Touched(file["name"], *(Snapshot(**file[side]) if file[side] else None for side in ("before", "after")))
+            for file in data["files"]
+        ]
+        return Record(**data | {"files": files})
+    except (ValueError, KeyError, TypeError):
+        raise BadInput(f"{path} is damaged, so that change cannot be read. Move the file out of the store.") from None
+
+
+def _numbers(store: Store) -> list[int]:
+    return [int(path.stem) for path in folder(store).glob("*.json") if path.stem.isdecimal()]

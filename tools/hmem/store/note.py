@@ -1,0 +1,109 @@
+"""One Markdown note. Its header is kept as written, so unknown keys and comments survive edits."""
+
+import os
+import re
+import unicodedata
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+from typing import Any
+
+from ..base import clock, yamlio
+from ..base.decoding import MIB
+
+NOTE_LIMIT = 10 * MIB
+FRONTMATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
+REVIEWED_TIERS = ("system", "reference", "record")
+"""These are `pending`, `approved` or `rejected`. The others (note, transcript, archive) are `unreviewed`."""
+
+
+@dataclass(frozen=True)
+class Note:
+    path: str
+    """Relative to the store's folder, with forward slashes."""
+    header: str
+    body: str
+    meta: dict[str, Any] = field(compare=False)
+    """The header, parsed; every scalar is text."""
+
+    @classmethod
+    def parse(cls, path: str, text: str) -> "Note":
+        match = FRONTMATTER.match(text)
+        header, body = (match[1], text[match.end() :]) if match else ("", text)
+        meta = yamlio.load_mapping(header, f"The frontmatter of {path}", strings=True, limit=NOTE_LIMIT)
+        return cls(path, header, body, meta)
+
+    @classmethod
+    def new(cls, path: str, title: str, body: str, *, source: str, **meta: object) -> "Note":
+        """`meta` overrides the defaults; a key given as None is left out."""
+        now = clock.stamp()
+        defaults = {"id": new_id(), "title": title, "tier": "note", "scope": "global", "status": "unreviewed"}
+        keys = defaults | {"source": source, "created": now, "modified": now} | meta
+        header = yamlio.dump({key: value for key, value in keys.items() if value is not None})
+        return cls.parse(path, f"---\n{header}---\n").with_body(body)
+
+    def get(self, key: str, default: str = "") -> str:
+        value = self.meta.get(key)
+        return value if isinstance(value, str) and value else default
+
+    @property
+    def id(self) -> str:
+        """A note written by hand has no id of its own, and goes by its path."""
+        return self.get("id", self.path.removesuffix(".md"))
+
+    @property
+    def title(self) -> str:
+        return self.get("title", PurePosixPath(self.path).stem)
+
+    @property
+    def tier(self) -> str:
+        return self.get("tier", "note")
+
+    @property
+    def scope(self) -> str:
+        return self.get("scope", "global")
+
+    @property
+    def status(self) -> str:
+        return self.get("status", "pending" if self.tier in REVIEWED_TIERS else "unreviewed")
+
+    @property
+    def text(self) -> str:
+        """The body as it is counted and shown."""
+        return self.body.strip()
+
+    def with_body(self, body: str) -> "Note":
+        body = body.replace("\r\n", "\n").replace("\r", "\n")
+        return replace(self, body=body if body.endswith("\n") or not body else body + "\n")
+
+    def with_meta(self, **changes: object) -> "Note":
+        """A key given as None is removed."""
+
+        def apply(meta: dict[str, Any]) -> None:
+            for key, value in changes.items():
+                if value is None:
+                    meta.pop(key, None)
+                else:
+                    meta[key] = value
+
+        header = yamlio.edit(self.header, f"The frontmatter of {self.path}", apply)
+        return Note.parse(self.path, f"---\n{header}---\n{self.body}")
+
+    def at(self, path: str) -> "Note":
+        return replace(self, path=path)
+
+    def render(self) -> str:
+        # Without a header of its own, a body that opens with dashes would be read back as one.
+        needs_header = self.header or FRONTMATTER.match(self.body)
+        return f"---\n{self.header}---\n{self.body}" if needs_header else self.body
+
+
+def new_id() -> str:
+    return "m" + os.urandom(5).hex()
+
+
+def slug(title: str) -> str:
+    """A file name for the title that is valid on every platform, in the title's own script."""
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", title).lower())
+    name = "-".join(words)[:60].strip("-") or "note"
+    return f"{name}-note" if WINDOWS_DEVICES.fullmatch(name) else name

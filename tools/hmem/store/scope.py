@@ -1,0 +1,37 @@
+"""Who may see a note.
+
+A note's scope is `shared` (everyone who talks to this profile, like Hermes's own two files), `global` (the owner),
+`workspace:ID` (the owner, there), or an audience such as `user:telegram:42` or `chat:slack:C1`, alone or followed by
+` workspace:ID`.
+"""
+
+from dataclasses import dataclass
+
+SHARED = "shared"
+OWNER = "global"
+
+
+@dataclass(frozen=True)
+class Viewer:
+    audience: str = OWNER
+    workspace: str | None = None
+
+    @property
+    def is_owner(self) -> bool:
+        return self.audience == OWNER
+
+    @property
+    def local_scope(self) -> str:
+        """The narrowest scope: this audience, in this workspace if there is one."""
+        if self.workspace is None:
+            return self.audience
+        place = f"workspace:{self.workspace}"
+        return place if self.is_owner else f"{self.audience} {place}"
+
+    @property
+    def scopes(self) -> tuple[str, ...]:
+        """All that this viewer may read."""
+        return tuple(dict.fromkeys((SHARED, self.audience, self.local_scope)))
+
+    def may_change(self, scope: str) -> bool:
+        return scope in self.scopes and (self.is_owner or scope != SHARED)

@@ -1,0 +1,29 @@
+"""hmem/config.yaml. The file is optional and every key has a default."""
+
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from ..base import yamlio
+from ..base.decoding import MIB, read_text
+from ..base.errors import BadInput
+
+KINDS = {bool: "true or false", int: "a whole number", str: "text", list: "a list", dict: "`key: value` lines"}
+
+
+@dataclass(frozen=True)
+class Settings:
+    store_folder: str = "notes"
+    """Where the notes are; relative to $HERMES_HOME/hmem."""
+    projects: dict[str, Any] = field(default_factory=dict)
+
+
+def read_settings(path: Path) -> Settings:
+    """Unknown keys are left alone: a later release may have written them."""
+    given = yamlio.load_mapping(read_text(path, MIB), str(path)) if path.exists() else {}
+    defaults = Settings()
+    chosen = {item.name: given[item.name] for item in fields(Settings) if given.get(item.name) is not None}
+    for key, value in chosen.items():
+        if type(value) is not (kind := type(getattr(defaults, key))):
+            raise BadInput(f"{path}: {key} must be {KINDS[kind]}, not {value!r}.")
+    return Settings(**chosen)

@@ -1,0 +1,67 @@
+"""Noticing what Hermes, or an editor, did to the two memory files since we last looked."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from ..base import clock
+from ..base.files import locked, write_atomic
+from ..host import memory_files
+from . import history
+from .credentials import Credentials
+from .folder import Store
+from .history import HOST_FILES, OBSERVED, Record, Touched
+from .snapshot import Snapshot
+
+
+def observe(store: Store, *, in_passing: bool = False) -> Record | None:
+    """Record the files if their entries differ from those last seen. The first look only sets the baseline."""
+    store.create()
+    with locked(store.lock_path):
+        record = unrecorded(store, current := _current(store))
+        if record:
+            history.save(history.path_of(store, record.id), replace(record, in_passing=in_passing))
+        _save_seen(store, current)
+        return record
+
+
+def unrecorded(store: Store, current: dict[str, str] | None = None) -> Record | None:
+    """What `observe` would record now. Writes nothing."""
+    if not (seen := _seen(store)):
+        return None
+    pairs = [(name, seen.get(name, text), text) for name, text in (current or _current(store)).items()]
+    files = [Touched(name, Snapshot(before), Snapshot(after)) for name, before, after in pairs]
+    if not (files := [file for file in files if any(file.entries())]):
+        return None
+    counts = (f"{file.name}: {len(file.entries()[1])} added, {len(file.entries()[0])} dropped" for file in files)
+    summary = "; ".join(counts).replace("memories/", "")
+    return Record(history.next_id(store), clock.stamp(), OBSERVED, summary, files, by="Hermes or an editor")
+
+
+def accept(store: Store) -> None:
+    """Take the files as seen, after a change of our own. Hold the store's lock."""
+    _save_seen(store, _current(store))
+
+
+def _current(store: Store) -> dict[str, str]:
+    texts = {name: memory_files.read(store.home, target).text for name, target in HOST_FILES.items()}
+    credentials = Credentials(store.home)
+    credentials.learn(texts.values())
+    return {name: credentials.mask(text) for name, text in texts.items()}
+
+
+def _seen_path(store: Store) -> Path:
+    return history.folder(store) / "seen.json"
+
+
+def _seen(store: Store) -> dict[str, str]:
+    try:
+        seen = json.loads(_seen_path(store).read_bytes())
+        return {name: str(seen[name]) for name in HOST_FILES}
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return {}
+
+
+def _save_seen(store: Store, current: dict[str, str]) -> None:
+    if current != _seen(store):
+        write_atomic(_seen_path(store), json.dumps(current, ensure_ascii=False, indent=1).encode())
