@@ -1,1 +1,1 @@
-"""A linter for Markdown skills."""
+"""A linter for Agent Skills: if it passes, the skill installs. The public surface is the `skill-lint` command."""

@@ -1,0 +1,115 @@
+"""Settings from `.skill-lint.toml` or `[tool.skill-lint]` in pyproject.toml."""
+
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .findings import RULES, SEVERITIES, Rule
+from .schema import FRONTMATTER, TEXT, Schema, violations
+
+# SKILL.md: the specification's advice, and the most that Hermes's skill_manage accepts. 0 is no limit.
+BUDGETS = {
+    "skill": {"lines": 500, "chars": 100_000, "tokens": 5_000},
+    "reference": {"lines": 0, "chars": 100_000, "tokens": 25_000},
+    "prompt": {"lines": 500, "chars": 100_000, "tokens": 5_000},
+}
+
+
+class ConfigError(Exception):
+    """The settings cannot be used; the message names the file and the cause."""
+
+
+class Config(NamedTuple):
+    root: Path
+    profile: str = "hermes"
+    select: Iterable[str] = ()
+    ignore: Iterable[str] = ()
+    exclude: Iterable[str] = ()
+    docs: Iterable[str] = ()
+    shared: Iterable[str] = ()
+    severity: Mapping[str, str] = {}
+    budgets: Mapping[str, Mapping[str, int]] = {}
+    scan: bool = False
+
+    def budget(self, kind: str, unit: str) -> int:
+        return self.budgets.get(kind, {}).get(unit, BUDGETS.get(kind, {}).get(unit, 0))
+
+    def enables(self, rule: Rule) -> bool:
+        wanted = covers(self.select, rule.id) if self.select else rule.spec or self.profile != "spec"
+        return wanted and not covers(self.ignore, rule.id)
+
+    def excludes(self, path: str) -> bool:
+        """Whether the path, or a folder above it, matches an `exclude` pattern."""
+        if not self.exclude or not Path(path).is_relative_to(self.root):
+            return False
+        name = Path(path).relative_to(self.root).as_posix() + "/"
+        return any(fnmatchcase(name, pattern.removeprefix("./").strip("/") + "/*") for pattern in self.exclude)
+
+
+def covers(names: Iterable[str], rule_id: str) -> bool:
+    """A name is a rule's id or its family: `link` covers `link-broken`."""
+    return any(name in (rule_id, rule_id.partition("-")[0]) for name in names)
+
+
+def rule_names() -> list[str]:
+    return sorted({*RULES, *(name.partition("-")[0] for name in RULES)})
+
+
+def find_config(start: Path) -> Config | None:
+    """The nearest settings at or above `start`, within its repository. Settings that exclude it do not count."""
+    for folder in (start, *start.parents):
+        for file in (folder / ".skill-lint.toml", folder / "pyproject.toml"):
+            if file.is_file() and (config := read_config(file)):
+                return None if config.excludes(str(start)) else config
+        if (folder / ".git").exists():
+            break
+    return None
+
+
+def read_config(file: Path) -> Config | None:
+    """None for a pyproject.toml without our table."""
+    table = _read_table(file)
+    if table is None:
+        return None
+    for error in violations(table, _schema()):
+        where = ".".join(map(str, error.absolute_path)) or "settings"
+        known = f"; known keys: {', '.join(error.schema['properties'])}" if error.validator_value is False else ""  # type: ignore[index]
+        cause = "must be a relative path inside the project" if error.validator == "pattern" else error.message
+        raise ConfigError(f"{file}: {where}: {cause}{known}")
+    return Config(file.parent, **table)
+
+
+def _read_table(file: Path) -> Any:
+    shared_file = file.name == "pyproject.toml"
+    try:
+        data = file.read_bytes()
+        if shared_file and b"skill-lint" not in data.replace(b"\0", b""):
+            return None
+        import tomllib
+
+        table = tomllib.loads(data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+    except (OSError, ValueError, RecursionError) as error:
+        raise ConfigError(f"{file}: {error}") from error
+    tools = table.get("tool")
+    if isinstance(tools, dict) and "skill-lint" in tools:
+        return tools["skill-lint"]
+    return None if shared_file else table
+
+
+def _schema() -> Schema:
+    def closed(properties: Schema) -> Schema:
+        return {"type": "object", "properties": properties, "additionalProperties": False}
+
+    names = {"type": "array", "items": {"enum": rule_names()}}
+    paths = {"type": "array", "items": TEXT | {"pattern": r"^(?![/\\]|\w:|\.\.|\./?$)."}}
+    budget = closed({unit: {"type": "integer", "minimum": 0} for unit in BUDGETS["skill"]})
+    return closed(
+        {
+            "profile": {"enum": list(FRONTMATTER)},
+            **dict.fromkeys(("select", "ignore"), names),
+            **dict.fromkeys(("exclude", "docs", "shared"), paths),
+            "severity": closed({name: {"enum": list(SEVERITIES)} for name in RULES}),
+            "budgets": closed(dict.fromkeys(BUDGETS, budget)),
+        }
+    )

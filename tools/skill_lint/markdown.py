@@ -1,0 +1,168 @@
+"""Links, anchors and code blocks, as markdown-it reads them."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
+    from markdown_it.token import Token
+
+_SCHEME = r"[A-Za-z][A-Za-z0-9+.-]+:|//"
+EXTERNAL = re.compile(rf"(?!(?i:file):)(?:{_SCHEME})")
+# Every destination follows `](`, `]:` or an HTML attribute. One with no escape, entity or bracket is taken as written.
+_OPENER = re.compile(rf"\][(:](?:[ \t]*(?:({EXTERNAL.pattern})|([\w./#%-]+)(?=\)[\s.,;:*|]|[ \t\r\n]|\)?\Z)))?")
+_TAG = re.compile(r"<(?:a|img|source|video|audio)\s", re.IGNORECASE)
+_CUSTOM_ID = re.compile(r"\{#([\w-]+)\}$")
+
+
+class Link(NamedTuple):
+    target: str
+    line: int
+    column: int
+
+
+def possible_targets(text: str) -> set[str] | None:
+    """Every local destination that a link in this text could have, or None if only the parser can tell.
+
+    It may list too many (sample text in a code block), never too few. If all are sound, nothing needs parsing.
+    """
+    if _TAG.search(text):
+        return None
+    targets = set()
+    for match in _OPENER.finditer(text):
+        if match[2]:
+            targets.add(match[2])
+        elif not match[1] and (match[0] == "](" or _may_define(text, match.start())):
+            return None
+    return targets
+
+
+def _may_define(text: str, bracket: int) -> bool:
+    """False for `def f() -> list[str]:`. Only indentation, quote and list markers come before a definition."""
+    opening = text.rfind("[", 0, bracket)
+    before = text[text.rfind("\n", 0, max(opening, 0)) + 1 : opening]
+    return opening >= 0 and (before.endswith("\\") or "\r" in before or not before.strip(" \t>-+*.)0123456789"))
+
+
+class Markdown:
+    """Blocks are parsed once; inline text only where it can hold what is asked for."""
+
+    def __init__(self, text: str, start: int) -> None:
+        self._skipped = text.count("\n", 0, start)
+        self._lines = re.split(r"\r\n?|\n", text[start:])
+        self._env: dict[str, Any] = {}
+        self._blocks = _parser().parse(text[start:], self._env)
+
+    @cached_property
+    def links(self) -> list[Link]:
+        found = []
+        for block in self._blocks:
+            if block.type == "html_block":
+                found += [self._link(block, *pair) for pair in _html_targets(block.content)]
+            elif block.type == "inline" and ("[" in block.content or "<" in block.content):
+                found += [self._link(block, *pair) for pair in self._inline_targets(block)]
+        return found
+
+    @cached_property
+    def anchors(self) -> set[str]:
+        """Heading ids as GitHub makes them, and ids written by hand."""
+        slugs: set[str] = set()
+        repeats: dict[str, int] = {}
+        written = set()
+        for index, block in enumerate(self._blocks):
+            if block.type == "heading_open":
+                parts = self._inline(self._blocks[index + 1])
+                title = "".join(part.content for part in parts if part.type in ("text", "text_special", "code_inline"))
+                slug = base = _slug(title)
+                while slug in slugs:
+                    repeats[base] = repeats.get(base, 0) + 1
+                    slug = f"{base}-{repeats[base]}"
+                slugs.add(slug)
+                written.update(_CUSTOM_ID.findall(title))
+            elif block.type in ("html_block", "inline") and "<" in block.content:
+                parts = [block] if block.type == "html_block" else self._inline(block)
+                for part in (part for part in parts if part.type.startswith("html_")):
+                    written.update(value for _, name, value, _ in _attributes(part.content) if name in ("id", "name"))
+        return slugs | written
+
+    @cached_property
+    def code_lines(self) -> set[int]:
+        spans = [block.map for block in self._blocks if block.type in ("fence", "code_block") and block.map]
+        return {self._skipped + line + 1 for first, last in spans for line in range(first, last)}
+
+    def _inline(self, block: "Token") -> list["Token"]:
+        return _parser().inline.parse(block.content, _parser(), self._env, [])
+
+    def _inline_targets(self, block: "Token") -> Iterator[tuple[str, int]]:
+        for token in self._inline(block):
+            offset = token.meta.get("offset", 0)
+            if token.type == "html_inline":
+                yield from ((target, offset) for target, _ in _html_targets(token.content))
+            elif token.type in ("link_open", "image") and not block.content.startswith("[^", offset):  # a footnote
+                yield str(token.attrs.get("href", token.attrs.get("src"))), offset
+
+    def _link(self, block: "Token", target: str, offset: int) -> Link:
+        """A block's content has lost its markers and indentation, so find its line again in the source."""
+        row = (block.map or [0])[0] + block.content.count("\n", 0, offset)
+        start = block.content.rfind("\n", 0, offset) + 1
+        content = block.content[start:].partition("\n")[0]
+        indent = len(content) - len(content.lstrip())
+        found = self._lines[min(row, len(self._lines) - 1)].find(content.strip())
+        return Link(target, self._skipped + row + 1, max(found, 0) + offset - start - indent + 1)
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt, rules_inline
+
+    parser = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
+    parser.validateLink = lambda url: True  # type: ignore[method-assign]  # or file: links would pass as plain text
+    parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
+    for name in ("link", "image", "autolink", "html_inline"):
+        parser.inline.ruler.at(name, _with_offset(getattr(rules_inline, name)))
+    return parser
+
+
+def _with_offset(parse: Callable[["StateInline", bool], bool]) -> Callable[["StateInline", bool], bool]:
+    """markdown-it keeps no position for inline tokens; note where each began."""
+
+    def parse_and_note(state: "StateInline", silent: bool) -> bool:
+        offset, count = state.pos, len(state.tokens)
+        matched = parse(state, silent)
+        for token in state.tokens[count:] if matched else ():
+            token.meta.setdefault("offset", offset)
+        return matched
+
+    return parse_and_note
+
+
+def _slug(title: str) -> str:
+    kept = (c for c in title.lower() if c in " -_" or unicodedata.category(c)[0] in "LMN")
+    return "".join(kept).replace(" ", "-")
+
+
+def _html_targets(html: str) -> Iterator[tuple[str, int]]:
+    for tag, name, value, offset in _attributes(html):
+        if name in ("href", "src") and _TAG.match(f"<{tag} "):
+            yield value, offset
+
+
+def _attributes(html: str) -> list[tuple[str, str, str, int]]:
+    """Tag, name, value and the tag's offset, for each attribute outside comments."""
+    from html.parser import HTMLParser
+    from itertools import accumulate
+
+    starts = [0, *accumulate(len(line) + 1 for line in html.split("\n"))]
+    found: list[tuple[str, str, str, int]] = []
+
+    class Collector(HTMLParser):
+        def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+            line, column = self.getpos()
+            found.extend((tag, name, value, starts[line - 1] + column) for name, value in attrs if value)
+
+    Collector().feed(html.replace("<![", "<!-"))  # older parsers raise on a marked section that they do not know
+    return found

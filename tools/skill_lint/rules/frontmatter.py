@@ -1,0 +1,97 @@
+"""The fences and the YAML between them, read as strictly as the strictest consumer does."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from ..findings import Problem, rule
+from ..header import load_header
+from ..subjects import Page, Skill
+
+_PLAIN_FIELD = re.compile(r"""^(?:description|compatibility|license): +([^\s"'|>].*?)[ \t]*\r?$(?!\n\s)""", re.M)
+
+
+@rule("error", Skill, spec=True, fixable=True)
+def fence_opening(skill: Skill) -> Iterator[Problem]:
+    """The first line must be exactly `---`. Blank lines above it and spaces after it are fixed."""
+    page = skill.main
+    if not page.frontmatter:
+        if page.loaded:
+            remedy = "Begin with a line of ---, then name and description, then another line of ---."
+            yield Problem(page.at(), "the file does not begin with frontmatter", remedy, "none", "---")
+        return
+    fence = page.frontmatter.opening
+    if start := fence.start():
+        fix = None if page.text[:start].strip() else page.edit(0, start, "")
+        line = page.at(start).line
+        yield Problem(page.at(), f"the frontmatter opens on line {line}", "Move it to line 1.", line, 1, fix)
+    if (written := fence[0].removesuffix("\n").removesuffix("\r")) != "---":
+        fix = None if fence[1].strip() else page.edit(start, fence.end(1), "---")
+        message = "the opening fence is more than three dashes"
+        yield Problem(page.at(start + 3), message, "Leave only --- on the line.", written[:20], "---", fix)
+    if fence[2] == "\r":
+        yield Problem(page.at(), "lines end with a bare carriage return", "Save with LF or CRLF.", "CR", "LF or CRLF")
+
+
+@rule("error", Skill, spec=True, fixable=True)
+def fence_closing(skill: Skill) -> Iterator[Problem]:
+    """A whole line of exactly `---` must close the frontmatter, or Hermes loses every field.
+    Spaces after this fence are only a note, since both consumers accept them."""
+    page = skill.main
+    if not page.frontmatter:
+        return
+    if not (fence := page.frontmatter.closing):
+        yield Problem(page.at(), "the frontmatter is never closed", "Add a line of --- after it.", "none", "---")
+    elif (written := fence[0].rstrip("\r\n")) != "---":
+        fix = None if fence[1].strip() else page.edit(fence.start(), fence.end(1), "---")
+        severity = "note" if written.rstrip(" \t") == "---" else None
+        message, remedy = "the closing fence is more than three dashes", "Leave only --- on the line."
+        yield Problem(page.at(fence.start() + 3), message, remedy, written[:20], "---", fix, severity)
+    elif not fence[2]:
+        fix = page.edit(fence.end(), fence.end(), page.frontmatter.opening[2])
+        yield Problem(page.at(fence.end()), "no line end follows the closing fence", "Add one.", "none", "LF", fix)
+
+
+@rule("error", Skill, spec=True, fixable=True)
+def yaml_syntax(skill: Skill) -> Iterator[Problem]:
+    """The frontmatter must be valid YAML. The usual causes are `: ` or a leading `[` in an unquoted value, and tabs.
+    A one-line description is fixed by quoting it."""
+    if not skill.header:
+        return
+    page = skill.main
+    if (fault := skill.header.fault) and fault.kind == "syntax":
+        remedy = "Quote a value that holds ': ' or begins with punctuation, and indent with spaces."
+        place = page.in_yaml(fault.line, fault.column)
+        yield Problem(place, f"invalid YAML: {fault.message}", remedy, fault.message, fix=_quote(page, place.line))
+    # libyaml lets a quoted or bracketed value run on at the margin; YAML, and the skills CLI, do not.
+    for _, _, value in skill.header.entries:
+        first, last = value.start_mark.line, value.end_mark.line
+        if last > first and (getattr(value, "style", "") in ("'", '"') or getattr(value, "flow_style", False)):
+            for row, line in enumerate(page.yaml.split("\n")[first + 1 : last + 1], first + 1):
+                if line[:1].strip() and line[0] not in "]}#":
+                    yield Problem(page.in_yaml(row), "invalid YAML: a value runs on unindented", "Indent it.", 0, 1)
+
+
+def _quote(page: Page, line: int) -> Callable[[], None] | None:
+    for field in _PLAIN_FIELD.finditer(page.text, 0, page.body_start):
+        if page.at(field.start()).line == line and load_header(field[0]).fault:
+            return page.edit(*field.span(1), "'" + field[1].replace("'", "''") + "'")
+    return None
+
+
+@rule("error", Skill, spec=True)
+def yaml_bounds(skill: Skill) -> Iterator[Problem]:
+    """YAML nested over 32 deep, or expanding through aliases past 1 MiB, is not loaded."""
+    if skill.header and (fault := skill.header.fault) and fault.kind == "bounds":
+        place = skill.main.in_yaml(fault.line)
+        yield Problem(place, f"the YAML {fault.message}", "Write plain fields.", fault.actual, fault.limit)
+
+
+@rule("error", Skill, spec=True)
+def yaml_duplicate(skill: Skill) -> Iterator[Problem]:
+    """A key appears twice in one mapping. The skills CLI drops the skill; Hermes keeps the last value."""
+    seen = set()
+    for path, key, _ in skill.header.entries if skill.header else ():
+        if path in seen:
+            place = skill.main.in_yaml(key.start_mark.line, key.start_mark.column)
+            yield Problem(place, f"the key {'.'.join(path)} appears twice", "Keep one of them.", 2, 1)
+        seen.add(path)

@@ -1,0 +1,108 @@
+"""Links, images and anchors. Other sites are never contacted."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from ..findings import Place, Problem, rule
+from ..markdown import EXTERNAL, Link, possible_targets
+from ..subjects import Page, Skill, is_markdown, is_support
+
+_ABSOLUTE = re.compile(r"[/\\]|~/|[A-Za-z]:|(?i:file):")
+_PLACEHOLDER = re.compile(r"\{.*\}|^\$\w|^(\.\.\.|…)$")
+_ALWAYS_THERE = re.compile(r"|top|L\d+(-L\d+)?")
+
+
+class Verdict(NamedTuple):
+    """`name` is the file that the link reaches or was meant to, as it is spelled on disk."""
+
+    fault: str
+    name: str
+
+
+def judge(page: Page, target: str) -> Verdict | None:
+    if EXTERNAL.match(target) or _PLACEHOLDER.search(target):
+        return None
+    address, _, anchor = target.partition("#")
+    path, folder = unquote(address.partition("?")[0]), page.folder
+    name = posixpath.normpath(posixpath.join(posixpath.dirname(page.name), path)) if path else page.name
+    if isinstance(folder, Skill) and (_ABSOLUTE.match(path) or name.partition("/")[0] == ".."):
+        return Verdict("escapes", name)
+    name = name.lstrip("/") or "."  # outside a skill, a leading slash is the project's root, as on GitHub
+    if (spelled := folder.spelling(name)) != name:
+        return Verdict("case", spelled) if spelled else Verdict("broken", name)
+    if is_markdown(name) and not _ALWAYS_THERE.fullmatch(anchor):
+        other = folder.page(name)
+        if other.loaded and unquote(anchor) not in other.markdown.anchors:
+            return Verdict("anchor", name)
+    if isinstance(folder, Skill) and name in folder.files and name != folder.main.name and not is_support(name):
+        return Verdict("outside", name)
+    return None
+
+
+@lru_cache(maxsize=1)
+def _verdicts(page: Page) -> list[tuple[Link, Verdict]]:
+    """Templates are skipped: their links are meant for wherever the filled-in copy goes."""
+    if page.kind == "template":
+        return []
+    targets = possible_targets(page.text)
+    if targets is not None and not any(judge(page, target) for target in targets):
+        return []
+    return [(link, verdict) for link in page.markdown.links if (verdict := judge(page, link.target))]
+
+
+def faulty_links(page: Page, fault: str) -> Iterator[tuple[Place, str, str]]:
+    """The place, the destination as written and the file concerned, for each link with this fault."""
+    for link, verdict in _verdicts(page):
+        if verdict.fault == fault:
+            yield Place(page.path, link.line, link.column), link.target, verdict.name
+
+
+@rule("error", Page, spec=True)
+def link_broken(page: Page) -> Iterator[Problem]:
+    """A link or image (inline, reference-style or HTML) points at no file. Code is sample text and is not checked."""
+    for place, target, name in faulty_links(page, "broken"):
+        yield Problem(place, f"the link {target} points at nothing", f"Create {name} or correct the link.", target)
+
+
+@rule("error", Page, spec=True, fixable=True)
+def link_case(page: Page) -> Iterator[Problem]:
+    """A link differs from the file's name in case. It works on macOS and Windows, and fails everywhere else."""
+    for place, target, name in faulty_links(page, "case"):
+        message = f"the link {target} differs in case from {name}"
+        yield Problem(place, message, "Spell it as the file is.", target, name, _respell(page, place, target, name))
+
+
+def _respell(page: Page, place: Place, target: str, name: str) -> Callable[[], None] | None:
+    written = target.partition("#")[0]
+    right = posixpath.relpath("/" + name, "/" + posixpath.dirname(page.name))
+    right = "./" + right if written.startswith("./") else right
+    rest = page.text.split("\n", place.line - 1)[-1][place.column - 1 :]
+    found = re.search(rf"\]\(<?({re.escape(written)})[#>)\s]", rest.partition("\n")[0])
+    if not found or right.lower() != written.lower():
+        return None
+    start = len(page.text) - len(rest)
+    return page.edit(start + found.start(1), start + found.end(1), right)
+
+
+@rule("warning", Page, spec=True)
+def link_anchor(page: Page) -> Iterator[Problem]:
+    """A link names a heading that its file does not have. Ids are made as GitHub makes them, and case counts."""
+    for place, target, name in faulty_links(page, "anchor"):
+        from difflib import get_close_matches
+
+        anchor = unquote(target.partition("#")[2])
+        near = get_close_matches(anchor.lower(), page.folder.page(name).markdown.anchors, 1)
+        remedy = f"Did you mean #{near[0]}?" if near else "Add the heading or correct the link."
+        yield Problem(place, f"{name} has no heading #{anchor}", remedy, target)
+
+
+@rule("error", Page, spec=True)
+def link_escapes(page: Page) -> Iterator[Problem]:
+    """A link leaves the skill, through `..` or an absolute path. Installers copy the skill's folder alone."""
+    for place, target, _ in faulty_links(page, "escapes"):
+        remedy = "Copy the file into the skill's references/ folder, or link to a URL."
+        yield Problem(place, f"the link {target} leaves the skill", remedy, target)

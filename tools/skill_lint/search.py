@@ -1,0 +1,103 @@
+"""From the paths given, find the skills and the pages that stand beside them."""
+
+import os
+from collections import deque
+from pathlib import Path
+
+from .config import Config
+from .fetch import SUPPORT_FOLDERS
+from .source import Source
+from .subjects import NEVER_SEARCHED, SKILL_FILE, is_markdown, is_within, link_fault, skill_file
+
+
+class Search:
+    """`skills` are folders. `pages` maps a root to the names and kinds of the pages in it that belong to no skill."""
+
+    def __init__(self, paths: list[str], config: Config) -> None:
+        self.config = config
+        self.pages: dict[str, dict[str, str]] = {}
+        self.loops: list[str] = []
+        self.unreadable: dict[str, str] = {}
+        self.barren: list[str] = []
+        skills: dict[str, None] = {}
+        project = self._beside_skills(config.root)
+        for path in paths:
+            found = self._walk(path) if os.path.isdir(path) else []
+            found = found or _enclosing_skill(path)
+            skills |= dict.fromkeys(found)
+            pages = {name: kind for name, kind in project.items() if is_within(str(config.root / name), path)}
+            self.pages.setdefault(str(config.root), {}).update(pages)
+            if found and os.path.isdir(path) and path not in found and not pages:
+                self.pages[path] = self._beside_skills(Path(path), docs=False)
+            if os.path.isdir(path) and not found and (not pages or is_within(str(config.root), path)):
+                self.barren.append(path)
+        self.skills = list(skills)
+        if not (self.skills or self.barren or any(self.pages.values())):
+            self.barren = paths[:1]
+
+    def _beside_skills(self, root: Path, *, docs: bool = True) -> dict[str, str]:
+        patterns = [(pattern, "doc") for pattern in self.config.docs if docs]
+        kinds = {}
+        for pattern, kind in (*patterns, ("templates", "template"), ("PROMPT.md", "prompt")):
+            for match in root.glob(pattern) if set(pattern) & set("*?[") else [root / pattern]:
+                for file in match.rglob("*") if match.is_dir() else [match]:
+                    wanted = is_markdown(file.name) and (kind == "doc" or file.is_file()) and not file.is_dir()
+                    if wanted and not self.config.excludes(str(file)):
+                        kinds[file.relative_to(root).as_posix()] = kind
+        return kinds
+
+    def _walk(self, top: str) -> list[str]:
+        """Real folders go first, so a skill that is also linked elsewhere is checked once, where it lives."""
+        skills, seen = [], set()
+        pending = deque([(top, os.path.realpath(top), False)])
+        while pending:
+            folder, real, in_skill = pending.pop()
+            if real in seen:
+                continue
+            seen.add(real)
+            entries = self._entries(folder)
+            if is_skill := _holds_skill(folder, [entry.name for entry in entries]):
+                skills.append(folder)
+            for entry in entries:
+                if entry.name in NEVER_SEARCHED or (is_skill and entry.name in SUPPORT_FOLDERS):
+                    continue
+                if entry.is_symlink():
+                    if not (in_skill or is_skill) and self._can_follow(entry):
+                        pending.appendleft((entry.path, os.path.realpath(entry.path), False))
+                elif entry.is_dir() and not self.config.excludes(entry.path):
+                    pending.append((entry.path, real + os.sep + entry.name, in_skill or is_skill))
+        return skills
+
+    def _can_follow(self, link: os.DirEntry[str]) -> bool:
+        if self.config.excludes(link.path):
+            return False
+        if link_fault(link.path):
+            self.loops.append(link.path)
+            return False
+        return os.path.isdir(link.path)
+
+    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
+        try:
+            return list(os.scandir(folder))
+        except OSError as error:
+            self.unreadable[folder] = error.strerror or str(error)
+            return []
+
+
+def _holds_skill(folder: str, names: list[str]) -> bool:
+    """A page about skills may well be called skill.md; a misnamed skill has a description."""
+    name = skill_file(names)
+    return name == SKILL_FILE or bool(name and "\ndescription:" in Source(f"{folder}{os.sep}{name}").text)
+
+
+def _enclosing_skill(path: str) -> list[str]:
+    for folder in map(str, Path(path).parents):
+        try:
+            names = os.listdir(folder)
+        except OSError:
+            break
+        if _holds_skill(folder, names):
+            return [folder]
+        if ".git" in names:
+            break
+    return []

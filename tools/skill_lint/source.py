@@ -1,0 +1,98 @@
+"""One file as it is on disk: bounded reading, decoding, positions, and edits that touch no other byte."""
+
+import codecs
+import os
+import re
+import stat
+from collections.abc import Callable
+from typing import NamedTuple
+
+from .findings import Place
+
+MAX_BYTES = 1 << 20
+_MARKS = (
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+# Looser than any consumer, so that a near miss can be named and the fields behind it still checked.
+_FENCE = re.compile(r"^-{3,}([^\r\n]*)(\r?\n|\r|\Z)", re.MULTILINE)
+_FIELD = re.compile(r"^(name|description)[ \t]*:", re.MULTILINE)
+
+
+class Fences(NamedTuple):
+    opening: re.Match[str]
+    closing: re.Match[str] | None
+
+
+class Source:
+    """`text` keeps its line ends. If the file cannot be read or is too large, it is empty and `loaded` is false."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.data, self.size, self.error = b"", 0, ""
+        try:
+            status = os.stat(path)
+            self.size = status.st_size
+            if not stat.S_ISREG(status.st_mode):
+                self.error = "not a regular file"
+            elif self.size <= MAX_BYTES:
+                with open(path, "rb", buffering=0) as file:
+                    self.data = file.readall()
+        except OSError as error:
+            self.error = error.strerror or str(error)
+        self.loaded = not self.error and self.size <= MAX_BYTES
+        self.mark, self.encoding = _encoding(self.data)
+        content = self.data[len(self.mark) :]
+        self.undecodable: int | None = None
+        try:
+            self.text = content.decode(self.encoding)
+        except UnicodeDecodeError as error:
+            self.text = content.decode(self.encoding, "replace")
+            self.undecodable = len(content[: error.start].decode(self.encoding))
+
+    def at(self, offset: int = 0) -> Place:
+        return Place(self.path, self.text.count("\n", 0, offset) + 1, offset - self.text.rfind("\n", 0, offset))
+
+    def fences(self, *, displaced: bool = False) -> Fences | None:
+        """The lines around the frontmatter. With `displaced`, also when something stands before them."""
+        opening = _FENCE.search(self.text) if displaced else _FENCE.match(self.text)
+        if not opening:
+            return None
+        closing = _FENCE.search(self.text, opening.end())
+        if opening.start() and not (closing and _FIELD.search(self.text, opening.end(), closing.start())):
+            return None
+        return Fences(opening, closing)
+
+    def edit(self, start: int, end: int, new: str) -> Callable[[], None] | None:
+        """A fix that replaces this span; None if decoding lost bytes, which writing back would destroy."""
+        if self.undecodable is not None:
+            return None
+        return lambda: self.write(self.mark + (self.text[:start] + new + self.text[end:]).encode(self.encoding))
+
+    def write(self, data: bytes) -> None:
+        import tempfile
+
+        target = os.path.realpath(self.path)
+        handle, temporary = tempfile.mkstemp(dir=os.path.dirname(target), prefix=".skill-lint-")
+        try:
+            with open(handle, "wb") as file:
+                file.write(data)
+            os.chmod(temporary, stat.S_IMODE(os.stat(target).st_mode))
+            os.replace(temporary, target)
+        except OSError:
+            os.unlink(temporary)
+            raise
+
+
+def _encoding(data: bytes) -> tuple[bytes, str]:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return mark, encoding
+    # Without a mark, UTF-16 shows as a zero beside each ASCII character.
+    for zeros, letters, encoding in ((data[1:6:2], data[:6:2], "utf-16-le"), (data[:6:2], data[1:6:2], "utf-16-be")):
+        if zeros == b"\0\0\0" and b"\0" not in letters:
+            return b"", encoding
+    return b"", "utf-8"
