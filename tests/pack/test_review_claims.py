@@ -1,0 +1,138 @@
+"""What self-improvement-loop says about the background review, checked by running real turns."""
+
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from support.hermes import Hermes
+from support.homes import files_under, read_entries, write_entries
+from support.model import ScriptedModel, call
+from support.pack import SKILLS, copy_skills, page
+
+pytestmark = pytest.mark.host
+
+LOOP = "self-improvement-loop/SKILL.md"
+FORK_MARK = "You can only call memory and skill management tools"
+
+# Each scenario is a fresh agent. `due` lists the turns after which Hermes asked for a review of that kind.
+TURNS = """
+import sys, threading
+from hermes_cli.config import set_config_value
+from run_agent import AIAgent
+
+def new_agent(*toolsets):
+    return AIAgent(model="scripted", provider="custom", base_url=sys.argv[1], api_key="unused", quiet_mode=True,
+                   enabled_toolsets=list(toolsets), skip_context_files=True)
+
+def due(kind, messages, earlier_turns=0):
+    agent, turns = new_agent(kind), []
+    agent._spawn_background_review = lambda **reason: reason[f"review_{kind}"] and turns.append(turn)
+    history = [{"role": role, "content": "earlier"} for _ in range(earlier_turns) for role in ("user", "assistant")]
+    for turn, message in enumerate(messages, 1):
+        history = agent.run_conversation(message, conversation_history=history)["messages"]
+    return turns
+
+result = {
+    "memory": due("memory", ["talk"] * 11),
+    "skills": due("skills", ["talk"] * 11),
+    "skills_with_tools": due("skills", ["list"] * 5),
+    "memory_hydrated": due("memory", ["talk"] * 3, earlier_turns=18),
+    "skills_hydrated": due("skills", ["talk"] * 3, earlier_turns=18),
+}
+set_config_value("memory.nudge_interval", "3")
+set_config_value("skills.creation_nudge_interval", "3")
+result["memory_reset"] = due("memory", ["talk", "bad memory", "talk", "talk", "talk"])
+result["skills_reset"] = due("skills", ["talk", "bad skill", "talk", "talk"])
+set_config_value("memory.nudge_interval", "0")
+set_config_value("skills.creation_nudge_interval", "0")
+result["off"] = due("memory", ["talk"] * 3) + due("skills", ["talk"] * 3)
+
+set_config_value("memory.nudge_interval", "1")
+new_agent("memory", "skills", "terminal", "file").run_conversation("talk")
+for thread in threading.enumerate():
+    if thread.name == "bg-review":
+        thread.join()
+"""
+
+FOREGROUND = {
+    "list": call("skills_list"),
+    "bad memory": call("memory", action="remove", target="memory", old_text="no such entry"),
+    "bad skill": call("skill_manage", action="delete", name="no-such-skill"),
+}
+FORK = {
+    "terminal": call("terminal", command="echo hello"),
+    "read_file": call("read_file", path="config.yaml"),
+    "skills_list": call("skills_list"),
+    "skill_view": call("skill_view", name="memory-audit"),
+    "edit": call("skill_manage", action="patch", name="memory-audit", old_string="# Memory audit", new_string="# X"),
+}
+
+
+def reply(request):
+    if any(FORK_MARK in text for text in request.texts("user")):
+        step = len(request.results)
+        if not request.tools or FORK_MARK not in request.user:  # Out of iterations: Hermes asks for a summary.
+            return "Stopped."
+        endless = call("memory", action="add", target="memory", content=f"Unchecked claim {step}.")
+        return list(FORK.values())[step] if step < len(FORK) else endless
+    if request.body["messages"][-1]["role"] == "tool":
+        return "Done."
+    return FOREGROUND.get(request.user, "Fine.")
+
+
+@pytest.fixture(scope="module")
+def ran(tmp_path_factory):
+    home = tmp_path_factory.mktemp("review") / "hermes"
+    copy_skills(home)
+    with ScriptedModel(reply) as model:
+        due = Hermes(home, model).evaluate(TURNS, model.url, cwd=home.parent)
+    return SimpleNamespace(home=home, due=due, fork=model.requests[-1].results)
+
+
+def test_both_nudges_come_when_the_skill_says(ran):
+    (memory,), (skills,) = ran.due["memory"], ran.due["skills"]
+    assert f"| {memory} | `memory.nudge_interval` |" in page(LOOP)
+    assert f"| {skills} | `skills.creation_nudge_interval` |" in page(LOOP)
+    assert f"Every {memory} user turns" in page("self-improvement-loop/references/hermes-limits.md")
+
+
+def test_the_skill_nudge_counts_model_calls(ran):
+    assert ran.due["skills_with_tools"] == [ran.due["skills"][0] / 2]
+
+
+def test_a_failed_write_resets_its_counter(ran):
+    assert (ran.due["memory_reset"], ran.due["skills_reset"]) == ([5], [4])
+
+
+def test_zero_turns_a_nudge_off(ran):
+    assert ran.due["off"] == []
+
+
+def test_only_the_memory_counter_is_restored_from_history(ran):
+    assert (ran.due["memory_hydrated"], ran.due["skills_hydrated"]) == ([2], [])
+
+
+def test_the_fork_reads_skills_but_has_no_terminal_or_file_tool(ran):
+    denied = [tool for tool, result in zip(FORK, ran.fork, strict=False) if "denied non-whitelisted" in result]
+    assert denied == ["terminal", "read_file"]
+    assert "Six phases" in ran.fork[list(FORK).index("skill_view")]
+
+
+def test_the_fork_cannot_edit_a_copied_skill(ran):
+    assert "not agent-created" in ran.fork[list(FORK).index("edit")]
+    assert files_under(ran.home / "skills" / "memory-audit") == files_under(SKILLS / "memory-audit")
+
+
+def test_only_the_iteration_cap_limits_the_forks_writes(ran):
+    assert f"at most {len(ran.fork)} iterations" in page(LOOP)
+    assert len(read_entries(ran.home)) == len(ran.fork) - len(FORK)
+
+
+def test_a_resumed_session_keeps_its_snapshot_and_a_new_one_does_not(hermes, home):
+    write_entries(home, "The printer is on the second floor.")
+    first = hermes.chat("Save it", [call("memory", action="add", target="memory", content="The lift is slow.")])
+    assert json.loads(first[-1].results[0])["success"]
+    assert "second floor" in first[-1].system
+    assert "The lift is slow." not in hermes.chat("Again", ["Yes."], "-c")[0].system
+    assert "The lift is slow." in hermes.chat("Anew", ["Yes."])[0].system
