@@ -1,0 +1,1 @@
+"""Installing the pack, and showing what it does."""

@@ -1,0 +1,135 @@
+"""Copy the pack's skills into a home. A receipt of digests tells our untouched copies from the user's work."""
+
+import codecs
+import hashlib
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ..base import pack
+from ..base.decoding import MIB, read_text
+from ..base.errors import BadInput
+from ..base.files import TEMPORARY, locked, write_atomic
+from ..store.folder import Store
+
+Digests = dict[str, str]
+Status = Literal["installed", "updated", "current", "removed", "kept"]
+LITTER = (".DS_Store", "Thumbs.db", TEMPORARY)
+EDITED = "it has been edited"
+FOREIGN = "hmem did not install it"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    status: Status
+    path: Path
+    reason: str | None = None
+    """Why a skill was kept as it is."""
+
+    def as_json(self) -> dict[str, str | None]:
+        return {"name": self.name, "status": self.status, "path": str(self.path), "reason": self.reason}
+
+
+class Receipt:
+    """For each skill that we installed, the digests of the files that we wrote."""
+
+    def __init__(self, store: Store) -> None:
+        self.path = store.home.path / "hmem" / "installed-skills.json"
+        try:
+            self.skills: dict[str, Digests] = json.loads(read_text(self.path, MIB)) if self.path.exists() else {}
+            sound = all(isinstance(digests, dict) for digests in self.skills.values())
+        except (ValueError, AttributeError, RecursionError):
+            sound = False
+        if not sound:
+            raise BadInput(f"{self.path} is damaged. Delete it; the skills now installed then count as your own.")
+
+    def record(self, name: str, digests: Digests | None) -> None:
+        if self.skills.get(name) == digests:
+            return
+        if digests is None:
+            del self.skills[name]
+        else:
+            self.skills[name] = digests
+        write_atomic(self.path, json.dumps(self.skills, indent=1, sort_keys=True).encode())
+
+
+def install(store: Store) -> list[Outcome]:
+    """Add missing skills, update untouched ones, and remove untouched ones that the pack no longer has."""
+    sources = _sources()
+    store.create()
+    with locked(store.lock_path):
+        receipt = Receipt(store)
+        outcomes = [_install(source, store.home.path / "skills", receipt) for source in sources.values()]
+        retired = [folder for folder in _present(store) if folder.name in receipt.skills.keys() - sources.keys()]
+        return outcomes + [_remove(folder, receipt) for folder in retired]
+
+
+def uninstall(store: Store) -> list[Outcome]:
+    """Remove the skills that we installed and nobody has changed."""
+    names = _sources().keys() | Receipt(store).skills.keys()
+    if not (folders := [folder for folder in _present(store) if folder.name in names]):
+        return []
+    store.create()
+    with locked(store.lock_path):
+        receipt = Receipt(store)
+        return [_remove(folder, receipt) for folder in folders]
+
+
+def _sources() -> dict[str, Path]:
+    return {file.parent.name: file.parent for file in sorted(pack.folder("skills").glob("*/SKILL.md"))}
+
+
+def _present(store: Store) -> list[Path]:
+    return sorted((store.home.path / "skills").glob("*"))
+
+
+def _install(source: Path, skills: Path, receipt: Receipt) -> Outcome:
+    name, target, wanted = source.name, skills / source.name, _digests(source)
+    fresh = not (target.exists() or target.is_symlink())
+    if fresh:
+        # Hermes also loads skills from category folders, and refuses a name that it finds twice.
+        if twin := next(skills.glob(f"[!.]*/{name}/SKILL.md"), None):
+            return Outcome(name, "kept", twin.parent, FOREIGN)
+        # Recorded first, so that the next run finishes a copy that was cut short.
+        receipt.record(name, wanted)
+    found = _digests(target)
+    if found != wanted:
+        if reason := _reason_to_keep(target, receipt, wanted):
+            return Outcome(name, "kept", target, reason)
+        # SKILL.md goes last: Hermes must not load a skill whose references are still missing.
+        for path in sorted(wanted, key=lambda path: path == "SKILL.md"):
+            write_atomic(target / path, (source / path).read_bytes(), 0o644)
+        for path in found.keys() - wanted.keys():
+            (target / path).unlink()
+    if name in receipt.skills:
+        receipt.record(name, wanted)
+    return Outcome(name, "installed" if fresh else "current" if found == wanted else "updated", target)
+
+
+def _remove(folder: Path, receipt: Receipt) -> Outcome:
+    if reason := _reason_to_keep(folder, receipt, {}):
+        return Outcome(folder.name, "kept", folder, reason)
+    shutil.rmtree(folder)
+    receipt.record(folder.name, None)
+    return Outcome(folder.name, "removed", folder)
+
+
+def _reason_to_keep(folder: Path, receipt: Receipt, wanted: Digests) -> str | None:
+    written = receipt.skills.get(folder.name)
+    if written is None or folder.is_symlink() or folder.is_file():
+        return FOREIGN
+    ours = all(digest in (written.get(path), wanted.get(path)) for path, digest in _digests(folder).items())
+    return None if ours and not any(path.is_symlink() for path in folder.rglob("*")) else EDITED
+
+
+def _digests(folder: Path) -> Digests:
+    """Line endings and a byte order mark are an editor's doing, and do not count as edits."""
+    digests = {}
+    for file in folder.rglob("*"):
+        if file.is_file() and not file.name.endswith(LITTER):
+            content = file.read_bytes().removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+            digests[file.relative_to(folder).as_posix()] = hashlib.sha256(content).hexdigest()
+    return digests
