@@ -1,0 +1,174 @@
+"""What a clause says, reduced to terms that can be compared across wordings and languages."""
+
+import re
+from dataclasses import dataclass, field
+
+from .vocabulary import STOP
+from .words import Word
+
+HALF_DAY = 12 * 60
+LITERAL_SHAPES = ("code", "address", "zone", "path", "date")
+_BREAKS = frozenset(",;()，；（）—–")
+_THOUSANDS = re.compile(r"\d{1,3}(?:[.,]\d{3})+")
+
+
+@dataclass
+class Term:
+    key: str  # a stem or concept, "slot=value", or "scope/name"
+    slot: str = ""
+    scope: str = ""
+    weight: float = 1.0
+    foreign: str = ""  # the language of a word that the lexicon cannot translate
+    named: bool = False  # a proper name or identifier
+    joined: bool = False  # directly follows the term before it
+    linked: bool = False  # follows "is", "uses", a colon or the like
+    negated: bool = False
+
+
+@dataclass
+class Claim:
+    terms: list[Term]
+    grammar: set[str]
+    languages: set[str]
+    keys: dict[str, Term] = field(init=False)
+    values: dict[str, set[str]] = field(init=False)
+    scopes: dict[str, set[str]] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.keys, self.values, self.scopes = {}, {}, {}
+        for term in self.terms:
+            self.keys.setdefault(term.key, term)
+            if term.slot and not term.negated:
+                self.values.setdefault(term.slot, set()).add(term.key)
+            if term.scope:
+                self.scopes.setdefault(term.scope, set()).add(term.key)
+
+
+def parse(words: list[Word]) -> Claim:
+    """The claim that these words make."""
+    reader = _Reader(words)
+    while reader.position < len(words):
+        reader.step()
+    reader.close_phrase()
+    return Claim(reader.terms, reader.grammar, {word.language for word in words if word.language})
+
+
+class _Reader:
+    """Walks the words once, tracking negation and what each term follows."""
+
+    def __init__(self, words: list[Word]) -> None:
+        self.words = words
+        self.position = 0
+        self.terms: list[Term] = []
+        self.grammar: set[str] = set()
+        self.phrase_start = 0
+        self.negating = self.negate_phrase = self.joined = self.linked = False
+
+    def meanings_at(self, offset: int) -> tuple[str, ...]:
+        index = self.position + offset
+        return self.words[index].meanings if 0 <= index < len(self.words) else ()
+
+    def step(self) -> None:
+        word = self.words[self.position]
+        if word.text in _BREAKS:
+            self.close_phrase()
+        if word.shape in ("number", "clock") or (word.meanings and word.meanings[0][0] == "#"):
+            self.read_number(word)
+        elif word.shape in LITERAL_SHAPES:
+            literal = word.stem.strip("`").replace("\\", "/").rstrip("./").removeprefix("https://")
+            slot = "path" if word.shape == "code" and literal[:1] in "~/" else word.shape
+            self.add(Term(f"{slot}={literal}", slot=slot, weight=1.5))
+        elif word.meanings:
+            for meaning in word.meanings:
+                self.read_meaning(meaning)
+        elif word.shape == "cjk":
+            self.read_run(word)
+        elif word.shape != "mark":
+            named = word.shape == "identifier" or (word.text[0].isupper() and self.position > 0)
+            named &= word.language != "de" or word.text.isupper()
+            self.add(Term(word.stem, named=named, foreign="" if named else word.language))
+        self.position += 1
+
+    def add(self, term: Term) -> None:
+        term.joined, term.linked, term.negated = self.joined, self.linked, self.negating
+        self.terms.append(term)
+        self.joined, self.linked = True, False
+
+    def close_phrase(self) -> None:
+        if self.negate_phrase:
+            for term in self.terms[self.phrase_start :]:
+                term.negated = not term.negated
+        self.phrase_start = len(self.terms)
+        self.negating = self.negate_phrase = self.joined = False
+
+    def read_run(self, word: Word) -> None:
+        """Unspaced text is compared by character pairs; two characters weigh as much as a word."""
+        run = word.stem
+        pairs = [run[index : index + 2] for index in range(max(1, len(run) - 1))]
+        weight = 1.0 if "\u30a0" <= run[0] <= "\u30ff" else max(0.7, len(run) / 2)
+        for pair in pairs:
+            self.add(Term(pair, weight=weight / len(pairs), foreign=word.language))
+
+    def read_meaning(self, meaning: str) -> None:
+        if meaning[0] == "@":
+            self.grammar.add(meaning)
+            self.read_grammar(meaning)
+        elif meaning in (STOP, "~") or "*" in meaning:
+            self.joined = False
+        elif "=" in meaning:
+            self.add(Term(meaning, slot=meaning.partition("=")[0]))
+        elif "/" in meaning:
+            self.add(Term(meaning, scope=meaning.partition("/")[0], weight=0.5))
+        elif meaning == "prefer":
+            self.grammar.add(meaning)
+        else:
+            self.add(Term(meaning))
+
+    def read_grammar(self, meaning: str) -> None:
+        self.joined = False
+        if meaning == "@link":
+            self.linked = True
+        elif meaning == "@never":
+            self.negate_phrase = True
+        elif meaning in ("@without", "@until") and self.negating:
+            # "Never X without Y" asks for X with Y.
+            for term in self.terms[self.phrase_start :]:
+                term.negated = False
+            self.negating = False
+        elif meaning in ("@not", "@without") or (meaning == "@over" and "prefer" in self.grammar):
+            self.negating = True
+
+    def read_number(self, word: Word) -> None:
+        written = word.meanings[0][1:] if word.meanings else word.stem.rstrip("stndrh")
+        minutes = self.time_of_day(word, written)
+        if minutes is not None:
+            self.add(Term(f"time={minutes}", slot="time", weight=1.5))
+            return
+        if _THOUSANDS.fullmatch(written) and written[0] != "0":
+            written = re.sub("[.,]", "", written)
+        written = written.replace(",", ".")
+        after = self.meanings_at(1)
+        unit = next((m for m in after if "*" in m), "") or next((m for m in self.meanings_at(-1) if "money" in m), "")
+        if "*" in unit and written.count(".") < 2:
+            slot, _, factor = unit.partition("*")
+            self.add(Term(f"{slot}={float(written) * float(factor):.12g}", slot=slot, weight=1.5))
+        elif word.shape != "cjk" or written != "1":  # 一 is mostly an article
+            self.add(Term(f"number={written}", slot="number", weight=1.25))
+
+    def time_of_day(self, word: Word, written: str) -> int | None:
+        """Minutes since midnight, if the number is a time; the words that say so are consumed."""
+        hour, _, minute = written.replace("h", ":").replace(".", ":").partition(":")
+        if not (hour + minute).isdigit() or int(hour) > 24 or len(minute) not in (0, 2):
+            return None
+        following = self.words[self.position + 1].text.lower() if self.position + 1 < len(self.words) else ""
+        after, before = self.meanings_at(1), self.meanings_at(-1)
+        marked = following == "am" or bool({"@clock", "@am", "@pm"} & set(after))
+        bare = "@at" in before and (following in ("h", "heures", "horas") or not any("*" in m for m in after))
+        if not (word.shape == "clock" or marked or bare):
+            return None
+        nearby = {meaning for offset in range(-2, 4) for meaning in self.meanings_at(offset)}
+        minutes = int(hour) * 60 + int(minute or 0) + (30 if "@half" in nearby else 0)
+        self.position += marked
+        if following == "am":
+            return minutes % HALF_DAY
+        return minutes + HALF_DAY if "@pm" in nearby and minutes < HALF_DAY else minutes

@@ -1,0 +1,122 @@
+"""Find duplicates and contradictions among entries, clause by clause and without a model."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from . import claims, sentences, words
+from .claims import Claim
+from .comparison import Comparison, Kind, Verdict
+from .vocabulary import detect
+
+# Bounds that keep the work linear: a clause meets only its likeliest partners, found through its rarer terms.
+MOST_POSTINGS = 24
+MOST_PARTNERS = 8
+MOST_TERMS = 60
+_CLAUSE = re.compile(r"(?:`[^`\n]{1,300}`|\([^()\n]{1,120}\)|[^;；])+")
+_PHRASE = re.compile(r"(?:`[^`\n]{1,300}`|\([^()\n]{1,120}\)|,(?=\d)|[^,，])+")
+
+
+@dataclass(frozen=True)
+class Side:
+    """Where one half of a pair stands: entries[entry][start:end] == text."""
+
+    entry: int
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two statements that repeat or contradict each other. Only a certain duplicate is safe to merge unread."""
+
+    kind: Kind
+    certain: bool
+    a: Side
+    b: Side
+    reason: str
+
+
+@dataclass(frozen=True)
+class _Unit:
+    side: Side
+    claim: Claim
+    around: frozenset[str]  # every term of the entry
+    heading: frozenset[str]  # the terms of the entry's first sentence, unless this is it
+
+
+def find_pairs(entries: Sequence[str]) -> list[Pair]:
+    """Every pair within and across `entries`, in the order of the text."""
+    units = [unit for index, entry in enumerate(entries) for unit in _units(index, entry)]
+    judged = [(verdict, a.side, b.side) for a, b in _candidates(units) if (verdict := _judge(a, b))]
+    kept: dict[tuple[int, int], list[Pair]] = defaultdict(list)
+    for verdict, a, b in sorted(judged, key=lambda item: (item[0].kind == "duplicate", -item[0].strength)):
+        between = kept[a.entry, b.entry]
+        if not any(_overlap(a, pair.a) and _overlap(b, pair.b) for pair in between):
+            between.append(Pair(verdict.kind, verdict.certain, a, b, verdict.reason))
+    pairs = (pair for between in kept.values() for pair in between)
+    return sorted(pairs, key=lambda pair: (pair.a.entry, pair.a.start, pair.b.entry, pair.b.start))
+
+
+def _overlap(a: Side, b: Side) -> bool:
+    return a.entry == b.entry and a.start < b.end and b.start < a.end
+
+
+def _pieces(pattern: re.Pattern[str], side: Side) -> list[Side]:
+    found = []
+    for match in pattern.finditer(side.text):
+        if text := match[0].strip():
+            start = side.start + match.start() + match[0].index(text)
+            found.append(Side(side.entry, start, start + len(text), text))
+    return found
+
+
+def _units(index: int, entry: str) -> list[_Unit]:
+    """The entry's clauses, and the comma-separated parts of those that pack several facts."""
+    spoken = detect(entry)
+    parsed: list[tuple[Side, Claim]] = []
+    spans = sentences.split(entry)
+    for span in spans:
+        for clause in _pieces(_CLAUSE, Side(index, span.start, span.end, span.text)):
+            claim = claims.parse(words.read(clause.text, spoken))
+            parsed.append((clause, claim))
+            if len(phrases := _pieces(_PHRASE, clause)) > 1:
+                parts = [(phrase, claims.parse(words.read(phrase.text, spoken))) for phrase in phrases]
+                if sum(len(part.keys) >= 3 for _, part in parts) > 1:
+                    parsed += [(phrase, part) for phrase, part in parts if len(part.keys) >= 3]
+    around = frozenset(key for _, claim in parsed for key in claim.keys)
+    heading = frozenset(parsed[0][1].keys) if parsed else frozenset()
+    return [
+        _Unit(side, claim, around, heading if side.start > parsed[0][0].start else frozenset())
+        for side, claim in parsed
+        if 0 < len(claim.keys) <= MOST_TERMS
+    ]
+
+
+def _candidates(units: list[_Unit]) -> Iterator[tuple[_Unit, _Unit]]:
+    postings: dict[str, list[int]] = defaultdict(list)
+    for number, unit in enumerate(units):
+        met: Counter[int] = Counter()
+        for key in sorted({*unit.claim.keys, *unit.claim.values}):
+            earlier = postings[key]
+            for other in earlier[-MOST_POSTINGS:]:
+                met[other] += 1 + MOST_POSTINGS // len(earlier)
+            earlier.append(number)
+        yield from ((units[other], unit) for other, _ in met.most_common(MOST_PARTNERS))
+
+
+def _judge(a: _Unit, b: _Unit) -> Verdict | None:
+    if _overlap(a.side, b.side):
+        return None
+    if a.side.entry == b.side.entry:
+        return Comparison(a.claim, b.claim, frozenset(), frozenset()).verdict()
+    if _parallel(a, b):
+        return None
+    return Comparison(a.claim, b.claim, a.around, b.around).verdict()
+
+
+def _parallel(a: _Unit, b: _Unit) -> bool:
+    """Whether both entries fill in one form for two subjects, so that later sentences speak of different things."""
+    return len(a.heading & b.heading) >= 2 and bool(a.heading - b.heading) and bool(b.heading - a.heading)

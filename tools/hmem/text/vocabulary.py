@@ -1,0 +1,119 @@
+"""What words mean, read from lexicon/: one file a language, so adding a language touches no code.
+
+A line is `meanings: words`, with `_` joining the words of a phrase. A meaning is one of:
+
+    backup          a concept; other languages name it by its English word
+    day=mon         one value of a slot: two values of one slot disagree
+    stage/prod      a scope: statements under two scopes are about different things
+    duration*60     a unit, with its factor       #7    a number
+    ~               says too little to compare    @not  grammar, as claims.py reads it
+
+`script`, `suffixes` and `stop` describe the language itself. common.txt applies to all of them.
+"""
+
+import re
+import unicodedata
+from functools import cache, cached_property
+from pathlib import Path
+
+Meanings = tuple[str, ...]
+
+LEXICON = Path(__file__).with_name("lexicon")
+STOP = "stop"
+SHORTEST_STEM = 3
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_LETTERS = re.compile(r"[^\W\d_]+")
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, since people leave them out."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text.casefold())))
+
+
+def script_of(character: str) -> str:
+    if "\u3040" <= character <= "\u30ff":
+        return "kana"
+    if "\u3400" <= character <= "\u9fff":
+        return "han"
+    return "cyrillic" if "\u0400" <= character <= "\u052f" else "latin"
+
+
+class Language:
+    """One lexicon file. Its tables are built on first use, as most homes need only one or two."""
+
+    def __init__(self, path: Path) -> None:
+        self.name = path.stem
+        lines = (line.partition(": ") for line in path.read_text("utf-8").splitlines())
+        self._rows = [(key, words) for key, _, words in lines if words and not key.startswith("# ")]
+        self.script = self._listed("script")
+        self._stems: dict[str, str] = {}
+
+    def _listed(self, wanted: str) -> str:
+        return " ".join(words for key, words in self._rows if key == wanted)
+
+    @cached_property
+    def markers(self) -> frozenset[str]:
+        """The small words by which the language is recognised."""
+        return frozenset(" ".join(map(self._listed, (STOP, "@link", "@not", "@at"))).split())
+
+    @cached_property
+    def _suffixes(self) -> tuple[str, ...]:
+        return tuple(sorted(fold(self._listed("suffixes")).split(), key=len, reverse=True))
+
+    @cached_property
+    def exact(self) -> dict[str, Meanings]:
+        table: dict[str, Meanings] = {}
+        for key, words in self._rows:
+            if key not in ("script", "suffixes"):
+                table.update(dict.fromkeys(words.split(), tuple(key.split())))
+        return table
+
+    @cached_property
+    def _stemmed(self) -> dict[str, Meanings]:
+        # Grammar and numbers match only as written: "note" is no form of "not".
+        return {
+            self.stem(word): meanings
+            for word, meanings in self.exact.items()
+            if meanings != (STOP,) and (len(word) > 4 or meanings[0][0] not in "@#")
+        }
+
+    @cached_property
+    def phrase_starts(self) -> frozenset[str]:
+        return frozenset(self.stem(word.partition("_")[0]) for word in self.exact if "_" in word)
+
+    def stem(self, word: str) -> str:
+        if word not in self._stems:
+            self._stems[word] = "_".join(map(self.stem, word.split("_"))) if "_" in word else self._strip(fold(word))
+        return self._stems[word]
+
+    def _strip(self, word: str) -> str:
+        if word.endswith(self._suffixes) and not word.endswith("ss"):
+            for suffix in self._suffixes:
+                if word.endswith(suffix) and len(word) - len(suffix) >= SHORTEST_STEM:
+                    word = word[: -len(suffix)]
+                    break
+        return word[:-1] if len(word) > SHORTEST_STEM and word[-1] == word[-2] else word
+
+    def meanings(self, word: str) -> Meanings | None:
+        return self.exact.get(word) or self._stemmed.get(self.stem(word))
+
+
+@cache
+def languages() -> dict[str, Language]:
+    """Every language by name, English first so that it wins a tie."""
+    paths = sorted(LEXICON.glob("*.txt"), key=lambda path: (path.stem != "en", path.stem))
+    return {path.stem: Language(path) for path in paths}
+
+
+def detect(text: str) -> dict[str, Language]:
+    """The language of each script in the text; one sentence often mixes two."""
+    words = _LETTERS.findall(text.lower())
+    scripts = {"latin"} if text.isascii() else {"latin", *map(script_of, set(text))}
+    found = {}
+    for script in scripts:
+        written_as = "kana" if script == "han" and "kana" in scripts else script
+        candidates = [language for language in languages().values() if language.script == written_as]
+        found[script] = max(candidates, key=lambda language: sum(word in language.markers for word in words))
+    return found
