@@ -29,7 +29,11 @@ class Comparison:
         self.a, self.b = a, b
         self.shared = a.keys.keys() & b.keys.keys()
         self.translated = a.languages != b.languages
-        self.clashing = [slot for slot in a.values if slot in b.values and _clash(a.values[slot], b.values[slot])]
+        self.clashing = [
+            slot
+            for slot, keys in a.values.items()
+            if keys - self.shared and b.values.get(slot, self.shared) - self.shared
+        ]
         self.only_a, near_a = self._leftover(a, b)
         self.only_b, _ = self._leftover(b, a)
         self.common = sum(min(a.keys[key].weight, b.keys[key].weight) for key in self.shared) + near_a
@@ -134,10 +138,6 @@ class Comparison:
             return None
         certain = more == 0 and not self.only_a and not self.only_b
         return Verdict("duplicate", certain, "the same statement in other words", common - less - more / 2)
-
-
-def _clash(mine: set[str], theirs: set[str]) -> bool:
-    return bool(mine - theirs) and bool(theirs - mine)
 
 
 def _has_relative(term: Term, other: Claim, shared: set[str]) -> bool:
