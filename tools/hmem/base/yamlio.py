@@ -61,7 +61,8 @@ def dump(data: dict[str, Any]) -> str:
 
 def edit(text: str, where: str, change: Callable[[dict[str, Any]], object]) -> str:
     """The text after `change` has altered its mapping in place; comments, order and quoting survive."""
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     if not load_mapping(text, where, strings=True, limit=10 * MIB):
         fresh: dict[str, Any] = {}

@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from ..base.errors import HmemError, explain
+from ..base.errors import HmemError, Refused, explain
 from ..host.home import Home, find_home
 from ..store.folder import Store
 from ..store.scope import Viewer
@@ -49,6 +49,10 @@ class Call:
     @cached_property
     def viewer(self) -> Viewer:
         return Viewer()
+
+    def require_owner(self) -> None:
+        if not self.viewer.is_owner:
+            raise Refused("Only the owner of this Hermes profile can do that.")
 
     def show(self, data: Mapping[str, Any], text: str | Callable[[], object]) -> None:
         """Print `data` for --json; otherwise `text`, or whatever that function prints."""

@@ -73,6 +73,11 @@ def read_both(home: Home) -> dict[str, MemoryFile]:
     return {target: read(home, target) for target in FILE_NAMES}
 
 
+def backups(home: Home) -> list[Path]:
+    """The copies that Hermes saves when it finds a file edited by hand."""
+    return sorted(path for name in FILE_NAMES.values() for path in home.path.glob(f"memories/{name}.bak*"))
+
+
 @contextlib.contextmanager
 def lock_both(home: Home) -> Iterator[None]:
     with contextlib.ExitStack() as stack:

@@ -21,7 +21,7 @@ HOST_FILES = {f"memories/{name}": target for target, name in memory_files.FILE_N
 @dataclass(frozen=True)
 class Touched:
     name: str
-    """`memories/MEMORY.md`, `memories/USER.md` or `notes/PATH`, so that a home can be moved."""
+    """`memories/NAME` or `notes/PATH`, so that a home can be moved."""
     before: Snapshot | None
     after: Snapshot | None
 
@@ -65,8 +65,8 @@ def path_of(store: Store, change_id: str) -> Path:
 
 
 def file_of(store: Store, name: str) -> Path:
-    if name in HOST_FILES:
-        return memory_files.path_of(store.home, HOST_FILES[name])
+    if name.startswith("memories/"):
+        return store.home.path / "memories" / Path(name).name
     return store.locate(name.removeprefix("notes/"))
 
 

@@ -1,0 +1,161 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from support.homes import CASES, files_under, holders, read_entries, write_entries
+
+LOG = "2026-03-14: fixed the double-alert bug in scheduler.py, PR #212 merged, all 148 tests green."
+RULE = "Never run migrations on prod before noon."
+
+
+def notes_text(home):
+    return "\n".join(path.read_text("utf-8") for path in (home / "hmem/notes").rglob("*.md"))
+
+
+def fragments(text, secrets):
+    for secret in secrets:
+        text = text.replace(secret, "\n")
+    pieces = (" ".join(piece.split()).strip("#*- ") for piece in re.split(r"[.,;:!?。，；：§\n]", text))
+    return [piece for piece in pieces if len(piece) > 3]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_loses_nothing_settles_and_undoes(name, case, home, hmem):
+    expected = case(name)
+    before = files_under(home / "memories")
+    result = hmem("tidy", "--apply", "--json")
+    after = files_under(home / "memories")
+    prompt = b"\n".join(after.values()).decode()
+    everything = " ".join((prompt + "\n" + notes_text(home)).split())
+
+    original = "\n".join(data.decode("utf-8-sig") for data in before.values())
+    assert [piece for piece in fragments(original, expected["secrets"]) if piece not in everything] == []
+    assert [rule for rule in expected.get("must_stay", []) if rule not in prompt] == []
+    for secret in expected["secrets"]:
+        assert holders(home, secret) == [".env"]
+        assert secret not in result.output
+    assert result.json["after"]["memory"]["percent"] <= 80
+    assert hmem("tidy", "--apply", "--json").json["steps"] == []
+    assert files_under(home / "memories") == after
+    assert hmem("undo").code == (0 if after != before else 1)
+    assert files_under(home / "memories") == before
+
+
+def test_a_plan_alone_writes_nothing(case, home, hmem):
+    case("pasted-password")
+    before = sorted(home.rglob("*"))
+    assert "HMEM_" in hmem("tidy").stdout
+    assert sorted(home.rglob("*")) == before
+
+
+@pytest.mark.parametrize("name", ["legal-section-sign", "healthy-lookalikes", "empty"])
+def test_a_healthy_home_is_left_alone(name, case, home, hmem):
+    case(name)
+    before = files_under(home / "memories")
+    assert hmem("tidy", "--apply", "--json").json["steps"] == []
+    assert files_under(home / "memories") == before
+
+
+def test_the_index_entry_leads_to_the_moved_text(case, home, hmem):
+    case("nearly-full")
+    hmem("tidy", "--apply")
+    index = read_entries(home)[-1]
+    assert len(index) <= 400
+    assert "Releasing Tidewatch" in index
+    assert "2) run `make check`" in Path(re.search(r"read (.+?\.md)", index)[1]).read_text("utf-8")
+
+
+def test_a_second_tidy_extends_the_one_index_entry(case, home, hmem):
+    case("nearly-full")
+    hmem("tidy", "--apply")
+    write_entries(home, *read_entries(home), "Rotating logs: 1) stop the app 2) move the file 3) start the app.")
+    hmem("tidy", "--apply")
+    (index,) = [entry for entry in read_entries(home) if "hmem" in entry and "moved" in entry]
+    assert "Rotating logs" in index
+    assert "Releasing Tidewatch" in notes_text(home)
+
+
+def test_the_lesson_beside_a_log_stays(home, hmem):
+    lesson = "Lesson: the CDN caches by filename, so a corrected episode always needs a new one."
+    write_entries(home, f"{LOG} {lesson}")
+    hmem("tidy", "--apply")
+    assert read_entries(home)[0] == lesson
+    assert LOG in (home / "hmem/notes/moved/memory-log.md").read_text("utf-8")
+
+
+def test_lasting_facts_stay_in_a_file_that_has_room(case, hmem):
+    case("raised-limits")
+    assert {step["role"] for step in hmem("tidy", "--target", "10", "--json").json["steps"]} == {"log", "procedure"}
+
+
+@pytest.mark.parametrize(("provider", "moves"), [("", False), ("hmem", True)])
+def test_facts_stay_where_the_file_tool_cannot_reach_them(provider, moves, case, home, hmem):
+    case("nearly-full")
+    (home / "config.yaml").write_text(f"terminal: {{backend: docker}}\nmemory: {{provider: '{provider}'}}\n")
+    assert any(step["role"] == "fact" for step in hmem("tidy", "--json").json["steps"]) is moves
+
+
+def test_a_markdown_file_becomes_entries_that_keep_their_heading(case, home, hmem):
+    case("markdown-no-delimiter")
+    hmem("tidy", "--apply")
+    assert "Thesis: Figures use the viridis palette, 300 dpi." in read_entries(home)
+    assert len(read_entries(home, "USER.md")) == 4
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
+def test_any_encoding_becomes_utf8_and_comes_back_exactly(encoding, home, hmem):
+    path = home / "memories/MEMORY.md"
+    saved = f"The café closes at six.\r\n§\r\n{RULE}".encode(encoding)
+    path.write_bytes(saved)
+    hmem("tidy", "--apply")
+    assert path.read_bytes() == f"The café closes at six.\n§\n{RULE}".encode()
+    hmem("undo")
+    assert path.read_bytes() == saved
+
+
+def test_a_blocked_sentence_no_longer_hides_its_entry(home, hmem):
+    write_entries(home, f"{RULE} Keys are kept in ~/.hermes/.env on this machine.")
+    hmem("tidy", "--apply")
+    assert read_entries(home)[0] == RULE
+    assert "Keys are kept in" in notes_text(home)
+
+
+def test_a_secret_leaves_backups_and_unlabelled_places_too(home, hmem):
+    write_entries(home, "The NAS password is Tall-Heron-4471.", "Tall-Heron-4471 also opens the safe.")
+    (home / "memories/MEMORY.md.bak.1").write_text("It was Tall-Heron-4471, or so.")
+    (home / ".env").write_text("OTHER=1")
+    hmem("tidy", "--apply")
+    assert holders(home, "Tall-Heron-4471") == [".env"]
+    assert (home / ".env").read_text().startswith("OTHER=1\n")
+    assert (home / ".env").stat().st_mode & 0o777 == 0o600
+
+
+def test_undo_keeps_what_hermes_added_since(case, home, hmem):
+    case("nearly-full")
+    before = read_entries(home)
+    hmem("tidy", "--apply")
+    write_entries(home, *read_entries(home), "The harbour office moved to the second floor of the old customs house.")
+    result = hmem("undo")
+    assert read_entries(home) == [*before, "The harbour office moved to the second floor of the old customs house."]
+    assert "over its 2,200" in result.stderr
+
+
+def test_undo_leaves_the_name_of_a_variable_that_has_changed(home, hmem):
+    write_entries(home, "The NAS password is Tall-Heron-4471.")
+    hmem("tidy", "--apply")
+    (tidied,) = read_entries(home)
+    env = home / ".env"
+    env.write_text(env.read_text().replace("Tall-Heron-4471", "Rotated-Value-9"))
+    assert "has changed since" in hmem("undo").stderr
+    assert read_entries(home) == [tidied]
+    assert hmem("undo").code == 1
+
+
+def test_undo_warns_when_it_puts_a_value_back(home, hmem):
+    write_entries(home, "The NAS password is Tall-Heron-4471.")
+    hmem("tidy", "--apply")
+    result = hmem("undo")
+    assert "in plain text again" in result.stderr
+    assert holders(home, "Tall-Heron-4471") == [".env", "MEMORY.md"]
+    assert "Tall-Heron" not in result.output + hmem("history", "--json").output

@@ -1,0 +1,42 @@
+"""hmem demo."""
+
+from collections import Counter
+
+import click
+
+from ..setup.demo import Demo, play
+from .common import Call, say, standard
+from .tidy import print_fill, print_plan
+
+
+@click.command()
+@click.option("--plan", "with_plan", is_flag=True, help="Also show each sentence that moved.")
+@standard
+def demo(call: Call, with_plan: bool) -> int:
+    """Audit, tidy and undo a sample home in a temporary folder.
+
+    Your own memory is not touched.
+
+    \b
+    Example:
+      hmem demo --plan
+    """
+    result = play()
+    call.show(result.as_json(), lambda: _print(result, with_plan))
+    return 0 if result.restored else 1
+
+
+def _print(result: Demo, with_plan: bool) -> None:
+    kinds = Counter(finding["kind"] for finding in result.findings if finding["severity"] != "note")
+    roles = Counter(step.get("role", step["action"]) for step in result.tidy.steps)
+    say("hmem audit         found " + ", ".join(f"{count} {kind}" for kind, count in kinds.items()))
+    say(
+        f"hmem tidy --apply  moved {roles['log']} logs, {roles['procedure']} procedures and {roles['fact']} facts "
+        f"to notes, {roles['secret']} secret to the env file"
+    )
+    if with_plan:
+        print_plan(result.tidy)
+    say()
+    print_fill(result.tidy)
+    say(f"\nAll {len(result.tidy.plan.steps)} passages were found again, word for word, before anything was written.")
+    say("hmem undo          " + ("restored every byte" if result.restored else "did NOT restore the file"))

@@ -1,0 +1,1 @@
+"""Making room in Hermes's memory files: plan, prove, apply."""

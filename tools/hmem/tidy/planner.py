@@ -1,0 +1,150 @@
+"""Choosing what leaves the prompt, such that the agent is no worse for it."""
+
+import re
+from collections import Counter
+
+from ..host import program
+from ..host.config import PROVIDER
+from ..host.memory_files import YELLOW, join
+from ..store.folder import Store
+from ..text import likeness, routing
+from ..text.words import keywords
+from . import shelf
+from .outcome import by_entry, left_of, work_out
+from .plan import Plan, Step
+from .source import Source
+from .units import PASSING, units
+
+REASONS = {
+    "log": "a log or status line",
+    "debris": "left over from a template or an import",
+    "procedure": "a procedure; it would make a good skill",
+    "fact": "a lasting fact, needed now and then",
+    "environment": "about the environment, needed every turn",
+    "preference": "a preference or the user's identity",
+    "rule": "a standing rule",
+    "contradiction": "one side of a contradiction; only the user can settle it",
+    "pointer": "it leads to moved notes",
+    "blocked": "Hermes's filter keeps it from the prompt; reword it to bring it back",
+}
+POINTER = re.compile(rf"[/\\]{shelf.FOLDER}[/\\](?:memory|user)(?:-log)?\.md")
+TIMETABLE = re.compile(r"\d:\d\d")
+
+
+def make(store: Store, sources: dict[str, Source], target: int) -> Plan:
+    plan = Plan({name: source.fingerprint for name, source in sources.items()}, _read(sources))
+    _mark_blocked(store, plan.steps)
+    config = store.home.config
+    reachable = config.provider == PROVIDER or not config.sandboxed
+    for source in sources.values():
+        entries = list(by_entry(source, plan.steps).values())
+        for steps in entries:
+            _move_passing(source, steps)
+        limit, repaired = source.file.limit, len(join([*source.entries, *filter(None, [source.index])]))
+        crowded = max(len(join(source.file.entries)), repaired) * 100 > YELLOW * limit
+        if crowded and reachable:
+            _move_lasting(store, source, plan.steps, limit * target // 100)
+        size = work_out(store, source, plan.steps).chars
+        if size > repaired and size * 100 > YELLOW * limit:
+            # The index entry would cost more than the moves free.
+            for step in (step for steps in entries for step in steps if step.role != "blocked"):
+                step.action = "keep"
+            size = repaired
+        if crowded and size * 100 > target * limit:
+            plan.notes.append(_missed(source, target, reachable))
+    for step in plan.steps:
+        step.reason = REASONS[step.role]
+    return plan
+
+
+def _read(sources: dict[str, Source]) -> list[Step]:
+    entries = [(name, at, entry) for name, source in sources.items() for at, entry in enumerate(source.entries, 1)]
+    disputed: dict[int, list[likeness.Side]] = {}
+    for pair in likeness.find_pairs([entry for _, _, entry in entries]):
+        if pair.kind == "contradiction" or not pair.certain:
+            for side in (pair.a, pair.b):
+                disputed.setdefault(side.entry, []).append(side)
+    steps: list[Step] = []
+    for position, (name, number, entry) in enumerate(entries):
+        for unit in units(entry):
+            role = unit.role
+            if POINTER.search(entry):
+                role = "pointer"
+            elif any(side.start < unit.end and unit.start < side.end for side in disputed.get(position, ())):
+                role = "contradiction"
+            elif role == "fact" and name == "USER.md" and not _surely_reference(unit.text):
+                role = "preference"
+            steps.append(Step(len(steps) + 1, name, number, unit.text, role=role))
+    return steps
+
+
+def _surely_reference(text: str) -> bool:
+    route = routing.route(text)
+    return route.kind == "reference" and route.confident
+
+
+def _mark_blocked(store: Store, steps: list[Step]) -> None:
+    """One blocked sentence hides its whole entry, so archiving it gives the agent the rest back."""
+    for step, verdict in zip(steps, program.blocked(store.home, [step.text for step in steps]) or (), strict=False):
+        if verdict:
+            step.role, step.action = "blocked", "archive"
+
+
+def _move_passing(source: Source, steps: list[Step]) -> None:
+    passing = [step for step in steps if step.role in PASSING]
+    for step in passing:
+        step.action = PASSING[step.role]
+    # If what is left would itself read as a log, it needs the rest of its entry to make sense.
+    if passing and any(unit.role in PASSING for entry in left_of(source, steps) for unit in units(entry)):
+        for step in passing:
+            step.action = "keep"
+
+
+def _move_lasting(store: Store, source: Source, steps: list[Step], goal: int) -> None:
+    size = work_out(store, source, steps).chars
+    for group in _least_needed_first(source, steps):
+        if size <= goal:
+            return
+        for step in group:
+            step.action = "move"
+        size -= sum(len(step.text) + 3 for step in group)
+        # The estimate leaves out the index entry, so it only says when a true count is worth making.
+        if size <= goal:
+            size = work_out(store, source, steps).chars
+
+
+def _least_needed_first(source: Source, steps: list[Step]) -> list[list[Step]]:
+    groups: list[list[Step]] = []
+    for own in by_entry(source, steps).values():
+        staying = [step for step in own if step.stays]
+        if all(step.role == "fact" for step in staying):
+            groups += [staying] if staying else []
+        else:
+            # The first sentence names the subject of those that must stay.
+            groups += [[step] for step in staying[1:] if step.role == "fact"]
+    words = {step.id: {word.casefold() for word in keywords(step.text)} for step in steps}
+    spread = Counter(word for found in words.values() for word in found)
+
+    def need(group: list[Step]) -> float:
+        """A fact that the rest of memory keeps touching on, or that holds a time of day, is wanted sooner."""
+        own = Counter(word for step in group for word in words[step.id])
+        shared = max(
+            sum(spread[word] > own[word] for word in words[step.id]) / (len(words[step.id]) or 1) for step in group
+        )
+        timed = any(TIMETABLE.search(step.text) for step in group)
+        short = sum(len(step.text) for step in group) < 50
+        return shared + 0.4 * timed + 0.3 * short + 0.5 * (group[0].entry == 1)
+
+    return sorted(groups, key=need)
+
+
+def _missed(source: Source, target: int, reachable: bool) -> str:
+    if not reachable:
+        return (
+            f"{source.name} stays over {target}%: the agent's file tool runs in a container or over SSH and could "
+            "not read moved facts. `hmem install --provider` lifts this."
+        )
+    return (
+        f"{source.name} stays over {target}%: what is left is needed in every prompt. Merge duplicates in a saved "
+        f"plan, or raise memory.{source.file.target}_char_limit."
+    )

@@ -1,0 +1,98 @@
+"""The notes that receive moved text, and the index entry that leads an agent to them."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from ..base import clock
+from ..host.memory_files import FILE_NAMES, INDEX_ENTRY_LIMITS
+from ..store.folder import Store
+from ..store.note import Note
+from ..store.scope import SHARED
+from ..text.words import keywords
+
+FOLDER = "moved"
+LABEL = re.compile(r"([^\n:：;.!?。]{2,40})(?::\s|：)")
+TOPIC_LENGTH = 32
+
+
+@dataclass(frozen=True)
+class Shelves:
+    """For one memory file: a note of facts and procedures, and an archive of logs."""
+
+    store: Store
+    target: str
+    facts: Note | None
+    logs: Note | None
+
+    @classmethod
+    def open(cls, store: Store, target: str) -> "Shelves":
+        paths = (_path(target, archive) for archive in (False, True))
+        return cls(store, target, *(store.read(path) if store.exists(path) else None for path in paths))
+
+    def add(self, text: str, *, archive: bool, context: str = "") -> "Shelves":
+        """`context` is the start of the entry that the text was part of."""
+        note = (self.logs if archive else self.facts) or self._new(archive)
+        heading = f"Archived {clock.now():%Y-%m-%d}" if archive else topic(context or text)
+        parts = [note.body.rstrip()]
+        if _headings(note)[-1:] != [heading]:
+            parts.append(f"## {heading}")
+        if context:
+            parts.append(f"> From the entry that begins: {_opening(context)}")
+        note = note.with_body("\n\n".join([*parts, text]).lstrip("\n"))
+        return replace(self, logs=note) if archive else replace(self, facts=note)
+
+    def index(self, *, topics: bool = True) -> str:
+        """Topics are named newest first, as many as fit. The path is never cut."""
+        names = list(dict.fromkeys(reversed(_headings(self.facts)))) if self.facts and topics else []
+        limit, shown = INDEX_ENTRY_LIMITS[self.target], min(len(names), 40)
+        while len(entry := self._index(names[:shown], more=shown < len(names))) > limit and shown:
+            shown -= 1
+        return entry
+
+    def is_index(self, entry: str) -> bool:
+        """Whether the entry says nothing that `index` could not say again."""
+        listed = re.search(r"\.md for: (.+)\.$", entry)
+        names = listed[1].split("; ") if listed else []
+        more = names[-1:] == ["more"]
+        names = names[:-1] if more else names
+        known = _headings(self.facts) if self.facts else []
+        return bool(self.facts or self.logs) and set(names) <= set(known) and entry == self._index(names, more=more)
+
+    def _index(self, topics: list[str], *, more: bool = False) -> str:
+        if self.facts is None:
+            return f"Old task logs were moved to {self.store.locate(_path(self.target, True))}"
+        logs = f" (old logs: {PurePosixPath(self.logs.path).name} beside it)" if self.logs else ""
+        entry = f"Moved notes{logs if self.target == 'memory' else ''}: read {self.store.locate(self.facts.path)}"
+        return f"{entry} for: {'; '.join(topics + ['more'] * more)}." if topics else entry
+
+    def _new(self, archive: bool) -> Note:
+        title = f"{'Logs' if archive else 'Notes'} moved from {FILE_NAMES[self.target]}"
+        tier = "archive" if archive else "note"
+        return Note.new(_path(self.target, archive), title, "", source="tidy", tier=tier, scope=SHARED)
+
+
+def label(text: str) -> str | None:
+    """What a text opens with before a colon, as in "Sponsors: two reads at most"."""
+    match = LABEL.match(text)
+    return match[1].strip("*_# ") or None if match else None
+
+
+def topic(text: str) -> str:
+    if (named := label(text)) and len(named) <= TOPIC_LENGTH:
+        return named
+    words = [word for word in keywords(text) if len(word) <= 20 and not word[0].isdigit() and ";" not in word]
+    return " ".join(words[:3]) or "other notes"
+
+
+def _path(target: str, archive: bool) -> str:
+    return f"{FOLDER}/{target}{'-log' if archive else ''}.md"
+
+
+def _headings(note: Note) -> list[str]:
+    return re.findall(r"^## ([^;\n]*\S)", note.body, re.MULTILINE)
+
+
+def _opening(entry: str) -> str:
+    line = " ".join(entry.split())
+    return line if len(line) <= 80 else line[:80].rsplit(" ", 1)[0] + " …"
