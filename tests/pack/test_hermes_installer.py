@@ -1,6 +1,8 @@
 """Hermes's own scanner and installer, on every skill in the pack. The installer exits 0 on failure, so files decide."""
 
 import json
+import os
+import re
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -8,6 +10,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import frontmatter
 import pytest
 
+from support.hermes import run
 from support.homes import REPO
 from support.pack import NAMES, SKILLS, differing
 
@@ -104,3 +107,14 @@ def test_a_tap_finds_and_installs_each_skill(hermes, home, origin):
     output = hermes.python(COMMANDS, origin, "github", json.dumps([*installs, ["tap", "remove", TAP]])).output
     assert differing(home / "skills") == [], output
     assert TAP not in (home / "skills" / ".hub" / "taps.json").read_text()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the commands are for a POSIX shell")
+@pytest.mark.parametrize("other", ["ln", "cp"], ids=["copy", "link"])
+def test_the_copy_and_link_commands_in_install_md_work(hermes, home, other):
+    block = re.search(r"## Copy or link.+?```sh\n(.+?)```", (REPO / "INSTALL.md").read_text("utf-8"), re.DOTALL)[1]
+    script = "\n".join(line for line in block.splitlines() if not line.startswith(other))
+    run("sh", "-ec", script, env=hermes.env, cwd=REPO, check=True)
+    assert differing(home / "skills") == []
+    listed = hermes.run("skills", "list").stdout
+    assert [name for name in NAMES if name not in listed] == []
