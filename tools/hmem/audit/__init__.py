@@ -1,0 +1,1 @@
+"""Checks on a home's memory. Nothing here writes."""

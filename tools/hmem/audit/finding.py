@@ -1,0 +1,28 @@
+"""What a check reports."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+NOTE, WARNING, ERROR = SEVERITIES = ("note", "warning", "error")
+
+
+class Place(NamedTuple):
+    file: str
+    line: int = 1
+    """In holographic's database, the fact's id."""
+    text: str = ""
+    """The sentence concerned, with secrets masked."""
+
+
+class Finding(NamedTuple):
+    kind: str
+    severity: str
+    message: str
+    remedy: str
+    where: Sequence[Place]
+    certain: bool | None = None
+    """For a pair: False when it may be the other kind."""
+
+    def as_json(self) -> dict[str, Any]:
+        fields = {key: value for key, value in self._asdict().items() if value is not None}
+        return fields | {"where": [place._asdict() for place in self.where]}

@@ -1,0 +1,40 @@
+"""Duplicates and contradictions, within and across the host's files, SOUL.md and our store."""
+
+from collections.abc import Iterator, Sequence
+
+from ..store.folder import Store
+from ..text import likeness
+from ..text.likeness import Pair, Side
+from .finding import WARNING, Finding
+from .survey import Entry, Survey
+
+_REMEDIES = {
+    "duplicate": "Keep one, with any detail that only the other has.",
+    "contradiction": "Ask the user which is true and replace the other; if both are, say when each applies.",
+}
+_DOUBT = {
+    "duplicate": " The wording differs enough that they may disagree: read both before merging.",
+    "contradiction": " They may instead repeat each other, or both be true.",
+}
+
+
+def find(store: Store, texts: Sequence[str]) -> list[Pair]:
+    """Every pair among the texts. Another way of finding pairs, such as embeddings, adds its own here."""
+    return likeness.find_pairs(texts)
+
+
+def check(survey: Survey) -> Iterator[Finding]:
+    entries = survey.entries
+    for pair in find(survey.store, [entry.text for entry in entries]):
+        sides = [(entries[side.entry], side) for side in (pair.a, pair.b)]
+        passing = sum(_is_passing(entry, side) for entry, side in sides)
+        # Logs and steps echo lasting facts as a matter of course, and are reported for what they are.
+        if passing == 2 or (passing and not pair.certain):
+            continue
+        message = f"{pair.reason.capitalize()}.{'' if pair.certain else _DOUBT[pair.kind]}"
+        where = [entry.place(side.start, side.end) for entry, side in sides]
+        yield Finding(pair.kind, WARNING, message, _REMEDIES[pair.kind], where, pair.certain)
+
+
+def _is_passing(entry: Entry, side: Side) -> bool:
+    return any(p.role in ("log", "procedure", "debris") and p.start <= side.start < p.end for p in entry.passages)

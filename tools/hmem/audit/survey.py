@@ -1,0 +1,155 @@
+"""Everything that the checks read, read once, with each secret masked before any check sees it."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..base.decoding import MIB, read_text
+from ..base.errors import HmemError, explain
+from ..host import layout, memory_files
+from ..host.memory_files import MemoryFile
+from ..store.credentials import Credentials
+from ..store.folder import Store
+from ..store.note import NOTE_LIMIT, REVIEWED_TIERS, Note
+from ..store.scope import Viewer
+from ..text import passages, sentences
+from ..text.secrets import MASK
+from .finding import WARNING, Finding, Place
+
+if TYPE_CHECKING:
+    from ..store.history import Record
+
+LONGEST_QUOTE = 2000
+# In a note that tidy wrote, headings and quotations only say where the text came from.
+_CONTEXT = re.compile(r"^(?:#{1,6} |> ).*$", re.MULTILINE)
+_PARAGRAPH = re.compile(r"\S.*(?:\n.*\S.*)*")
+
+
+class Leak(NamedTuple):
+    place: Place
+    holder: str
+    """`host`, `soul`, `backup`, `note` or `database`."""
+
+
+class Entry:
+    """One entry of a host file, or one paragraph of SOUL.md or a note."""
+
+    def __init__(self, file: str, line: int, text: str, tier: str) -> None:
+        self.file, self.line, self.text = file, line, text
+        self.tier = tier  # `host`, `soul`, or the note's tier
+
+    @cached_property
+    def passages(self) -> list[passages.Passage]:
+        return passages.read(self.text)
+
+    def place(self, start: int = 0, end: int | None = None) -> Place:
+        return Place(self.file, self.line + self.text.count("\n", 0, start), self.text[start:end][:LONGEST_QUOTE])
+
+
+class Survey:
+    def __init__(self, store: Store, viewer: Viewer, files: dict[str, MemoryFile]) -> None:
+        self.store, self.home, self.viewer, self.files = store, store.home, viewer, files
+        self.credentials = Credentials(self.home)
+        self.entries: list[Entry] = []
+        self.leaks: list[Leak] = []
+        self.unreadable: list[Finding] = []
+        self.note_names: set[str] = set()
+        self.backed_up: set[str] = set()
+        self.credentials.learn(file.text for file in files.values())
+        for file in files.values():
+            name = self.name(file.path)
+            text = self.scan(name, file.text, "host")
+            self.entries += [Entry(name, entry.line, entry.text, "host") for entry in layout.intended_entries(text)]
+        for path, holder in self._other_files():
+            try:
+                self._read(path, holder)
+            except (HmemError, OSError) as error:
+                self.cannot_read(path, error)
+
+    @cached_property
+    def observed(self) -> list["Record"]:
+        """What Hermes or an editor did to the two files and nobody undid, newest first."""
+        if not (self.store.state / "history").is_dir():
+            return []
+        from ..store import history, watch
+
+        recorded = [change for change, undone in history.standing(self.store) if not undone]
+        changes = (watch.unrecorded(self.store), *recorded)
+        return [change for change in changes if change and change.kind == history.OBSERVED]
+
+    def name(self, path: Path) -> str:
+        return path.relative_to(self.home.path).as_posix() if path.is_relative_to(self.home.path) else str(path)
+
+    def cannot_read(self, path: Path, error: HmemError | OSError) -> None:
+        cause = self.credentials.mask(explain(error) if isinstance(error, OSError) else str(error))
+        remedy = "Repair the file, then audit again: it was not fully checked."
+        self.unreadable.append(Finding("encoding", WARNING, cause, remedy, [Place(self.name(path))]))
+
+    def scan(self, name: str, text: str, holder: str) -> str:
+        """Record the text's secrets, and return it masked, with every line still at its number."""
+        found = self.credentials.find(text)
+        firsts: dict[str, int] = {}
+        parts, done, line = [], 0, 1
+        for secret in found:
+            line += text.count("\n", done, secret.start)
+            firsts.setdefault(secret.value, line)
+            parts += [text[done : secret.start], MASK, "\n" * secret.value.count("\n")]
+            line, done = line + secret.value.count("\n"), secret.end
+        masked = "".join(parts) + text[done:]
+        lines = masked.split("\n") if found else []
+        quotes = {number: _masked_sentences(lines[number - 1]) for number in set(firsts.values())}
+        for number in firsts.values():
+            quote = quotes[number].pop(0) if len(quotes[number]) > 1 else quotes[number][0]
+            self.leaks.append(Leak(Place(name, number, quote[:LONGEST_QUOTE]), holder))
+        return masked
+
+    def _other_files(self) -> Iterator[tuple[Path, str]]:
+        if (soul := self.home.path / "SOUL.md").exists():
+            yield soul, "soul"
+        yield from ((path, "backup") for path in memory_files.backups(self.home))
+        yield from ((self.store.folder / path, "note") for path in sorted(path for path, _ in self.store.walk()))
+
+    def _read(self, path: Path, holder: str) -> None:
+        name, known_leaks = self.name(path), len(self.leaks)
+        text = read_text(path, NOTE_LIMIT if holder == "note" else MIB)
+        masked = self.scan(name, text, holder)
+        if holder == "soul":
+            self._add_paragraphs(name, masked, 1, "soul")
+        elif holder == "backup":
+            self.backed_up.update(memory_files.parse(masked))
+        else:
+            # Until the header shows that the note is the viewer's, its sentences may be another user's.
+            quoted = self.leaks[known_leaks:]
+            self.leaks[known_leaks:] = [Leak(leak.place._replace(text=""), holder) for leak in quoted]
+            note = Note.parse(path.relative_to(self.store.folder).as_posix(), text)
+            if note.scope in self.viewer.scopes:
+                self.leaks[known_leaks:] = quoted
+                self._add_note(name, note, masked.split("\n"))
+
+    def _add_note(self, name: str, note: Note, lines: list[str]) -> None:
+        names = (
+            note.id,
+            note.title,
+            note.path,
+            note.path.removesuffix(".md"),
+            note.get("label"),
+            note.get("permalink"),
+        )
+        self.note_names.update(name.casefold() for name in names if name)
+        approved = note.tier in REVIEWED_TIERS and note.status == "approved"
+        if approved or (note.tier == "note" and note.get("source") == "tidy"):
+            header = len(lines) - note.body.count("\n") - 1
+            self._add_paragraphs(name, "\n".join(lines[header:]), header + 1, note.tier)
+
+    def _add_paragraphs(self, name: str, text: str, line: int, tier: str) -> None:
+        text, counted = _CONTEXT.sub("", text), 0
+        for match in _PARAGRAPH.finditer(text):
+            line, counted = line + text.count("\n", counted, match.start()), match.start()
+            self.entries.append(Entry(name, line, match[0].rstrip(), tier))
+
+
+def _masked_sentences(line: str) -> list[str]:
+    """For each mask in the line, the sentence that holds it."""
+    return [span.text for span in sentences.split(line) for _ in range(span.text.count(MASK))] or [line]

@@ -1,0 +1,84 @@
+"""The database of Hermes's holographic provider, opened read-only."""
+
+import contextlib
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..base.errors import BadInput
+from ..host.home import Home
+from ..store.note import Note
+
+if TYPE_CHECKING:
+    from .importing import Import
+
+FILE_NAME = "memory_store.db"
+LOW_TRUST = 0.4
+TITLE_LENGTH = 60
+QUERY = "SELECT fact_id, content, category, tags, trust_score, created_at FROM facts ORDER BY fact_id"
+
+
+class Fact(NamedTuple):
+    id: int
+    content: str
+    category: str
+    tags: str
+    trust: float
+    created: str
+
+    @property
+    def may_be_mirror(self) -> bool:
+        """Whether it is filed the way that copies of `memory` adds are."""
+        return self.category in ("general", "user_pref") and not self.tags
+
+
+def database(home: Home) -> Path:
+    """Where the plugin keeps this home's facts."""
+    setting = str(home.config.get("plugins.hermes-memory-store.db_path", FILE_NAME))
+    for spelling in ("$HERMES_HOME", "${HERMES_HOME}"):
+        setting = setting.replace(spelling, str(home.path))
+    return home.path / Path(setting).expanduser()
+
+
+def read(path: Path) -> list[Fact]:
+    import sqlite3
+
+    path = path.resolve()
+    # Without a log the file is complete, and `immutable` keeps SQLite from creating one beside it.
+    options = "mode=ro" if Path(f"{path}-wal").exists() else "mode=ro&immutable=1"
+    try:
+        with contextlib.closing(sqlite3.connect(f"{path.as_uri()}?{options}", uri=True)) as connection:
+            connection.text_factory = lambda data: data.decode("utf-8", "replace")
+            return [
+                # Feedback adds up in floating point: two downvotes and two upvotes must give 0.4 again.
+                Fact(number, str(content).strip(), category or "", tags or "", round(trust or 0, 6), created or "")
+                for number, content, category, tags, trust, created in connection.execute(QUERY)
+            ]
+    except (sqlite3.Error, TypeError) as error:
+        raise BadInput(f"{path} cannot be read as holographic's database: {error}.") from None
+
+
+def bring(job: "Import", path: Path) -> None:
+    """Import each fact as an unreviewed note. `path` is the database, or the Hermes home that has it."""
+    import hashlib
+
+    for fact in job.progress(read(database(Home(path.absolute())) if path.is_dir() else path)):
+        item = f"fact {fact.id}"
+        if fact.trust < LOW_TRUST:
+            job.skip(item, f"its trust is {fact.trust:.2f}, under {LOW_TRUST}")
+            continue
+        # Title, id and tags come from masked text: a cut or hashed secret could not be masked afterwards.
+        mask = job.change.credentials.mask
+        text = mask(fact.content)
+        note = Note.new(
+            "",
+            " ".join(text.split())[:TITLE_LENGTH].strip() or item,
+            fact.content,
+            source="holographic",
+            id="holographic-" + hashlib.sha256(f"{fact.id} {text}".encode()).hexdigest()[:12],
+            scope=job.viewer.audience,
+            category=mask(fact.category) or None,
+            tags=[tag.strip() for tag in mask(fact.tags).split(",") if tag.strip()] or None,
+            trust=fact.trust,
+            **({"created": f"{fact.created.replace(' ', 'T')}+00:00"} if fact.created else {}),
+        )
+        job.add(item, note, "holographic")
