@@ -48,7 +48,9 @@ class Call:
 
     @cached_property
     def viewer(self) -> Viewer:
-        return Viewer()
+        from ..conversation.identity import terminal_viewer
+
+        return terminal_viewer(self.home)
 
     def require_owner(self) -> None:
         if not self.viewer.is_owner:

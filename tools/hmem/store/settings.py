@@ -15,6 +15,12 @@ KINDS = {bool: "true or false", int: "a whole number", str: "text", list: "a lis
 class Settings:
     store_folder: str = "notes"
     """Where the notes are; relative to $HERMES_HOME/hmem."""
+    capture_turns: bool = True
+    end_summary: bool = True
+    capture_folder: str = "conversations"
+    remember_folder: str = "memories"
+    owners: list[str] = field(default_factory=list)
+    """The owner's ids on a gateway, each as `platform:id`."""
     projects: dict[str, Any] = field(default_factory=dict)
 
 

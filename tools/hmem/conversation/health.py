@@ -1,0 +1,93 @@
+"""Faults that were kept from breaking a turn, for `hmem status` to report."""
+
+import contextlib
+import hashlib
+import json
+import logging
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..base import clock
+from ..base.errors import HmemError, explain
+from ..base.files import write_atomic
+from ..host.home import Home
+from ..store.credentials import Credentials
+from ..store.folder import Store
+from ..text import secrets
+
+logger = logging.getLogger("hmem")
+
+
+def last_faults(store: Store | Home) -> list[dict[str, Any]]:
+    """Each step whose latest try failed, newest first: `time`, `step` and `message`."""
+    home = store.home if isinstance(store, Store) else store
+    faults = [fault for path in _places(home) for fault in _read(path)]
+    return sorted(faults, key=lambda fault: fault["time"], reverse=True)
+
+
+@contextlib.contextmanager
+def guarded(home: Home, step: str) -> Iterator[None]:
+    """Record a failure of the block instead of raising it. A success clears the step's last fault."""
+    try:
+        yield
+    except Exception as error:
+        record(home, step, error)
+    else:
+        _clear(home, step)
+
+
+def record(home: Home, step: str, error: Exception) -> str:
+    """Returns the message, fit to show."""
+    message = describe(home, error)
+    logger.warning("hmem: %s failed: %s", step, message)
+    _clear(home, step)
+    for path in _places(home):
+        with contextlib.suppress(OSError, HmemError):
+            faults = [*_read(path), {"time": clock.stamp(), "step": step, "message": message}]
+            if home.path in path.parents:
+                path.parent.mkdir(mode=0o700, exist_ok=True)
+            elif path.is_symlink():
+                break
+            write_atomic(path, json.dumps(faults).encode())
+            break
+    return message
+
+
+def describe(home: Home, error: Exception) -> str:
+    if isinstance(error, OSError):
+        message = explain(error)
+    else:
+        message = str(error) if isinstance(error, HmemError) else f"{type(error).__name__}: {error}"
+    try:
+        return Credentials(home).mask(message)
+    except (OSError, HmemError):
+        return secrets.mask(message)
+
+
+def _places(home: Home) -> list[Path]:
+    """In the store; or, since a full disk is one of the faults, among the temporary files."""
+    places = [home.path / "hmem" / "faults.json"]
+    with contextlib.suppress(OSError):
+        name = hashlib.sha256(os.fsencode(home.path)).hexdigest()[:16]
+        places.append(Path(tempfile.gettempdir(), f"hmem-faults-{name}.json"))
+    return places
+
+
+def _read(path: Path) -> list[dict[str, Any]]:
+    try:
+        return [
+            {key: str(fault[key]) for key in ("time", "step", "message")} for fault in json.loads(path.read_bytes())
+        ]
+    except (OSError, ValueError, KeyError, TypeError):
+        return []
+
+
+def _clear(home: Home, step: str) -> None:
+    for path in _places(home):
+        faults = _read(path)
+        if (others := [fault for fault in faults if fault["step"] != step]) != faults and not path.is_symlink():
+            with contextlib.suppress(OSError):
+                write_atomic(path, json.dumps(others).encode()) if others else path.unlink()
