@@ -1,0 +1,83 @@
+"""What a reviewer sees of a candidate: its source, its diff, and what is already stored that looks like it."""
+
+import difflib
+from typing import Any
+
+from ..base.errors import BadInput
+from ..host import memory_files
+from ..text import likeness
+from ..text.words import keywords
+from . import catalog, tiers
+from .credentials import Credentials
+from .folder import Store
+from .note import REVIEWED_TIERS, Note
+from .scope import Viewer
+
+NEAREST = 12
+"""How many stored texts, by words in common, are compared closely with one candidate."""
+
+
+def describe(store: Store, viewer: Viewer, waiting: list[tuple[Note, Note | None, str]]) -> list[dict[str, Any]]:
+    """`waiting` holds each candidate, what it displaces and its digest."""
+    mask = Credentials(store.home).mask
+    stored = [(name, text, _words(text)) for name, text in _stored(store, viewer)] if waiting else []
+    items = []
+    for note, old, digest in waiting:
+        others = [item for item in stored if item[0] not in (note.id, old and old.id)]
+        items.append(
+            {
+                "id": note.id,
+                "status": note.status,
+                "action": "remove" if note.get("removes") else "replace" if old else "add",
+                "tier": note.tier,
+                "label": note.get("label") or (old.get("label") if old else None) or None,
+                "scope": note.scope,
+                "explicit": note.get("priority") == "explicit",
+                "source": mask(note.get("source", "written by hand")),
+                "created": note.get("created"),
+                "text": mask(note.text),
+                "chars": len(note.text),
+                "limit": tiers.limit_of(note),
+                "replaces": old.id if old else None,
+                "diff": _diff(mask(old.text), mask(note.text)) if old else "",
+                "similar": [like | {"text": mask(like["text"])} for like in _look_alikes(note.text, others)],
+                "edited": digest != note.get("digest"),
+                "digest": digest,
+            }
+        )
+    return items
+
+
+def _stored(store: Store, viewer: Viewer) -> list[tuple[str, str]]:
+    texts = [(note.id, note.text) for note in catalog.notes(store, viewer, REVIEWED_TIERS) if note.status != "rejected"]
+    try:
+        files = memory_files.read_both(store.home).values()
+    except BadInput:
+        return texts  # the audit reports that; a review can go on without them
+    return texts + [(file.path.name, entry) for file in files for entry in file.entries]
+
+
+def _words(text: str) -> set[str]:
+    return {word.casefold() for word in keywords(text)}
+
+
+def _look_alikes(text: str, stored: list[tuple[str, str, set[str]]]) -> list[dict[str, str]]:
+    own = _words(text)
+    near = sorted((item for item in stored if own & item[2]), key=lambda item: -len(own & item[2]))[:NEAREST]
+    found = [
+        {"id": near[pair.b.entry - 1][0], "kind": pair.kind, "text": pair.b.text}
+        for pair in likeness.find_pairs([text, *(item[1] for item in near)])
+        if pair.a.entry == 0 and pair.b.entry > 0
+    ]
+    paired = {like["id"] for like in found}
+    # Nearly the same words deserve a look even where no single clause repeats or contradicts another.
+    return found + [
+        {"id": name, "kind": "similar", "text": other}
+        for name, other, words in near
+        if name not in paired and len(own & words) >= 0.6 * len(own | words)
+    ]
+
+
+def _diff(before: str, after: str) -> str:
+    lines = list(difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm="", n=2))
+    return "\n".join(lines[2:])
