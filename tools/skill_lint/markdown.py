@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -14,8 +15,12 @@ if TYPE_CHECKING:
 _SCHEME = r"[A-Za-z][A-Za-z0-9+.-]+:|//"
 EXTERNAL = re.compile(rf"(?!(?i:file):)(?:{_SCHEME})")
 # Every destination follows `](`, `]:` or an HTML attribute. One with no escape, entity or bracket is taken as written.
-_OPENER = re.compile(rf"\][(:](?:[ \t]*(?:({EXTERNAL.pattern})|([\w./#%-]+)(?=\)[\s.,;:*|]|[ \t\r\n]|\)?\Z)))?")
-_TAG = re.compile(r"<(?:a|img|source|video|audio)\s", re.IGNORECASE)
+_OPENER = re.compile(rf"\][(:](?:[ \t]*(?:({EXTERNAL.pattern})|([\w./#%-]+)(?=[) \t\r\n]|\Z)))?")
+_TAG = re.compile(r"<(?:(?:a|img|source|video|audio)[\s/]|file:)", re.IGNORECASE)
+_PASSAGE_END = re.compile(r"\n\n(?=\S)")
+_MAY_REACH_ON = re.compile(r"```|~~~|[<>]")
+_MAY_HOLD_ANCHOR = re.compile(r"#|<|=[ \t]*$|-[ \t]*$", re.MULTILINE)
+_MARKUP = frozenset("\\`*_[<&\n")
 _CUSTOM_ID = re.compile(r"\{#([\w-]+)\}$")
 
 
@@ -43,47 +48,59 @@ def possible_targets(text: str) -> set[str] | None:
 
 def _may_define(text: str, bracket: int) -> bool:
     """False for `def f() -> list[str]:`. Only indentation, quote and list markers come before a definition."""
-    opening = text.rfind("[", 0, bracket)
-    before = text[text.rfind("\n", 0, max(opening, 0)) + 1 : opening]
-    return opening >= 0 and (before.endswith("\\") or "\r" in before or not before.strip(" \t>-+*.)0123456789"))
+    before, opening, _ = text[max(bracket - 200, 0) : bracket].rpartition("[")
+    before = before.rpartition("\n")[2].rpartition("\r")[2]
+    return not opening or before.endswith("\\") or not before.strip(" \t>-+*.)0123456789")
 
 
 class Markdown:
-    """Blocks are parsed once; inline text only where it can hold what is asked for."""
+    """Each question parses only the passages that can hold its answer."""
 
     def __init__(self, text: str, start: int) -> None:
         self._skipped = text.count("\n", 0, start)
-        self._lines = re.split(r"\r\n?|\n", text[start:])
+        self._text = text[start:].replace("\r\n", "\n").replace("\r", "\n")
         self._env: dict[str, Any] = {}
-        self._blocks = _parser().parse(text[start:], self._env)
+        self._first_found: set[str] | None = None
 
     @cached_property
     def links(self) -> list[Link]:
+        def may_link(text: str) -> bool:
+            return "<" in text or ("[" in text and (defines or possible_targets(text) != set()))
+
+        defines = "]:" in self._text
         found = []
-        for block in self._blocks:
+        for block in self._blocks(may_link):
             if block.type == "html_block":
                 found += [self._link(block, *pair) for pair in _html_targets(block.content)]
-            elif block.type == "inline" and ("[" in block.content or "<" in block.content):
+            elif block.type == "inline" and may_link(block.content):
                 found += [self._link(block, *pair) for pair in self._inline_targets(block)]
         return found
 
+    def has_anchor(self, anchor: str) -> bool:
+        """The first question tries only the passages with the anchor's words; most pages are asked no other."""
+        if self._first_found is None:
+            words = anchor.split("-")
+            self._first_found = self._anchors(lambda text: "#" in text and all(map(text.lower().__contains__, words)))
+        return anchor in self._first_found or anchor in self.anchors
+
     @cached_property
     def anchors(self) -> set[str]:
+        return self._anchors(_MAY_HOLD_ANCHOR.search)
+
+    def _anchors(self, wanted: Callable[[str], object]) -> set[str]:
         """Heading ids as GitHub makes them, and ids written by hand."""
         slugs: set[str] = set()
         repeats: dict[str, int] = {}
         written = set()
-        for index, block in enumerate(self._blocks):
-            if block.type == "heading_open":
-                parts = self._inline(self._blocks[index + 1])
-                title = "".join(part.content for part in parts if part.type in ("text", "text_special", "code_inline"))
-                slug = base = _slug(title)
+        for previous, block in pairwise([None, *self._blocks(wanted)]):
+            if previous and previous.type == "heading_open":
+                slug = base = _slug(title := self._plain_text(block))
                 while slug in slugs:
                     repeats[base] = repeats.get(base, 0) + 1
                     slug = f"{base}-{repeats[base]}"
                 slugs.add(slug)
                 written.update(_CUSTOM_ID.findall(title))
-            elif block.type in ("html_block", "inline") and "<" in block.content:
+            if block.type in ("html_block", "inline") and "<" in block.content:
                 parts = [block] if block.type == "html_block" else self._inline(block)
                 for part in (part for part in parts if part.type.startswith("html_")):
                     written.update(value for _, name, value, _ in _attributes(part.content) if name in ("id", "name"))
@@ -91,8 +108,34 @@ class Markdown:
 
     @cached_property
     def code_lines(self) -> set[int]:
-        spans = [block.map for block in self._blocks if block.type in ("fence", "code_block") and block.map]
+        spans = [block.map for block in self._blocks(bool) if block.type in ("fence", "code_block") and block.map]
         return {self._skipped + line + 1 for first, last in spans for line in range(first, last)}
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self._text.split("\n")
+
+    def _blocks(self, wanted: Callable[[str], object]) -> list["Token"]:
+        """Parse with unwanted passages blanked out, which keeps line numbers.
+
+        Text at the margin after a blank line ends every list, quote and table. Only a code fence or raw HTML
+        reaches across it, and a definition applies everywhere, so passages that may hold those stay.
+        """
+        kept: list[str] = []
+        needed = 0
+        for passage in _PASSAGE_END.split(self._text):
+            if "]:" in passage or wanted(passage):
+                needed = len(kept) + 1
+            elif not _MAY_REACH_ON.search(passage):
+                passage = "\n" * passage.count("\n")
+            kept.append(passage)
+        return _parser().parse("\n\n".join(kept[:needed]), self._env) if needed else []
+
+    def _plain_text(self, block: "Token") -> str:
+        if _MARKUP.isdisjoint(block.content):
+            return block.content
+        parts = self._inline(block)
+        return "".join(part.content for part in parts if part.type in ("text", "text_special", "code_inline"))
 
     def _inline(self, block: "Token") -> list["Token"]:
         return _parser().inline.parse(block.content, _parser(), self._env, [])
@@ -154,7 +197,6 @@ def _html_targets(html: str) -> Iterator[tuple[str, int]]:
 def _attributes(html: str) -> list[tuple[str, str, str, int]]:
     """Tag, name, value and the tag's offset, for each attribute outside comments."""
     from html.parser import HTMLParser
-    from itertools import accumulate
 
     starts = [0, *accumulate(len(line) + 1 for line in html.split("\n"))]
     found: list[tuple[str, str, str, int]] = []

@@ -9,13 +9,12 @@ from itertools import chain
 
 from . import rules as _registered  # noqa: F401
 from .config import Config, covers
-from .findings import RULES, Finding, Problem, Rule
+from .findings import RULES, Finding, Place, Problem, Rule
 from .search import Search
 from .subjects import Folder, Page, Skill
 
 # Below this many skills for each, a process costs more to start than it saves.
 SKILLS_PER_PROCESS = 100
-MAX_FIXES = 1000
 _DIRECTIVE = re.compile(r"(?<!`)(<!--|#) *skill-lint: *disable-(line|next-line|file)((?:[ ,]+[a-z][a-z-]*[a-z])+)")
 
 
@@ -37,9 +36,14 @@ class Checker:
         """Check a skill, or with `kinds` those pages. A fix moves positions, so each one is followed by a new look."""
         look = partial(Skill, root, self.config) if kinds is None else partial(Folder, root, self.config, kinds)
         problems = self._in_folder(look())
-        for _ in range(MAX_FIXES if self.fix else 0):
-            if not (fix := next((problem.fix for _, problem in problems if problem.fix), None)):
-                break
+        tried: set[tuple[str, Place]] = (
+            set()
+        )  # two fixes can undo each other, as when a shared copy's master is itself at fault
+        while self.fix and (
+            fixes := [(r.id, p.place, p.fix) for r, p in problems if p.fix and (r.id, p.place) not in tried]
+        ):
+            rule_id, place, fix = fixes[0]
+            tried.add((rule_id, place))
             fix()
             problems = self._in_folder(look())
         return [self._finding(*pair) for pair in problems]

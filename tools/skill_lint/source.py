@@ -4,7 +4,9 @@ import codecs
 import os
 import re
 import stat
+from bisect import bisect_right
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 from .findings import Place
@@ -54,7 +56,12 @@ class Source:
             self.undecodable = len(content[: error.start].decode(self.encoding))
 
     def at(self, offset: int = 0) -> Place:
-        return Place(self.path, self.text.count("\n", 0, offset) + 1, offset - self.text.rfind("\n", 0, offset))
+        line = bisect_right(self.line_starts, offset)
+        return Place(self.path, line, offset - self.line_starts[line - 1] + 1)
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer(r"\r\n?|\n", self.text))]
 
     def fences(self, *, displaced: bool = False) -> Fences | None:
         """The lines around the frontmatter. With `displaced`, also when something stands before them."""

@@ -1,6 +1,7 @@
 """What rules look at: a folder, a skill, and a Markdown page within either."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -15,6 +16,8 @@ SKILL_FILE = "SKILL.md"
 NEVER_SEARCHED = frozenset(
     {".git", ".hg", ".venv", "venv", ".tox", ".nox", ".cache", "node_modules", "site-packages", "__pycache__"}
 )
+# A skill that speaks of one of these means the user's file, even if it has one of its own.
+_EVERY_PROJECT_HAS = re.compile(r"(?i)(readme|licen[cs]e|notice|changelog|agents|claude|package|pyproject)\b|\.")
 
 
 class Page(Source):
@@ -33,7 +36,7 @@ class Page(Source):
         return Markdown(self.text, self.body_start)
 
     def in_yaml(self, line: int, column: int = 0) -> Place:
-        first = self.at(self.frontmatter.opening.end()).line if self.frontmatter else 1
+        first = self.text.count("\n", 0, self.frontmatter.opening.end() if self.frontmatter else 0) + 1
         return Place(self.path, first + line, column + 1)
 
 
@@ -106,13 +109,16 @@ class Skill(Folder):
     def spelling(self, name: str) -> str | None:
         return name if name in self.files else super().spelling(name)
 
+    def speaks_of(self, name: str) -> bool:
+        return "." in name and not _EVERY_PROJECT_HAS.match(name) and name in self.main.text
+
     def _kind(self, name: str) -> str | None:
         top = name.partition("/")[0]
         if not is_markdown(name) or top == "assets":
             return None
         if top == "templates":
             return "template"
-        return "reference" if top in SUPPORT_FOLDERS or name in self.main.text else None
+        return "reference" if top in SUPPORT_FOLDERS or self.speaks_of(name) else None
 
     def _list(self, prefix: str) -> Iterator[str]:
         """Record one folder's files and yield its subfolders, apart from those that are skills themselves."""

@@ -7,7 +7,7 @@ from ..findings import Problem, rule
 from ..header import load_header
 from ..subjects import Page, Skill
 
-_PLAIN_FIELD = re.compile(r"""^(?:description|compatibility|license): +([^\s"'|>].*?)[ \t]*\r?$(?!\n\s)""", re.M)
+_PLAIN_FIELD = re.compile(r"""^(?:description|compatibility|license): +([^\s"'|>].*?)[ \t]*\r?$(?!\n[ \t])""", re.M)
 
 
 @rule("error", Skill, spec=True, fixable=True)

@@ -11,8 +11,6 @@ from ..subjects import Page, Skill, is_support
 from .links import faulty_links
 
 VISIBLE_DESCRIPTION = 60
-# A skill that speaks of one of these means the user's file, even if it has one of its own.
-_EVERY_PROJECT_HAS = re.compile(r"(?i)(readme|licen[cs]e|notice|changelog|agents|claude|package|pyproject)\b|\.")
 
 
 @rule("error", Skill)
@@ -58,7 +56,7 @@ def hermes_outside(page: Page) -> Iterator[Problem]:
     places = {name: place for place, _, name in faulty_links(page, "outside")}
     if page.kind == "skill" and isinstance(page.folder, Skill):
         for name in page.folder.files.keys() - {page.name, *places}:
-            if "." in name and not is_support(name) and not _EVERY_PROJECT_HAS.match(name) and name in page.text:
+            if not is_support(name) and page.folder.speaks_of(name):
                 pattern = re.compile(rf"""(?<![^\s`"'])(\./|\$\{{\w+\}}/)?{re.escape(name)}(?![\w/-]|\.\w)""")
                 if found := pattern.search(page.text, page.body_start):
                     places[name] = page.at(found.start())
@@ -79,12 +77,21 @@ def hermes_description(skill: Skill) -> Iterator[Problem]:
         yield Problem(skill.field_place("description"), message, remedy, length, VISIBLE_DESCRIPTION)
 
 
+@rule("note", Skill)
+def hermes_name(skill: Skill) -> Iterator[Problem]:
+    """Installing from a URL, Hermes asks for another name if this one begins with a digit or is a generic word."""
+    name = skill.fields.get("name")
+    if isinstance(name, str) and (name[:1].isdigit() or name in ("skill", "readme", "index", "unnamed-skill")):
+        message = f"Hermes does not take the name {name[:80]!r} from a URL"
+        yield Problem(skill.field_place("name"), message, "Begin it with a letter, and make it specific.", name[:80])
+
+
 @rule("warning", Skill)
 def hermes_scan(skill: Skill) -> Iterator[Problem]:
     """With `--scan`, each finding of the installed Hermes's own security scanner.
     High and critical ones block an install and are errors."""
     # The scanner reads without bounds, and a skill that is skipped here already has an error.
-    if not skill.config.scan or skill.bad_links or not skill.main.loaded or max(skill.files.values()) > MAX_BYTES:
+    if not skill.config.scan or skill.bad_links or any(size > MAX_BYTES for size in skill.files.values()):
         return
     from tools.skills_guard import scan_skill
 

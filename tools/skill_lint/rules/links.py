@@ -36,9 +36,9 @@ def judge(page: Page, target: str) -> Verdict | None:
         return Verdict("case", spelled) if spelled else Verdict("broken", name)
     if is_markdown(name) and not _ALWAYS_THERE.fullmatch(anchor):
         other = folder.page(name)
-        if other.loaded and unquote(anchor) not in other.markdown.anchors:
+        if other.loaded and not other.markdown.has_anchor(unquote(anchor)):
             return Verdict("anchor", name)
-    if isinstance(folder, Skill) and name in folder.files and name != folder.main.name and not is_support(name):
+    if isinstance(folder, Skill) and name not in (".", page.name, folder.main.name) and not is_support(name + "/"):
         return Verdict("outside", name)
     return None
 
@@ -80,12 +80,9 @@ def _respell(page: Page, place: Place, target: str, name: str) -> Callable[[], N
     written = target.partition("#")[0]
     right = posixpath.relpath("/" + name, "/" + posixpath.dirname(page.name))
     right = "./" + right if written.startswith("./") else right
-    rest = page.text.split("\n", place.line - 1)[-1][place.column - 1 :]
-    found = re.search(rf"\]\(<?({re.escape(written)})[#>)\s]", rest.partition("\n")[0])
-    if not found or right.lower() != written.lower():
-        return None
-    start = len(page.text) - len(rest)
-    return page.edit(start + found.start(1), start + found.end(1), right)
+    inline_link = re.compile(rf"!?\[[^\]]*\]\(<?({re.escape(written)})[#>)\s]")
+    found = inline_link.match(page.text, page.line_starts[place.line - 1] + place.column - 1)
+    return page.edit(*found.span(1), right) if found and right.lower() == written.lower() else None
 
 
 @rule("warning", Page, spec=True)

@@ -1,0 +1,147 @@
+"""Time skill-lint beside agnix and skillcheck, as fresh processes, on generated skills that all differ.
+
+    python -m bench.lint_speed [--skills 1000] [--runs 7] [--rivals FOLDER]
+
+Install the two others with `pip install agnix skillcheck`; FOLDER is where their commands are, if not on PATH.
+"""
+
+import json
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import click
+
+VOCABULARY = (
+    "read the notes and group each entry by date before you show a result to user when file is missing ask for "
+    "its folder keep original text check every table column report what changed then stop never guess an owner"
+)
+# The share of skills that link to a heading, and that have a broken link. Both make skill-lint parse the Markdown.
+CORPORA = {"typical": (0.1, 0.05), "every file parsed": (1.0, 1.0)}
+
+
+def sentence(rng: random.Random) -> str:
+    return " ".join(rng.choices(VOCABULARY.split(), k=rng.randint(6, 14))).capitalize() + "."
+
+
+def sections(rng: random.Random, count: int) -> str:
+    parts = []
+    for number in range(count):
+        parts += [f"## Part {number}", f"{sentence(rng)} Use `--mode {rng.randrange(99)}`. **{sentence(rng)}**"]
+        parts.append("\n".join(f"- {sentence(rng)}" for _ in range(rng.randint(3, 6))))
+        parts.append(
+            rng.choice(
+                [
+                    f"```python\nrows = load({rng.randrange(999)})\nprint(rows[0])\n```",
+                    f"| Case | Action |\n|---|---|\n| {sentence(rng)} | {sentence(rng)} |",
+                    f"See [the manual](https://example.com/{rng.randrange(999)}). {sentence(rng)}",
+                ]
+            )
+        )
+    return "\n\n".join(parts) + "\n"
+
+
+def write_skills(folder: Path, count: int, anchored: float, broken: float) -> int:
+    """About 150 lines each, with one to three references. Returns how many have a broken link."""
+    rng, defects = random.Random(1), 0
+    for number in range(count):
+        skill = folder / f"skill-{number}"
+        (skill / "references").mkdir(parents=True)
+        anchor = "#part-1" if rng.random() < anchored else ""
+        links = []
+        for page in range(rng.randint(1, 3)):
+            (skill / f"references/page-{page}.md").write_text(f"# Page\n\n{sections(rng, 5)}", "utf-8")
+            links.append(f"Open [page {page}](references/page-{page}.md{anchor}) when needed.")
+        if rng.random() < broken:
+            links.append("See [the rest](missing.md).")
+            defects += 1
+        header = f"name: {skill.name}\ndescription: Use when asked. {sentence(rng)}\nlicense: MIT"
+        header += f'\nmetadata:\n  version: "1.{number}"'
+        body = "\n".join(links) + "\n\n" + sections(rng, rng.randint(6, 16))
+        (skill / "SKILL.md").write_text(f"---\n{header}\n---\n\n# Skill {number}\n\n{body}", "utf-8")
+    return defects
+
+
+def race(commands: dict[str, str], folder: Path, runs: int) -> tuple[dict[str, float], dict[str, bytes]]:
+    """Median seconds and last output. The tools take turns, so a busy spell falls on all of them."""
+    times: dict[str, list[float]] = {name: [] for name in commands}
+    outputs = {}
+    # An untimed first round compiles each Python tool's bytecode, as pip does when it installs.
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder.parent / "bytecode")}
+    for _ in range(runs + 1):
+        for name, command in commands.items():
+            start = time.perf_counter()
+            done = subprocess.run([command, "--format", "json", "."], cwd=folder, env=env, capture_output=True)
+            times[name].append(time.perf_counter() - start)
+            if done.returncode > 1:
+                raise click.ClickException(f"{name} exited {done.returncode}: {done.stderr[-200:]!r}")
+            outputs[name] = done.stdout
+    return {name: statistics.median(values[1:]) for name, values in times.items()}, outputs
+
+
+def measure(commands: dict[str, str], count: int, shares: tuple[float, float], runs: int) -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        defects = write_skills(Path(scratch, "pack", "skills"), count, *shares)
+        seconds, outputs = race(commands, Path(scratch, "pack"), runs)
+    ours = json.loads(outputs["skill-lint"])
+    checked = [ours["skills"], *(json.loads(outputs[name])["files_checked"] for name in ("agnix", "skillcheck"))]
+    if min(checked) < count or sum(finding["rule"] == "link-broken" for finding in ours["findings"]) != defects:
+        raise click.ClickException(f"a tool skipped work: {checked} of {count} skills, {defects} broken links")
+    cells = [f"{value:.3f} s" for value in seconds.values()]
+    return " | ".join(cells + [f"{seconds['skill-lint'] / seconds[name]:.2f}" for name in ("agnix", "skillcheck")])
+
+
+def write_oversized(folder: Path) -> None:
+    """Three skills past the stated limits, one with a link loop, and a sound one."""
+    bomb = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
+    extras = {
+        "large": "#" * 20_000_000,
+        "deep": "a: " + "[" * 100_000 + "]" * 100_000,
+        "bomb": bomb,
+        "loop": "",
+        "sound": "",
+    }
+    for name, extra in extras.items():
+        (folder / name).mkdir(parents=True)
+        (folder / name / "SKILL.md").write_text(f"---\nname: {name}\ndescription: Test.\n{extra}\n---\n", "utf-8")
+    (folder / "loop/references").symlink_to(folder / "loop", target_is_directory=True)
+
+
+def measure_refusals(command: str, runs: int) -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        write_oversized(Path(scratch, "pack"))
+        seconds, outputs = race({"ours": command}, Path(scratch, "pack"), runs)
+    rules = sorted(finding["rule"] for finding in json.loads(outputs["ours"])["findings"])
+    return (
+        f"A 20 MB file, deep YAML, an alias bomb and a link loop together: {seconds['ours']:.3f} s ({', '.join(rules)})"
+    )
+
+
+@click.command(help=__doc__)
+@click.option("--skills", default=1000)
+@click.option("--runs", default=7)
+@click.option("--rivals", type=click.Path(exists=True, file_okay=False, resolve_path=True))
+def main(skills: int, runs: int, rivals: str | None) -> None:
+    search = os.pathsep.join([str(Path(sys.executable).parent), rivals or os.environ["PATH"]])
+    commands = {name: shutil.which(name, path=search) or "" for name in ("skill-lint", "agnix", "skillcheck")}
+    if missing := [name for name, command in commands.items() if not command]:
+        raise click.ClickException(f"not installed: {', '.join(missing)}")
+    click.echo(
+        "| Skills | skill-lint | agnix | skillcheck | Ratio to agnix | Ratio to skillcheck |\n" + "|---" * 6 + "|"
+    )
+    for name, shares in CORPORA.items():
+        for count, repeats in ((skills, runs), (1, runs * 3)):
+            click.echo(f"| {count:,}, {name} | {measure(commands, count, shares, repeats)} |")
+    if sys.platform != "win32":
+        click.echo(f"\n{measure_refusals(commands['skill-lint'], runs)}")
+        click.echo(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
+
+
+if __name__ == "__main__":
+    main()
