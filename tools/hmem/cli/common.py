@@ -8,13 +8,16 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import click
 
-from ..base.errors import HmemError, Refused, explain
+from ..base.decoding import decode, read_text
+from ..base.errors import BadInput, HmemError, Refused, explain
 from ..host.home import Home, find_home
 from ..store.folder import Store
+from ..store.projects import open_project
 from ..store.scope import Viewer
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -52,6 +55,9 @@ class Call:
 
         return terminal_viewer(self.home)
 
+    def project(self, name: str | None) -> Store:
+        return open_project(self.store, name, self.viewer)
+
     def require_owner(self) -> None:
         if not self.viewer.is_owner:
             raise Refused("Only the owner of this Hermes profile can do that.")
@@ -83,6 +89,24 @@ def fill_bar(name: str, usage: Mapping[str, Any]) -> None:
 
 def has_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
+
+
+def text_options(function: Callable[..., None]) -> Callable[..., None]:
+    """--text and --file; pass both to `given_text`."""
+    file_help = "Read the text from a file, or from standard input with -."
+    function = click.option("--file", type=click.Path(allow_dash=True, path_type=Path), help=file_help)(function)
+    return click.option("--text", help="The text itself.")(function)
+
+
+def given_text(text: str | None, file: Path | None) -> str:
+    if file is None and text is not None:
+        return text
+    if file is None or text is not None:
+        raise BadInput("Give the text with either --text or --file.")
+    return decode(click.get_binary_stream("stdin").read()).text if str(file) == "-" else read_text(file)
+
+
+project_option = click.option("--project", help="A project's name or id; by default the agent's own store.")
 
 
 def standard(function: Callable[..., int | None]) -> Callable[..., None]:

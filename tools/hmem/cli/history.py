@@ -7,13 +7,14 @@ import click
 
 from ..store import history as records
 from ..store import undo as undoing
-from .common import Call, say, standard
+from .common import Call, project_option, say, standard
 
 
 @click.command()
 @click.argument("change_id", metavar="[ID]", required=False)
+@project_option
 @standard
-def undo(call: Call, change_id: str | None) -> None:
+def undo(call: Call, change_id: str | None, project: str | None) -> None:
     """Take back the latest change, or the one named.
 
     Entries that Hermes has added since are kept. To redo, undo the undo by its id.
@@ -22,7 +23,7 @@ def undo(call: Call, change_id: str | None) -> None:
     Example:
       hmem undo
     """
-    result = undoing.undo(call.store, change_id, call.viewer.audience)
+    result = undoing.undo(call.project(project), change_id, call.viewer.audience)
     data = result.change.as_json() | {"undo_id": result.record and result.record.id, "warnings": result.warnings}
     call.show(data, f"Undid change {result.change.id} ({result.change.kind}): {result.change.summary}")
     for warning in result.warnings:
@@ -31,15 +32,16 @@ def undo(call: Call, change_id: str | None) -> None:
 
 @click.command()
 @click.option("-n", "--limit", type=click.IntRange(min=1), default=20, show_default=True, help="How many to list.")
+@project_option
 @standard
-def history(call: Call, limit: int) -> None:
+def history(call: Call, limit: int, project: str | None) -> None:
     """List changes, newest first: ours, and what Hermes added or dropped.
 
     \b
     Example:
       hmem history -n 5
     """
-    own = (pair for pair in records.standing(call.store) if pair[0].audience == call.viewer.audience)
+    own = (pair for pair in records.standing(call.project(project)) if pair[0].audience == call.viewer.audience)
     changes = [record.as_json() | {"undone": undone} for record, undone in itertools.islice(own, limit)]
     call.show({"changes": changes}, lambda: _print(changes))
 

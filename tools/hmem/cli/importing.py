@@ -8,14 +8,15 @@ from typing import Any
 import click
 
 from ..peers import importing
-from .common import Call, say, standard
+from .common import Call, project_option, say, standard
 
 
 @click.command("import")
 @click.argument("kind", type=click.Choice(sorted(importing.IMPORTERS)))
 @click.argument("path", type=click.Path(path_type=Path))
+@project_option
 @standard
-def import_(call: Call, kind: str, path: Path) -> None:
+def import_(call: Call, kind: str, path: Path, project: str | None) -> None:
     """Bring notes, transcripts or another tool's store over.
 
     The source is left untouched, secrets are masked, and a second run adds nothing.
@@ -24,7 +25,7 @@ def import_(call: Call, kind: str, path: Path) -> None:
     Example:
       hmem import notes ~/notes
     """
-    job = importing.run(call.store, call.viewer, kind, path.expanduser(), _progress)
+    job = importing.run(call.project(project), call.viewer, kind, path.expanduser(), _progress)
     call.show(job.as_json(), lambda: _print(job))
     for warning in job.warnings:
         call.warn(warning)

@@ -33,7 +33,7 @@ class Shelves:
     def add(self, text: str, *, archive: bool, context: str = "") -> "Shelves":
         """`context` is the start of the entry that the text was part of."""
         note = (self.logs if archive else self.facts) or self._new(archive)
-        heading = f"Archived {clock.now():%Y-%m-%d}" if archive else topic(context or text)
+        heading = f"Archived {clock.now():%Y-%m-%d}" if archive else topic(text, context)
         parts = [note.body.rstrip()]
         if _headings(note)[-1:] != [heading]:
             parts.append(f"## {heading}")
@@ -78,11 +78,11 @@ def label(text: str) -> str | None:
     return match[1].strip("*_# ") or None if match else None
 
 
-def topic(text: str) -> str:
-    if (named := label(text)) and len(named) <= TOPIC_LENGTH:
-        return named
+def topic(text: str, context: str = "") -> str:
+    """The text's own label, or its first telling words after the label of the entry that it was part of."""
+    own, outer = (named if named and len(named) <= TOPIC_LENGTH else None for named in map(label, (text, context)))
     words = [word for word in keywords(text) if len(word) <= 20 and not word[0].isdigit() and ";" not in word]
-    return " ".join(words[:3]) or "other notes"
+    return own or " ".join([outer, *words[:2]] if outer else words[:3]) or "other notes"
 
 
 def _path(target: str, archive: bool) -> str:

@@ -38,6 +38,7 @@ def remainder(entry: str, pieces: list[Piece], limit: int) -> list[str]:
         space, position = entry[position:start], start + len(piece.text)
         gap = gap if "\n" in gap else space or gap
         if piece.stays:
+            gap = gap if "\n" in gap or not kept.endswith(("。", "！", "？")) else space
             kept, gap = (kept + gap if kept else "") + piece.text, ""
     first = pieces[0]
     # "Transcripts: <steps>. Speakers are in capitals." must not lose its subject with the steps.
