@@ -21,6 +21,7 @@ COMMANDS = {
     "move": "notes:move",
     "delete": "notes:delete",
     "recent": "notes:recent",
+    "search": "search:search",
     "import": "importing:import_",
     "install": "install:install",
     "uninstall": "install:uninstall",

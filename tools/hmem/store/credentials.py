@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from ..host import envfile
@@ -57,6 +57,15 @@ class Credentials:
         for secret in reversed(self.find(text)):
             text = text[: secret.start] + secrets.MASK + text[secret.end :]
         return text
+
+    def mask_all(self, texts: Sequence[str]) -> list[str]:
+        """Each text masked, a value that is labelled in one of them being caught in all."""
+        suspect = {text for text in dict.fromkeys(texts) if secrets.find(text)}
+        self.learn(suspect)
+        values = [*self._known, *self._subjects]
+        return [
+            self.mask(text) if text in suspect or any(value in text for value in values) else text for text in texts
+        ]
 
     def name(self, secret: Secret) -> str:
         """Ours, even if the file has the value already: Hermes hides many other names from the agent's terminal."""

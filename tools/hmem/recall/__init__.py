@@ -1,0 +1,1 @@
+"""Finding what was written down: the index, the ranking and transcripts."""
