@@ -1,14 +1,18 @@
 """hmem install and hmem uninstall."""
 
+from typing import Any
+
 import click
 
-from ..setup import skills
+from ..setup import provider, skills
 from .common import Call, say, standard
 
 
 @click.command()
+@click.option("--provider", "with_provider", is_flag=True, help="Also make hmem Hermes's memory provider.")
+@click.option("--replace", is_flag=True, help="With --provider: take the place of another active provider.")
 @standard
-def install(call: Call) -> None:
+def install(call: Call, with_provider: bool, replace: bool) -> None:
     """Copy the pack's skills into the Hermes home, or update them.
 
     A skill that you edited, linked or installed another way is left as it is.
@@ -16,32 +20,57 @@ def install(call: Call) -> None:
     \b
     Example:
       hmem install
+      hmem install --provider
     """
+    if replace and not with_provider:
+        raise click.UsageError("--replace goes with --provider.")
+    call.require_owner()
+    plugin = provider.install(call.store, replace=replace) if with_provider else None
     outcomes = skills.install(call.store)
 
     def report() -> None:
         _print_skills(outcomes)
         if any(outcome.status == "kept" for outcome in outcomes):
             say("To get the pack's version of a kept skill, move its folder away and run this again.")
+        if plugin:
+            _print_plugin(plugin)
+            instead = f", in place of {plugin['replaced']}" if plugin["replaced"] else ""
+            say(f"hmem is the memory provider{instead}. Restart Hermes, and its gateway if one is running.")
         if any(outcome.status in ("installed", "updated") for outcome in outcomes):
             say('Start a new Hermes session and say "audit my memory".')
 
-    call.show({"skills": [outcome.as_json() for outcome in outcomes]}, report)
+    call.show({"skills": [outcome.as_json() for outcome in outcomes], "provider": plugin}, report)
 
 
 @click.command()
 @standard
 def uninstall(call: Call) -> None:
-    """Remove the skills that `hmem install` put in the Hermes home.
+    """Remove the skills and the provider that `hmem install` put in the Hermes home.
 
-    Skills that you edited stay, and so do your memory, notes and history.
+    The provider that was active before comes back. Skills that you edited stay, and so do your memory, notes and
+    history.
 
     \b
     Example:
       hmem uninstall
     """
+    call.require_owner()
+    plugin = provider.uninstall(call.store)
     outcomes = skills.uninstall(call.store)
-    call.show({"skills": [outcome.as_json() for outcome in outcomes]}, lambda: _print_skills(outcomes))
+
+    def report() -> None:
+        _print_skills(outcomes)
+        if plugin:
+            _print_plugin(plugin)
+            say(f"The memory provider is now {plugin['active'] or 'none'}. Your notes stay in {call.store.folder}.")
+
+    call.show({"skills": [outcome.as_json() for outcome in outcomes], "provider": plugin}, report)
+
+
+def _print_plugin(plugin: dict[str, Any]) -> None:
+    kept = plugin["status"] == "kept"
+    detail = ": it was edited, or hmem did not install it" if kept else ""
+    say(f"{plugin['status']:<10}the plugin{detail} ({plugin['path']})", fg="yellow" if kept else None)
 
 
 def _print_skills(outcomes: list[skills.Outcome]) -> None:

@@ -1,0 +1,7 @@
+name: hmem
+version: 1.0.0
+description: Approved memory blocks, linked Markdown notes and scoped recall, with no key or server
+# Without this Hermes loads the folder as a provider only, and providers get no slash commands.
+kind: standalone
+provides_hooks:
+  - pre_gateway_dispatch
