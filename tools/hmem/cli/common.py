@@ -103,7 +103,7 @@ def given_text(text: str | None, file: Path | None) -> str:
         return text
     if file is None or text is not None:
         raise BadInput("Give the text with either --text or --file.")
-    return decode(click.get_binary_stream("stdin").read()).text if str(file) == "-" else read_text(file)
+    return decode(sys.stdin.buffer.read()).text if str(file) == "-" else read_text(file)
 
 
 project_option = click.option("--project", help="A project's name or id; by default the agent's own store.")
