@@ -44,27 +44,38 @@ def phrases(name: str) -> frozenset[str]:
     return frozenset(phrase for lists in _files().values() for phrase in _listed(lists.get(name, "")))
 
 
+def is_unspaced(text: str) -> bool:
+    """Whether the text starts in a script that puts no space between a word and the next."""
+    return "\u0e00" <= text[:1] <= "\u0e7f" or "\u3040" <= text[:1] <= "\ud7af"
+
+
 def tokens(text: str) -> list[str]:
     """Lower-case words and marks; every number is '#'."""
     return ["#" if token.isdigit() else token for token in _TOKEN.findall(text.lower().translate(_PLAIN))]
 
 
 @cache
-def _signature(language: str) -> tuple[frozenset[str], frozenset[str]]:
+def _signature(language: str) -> tuple[frozenset[str], str]:
     lists = _files()[language]
-    return frozenset(_listed(lists.get("common", ""))), frozenset(lists.get("letters", ""))
+    return frozenset(_listed(lists["common"])), lists.get("letters", "")
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def languages_of(text: str) -> tuple[str, ...]:
-    """The languages whose cues apply, so that German 'die' or French 'pas' means nothing in English."""
-    words, letters = set(tokens(text)), set(text.lower())
-    scores = {}
-    for language in _files():
-        common, own_letters = _signature(language)
-        scores[language] = len(words & common) + 2 * bool(letters & own_letters)
-    needed = max(1, scores.pop(_ALWAYS_READ, 0) if text.isascii() else 0, *scores.values())
-    return (_ALWAYS_READ, *(language for language, score in scores.items() if score >= needed))
+    """The likeliest languages of each script in the text, so that German 'die' means nothing in English."""
+    words, letters = set(tokens(text)), {letter for letter in text.lower() if not letter.isascii()}
+    scores: dict[str, dict[str, int]] = {}
+    for language, lists in _files().items():
+        common, own = _signature(language)
+        ranges = [(part[0], part[-1]) for part in own.split()]
+        spelt = any(low <= letter <= high for letter in letters for low, high in ranges)
+        scores.setdefault(lists["script"], {})[language] = len(words & common) + 2 * spelt
+    chosen = [_ALWAYS_READ]
+    for rivals in scores.values():
+        best = max(rivals.values())
+        if best > rivals.get(_ALWAYS_READ, 0):
+            chosen += [language for language, score in rivals.items() if score == best]
+    return tuple(chosen)
 
 
 @cache
@@ -74,7 +85,7 @@ def _index(language: str) -> dict[str, list[tuple[str, list[str]]]]:
     for name, text in _files()[language].items():
         if name.startswith("cue_"):
             for phrase in _listed(text.translate(_PLAIN)):
-                first, *rest = _CUE_TOKEN.findall(phrase.lstrip("^"))
+                first, *rest = ("#" if t.isdigit() else t for t in _CUE_TOKEN.findall(phrase.lstrip("^")))
                 index.setdefault("^" * phrase.startswith("^") + first, []).append((name[4:], rest))
     return index
 
@@ -94,7 +105,7 @@ def _end_of(rest: list[str], words: list[str], at: int) -> int:
             ends = (_end_of(rest[offset + 1 :], words, at + gap) for gap in range(_LONGEST_GAP))
             return next(filter(None, ends), 0)
         if wanted == "$":
-            return at if at >= len(words) or words[at] in ".,;!。)" else 0
+            return at if at >= len(words) or words[at] in ".,;!。)、" else 0
         if at >= len(words) or wanted not in _forms(words[at]):
             return 0
         at += 1
@@ -110,4 +121,4 @@ def hits(words: list[str], languages: tuple[str, ...]) -> Iterator[Hit]:
         for index in indexes:
             for key in index.keys() & keys:
                 yield from (Hit(cue, at, end) for cue, rest in index[key] if (end := _end_of(rest, words, at + 1)))
-        opens_clause = word in ",;:(—–、" or (opens_clause and word in "-*•>[]\"'_“「)")
+        opens_clause = word in ",;:(—–、" or (opens_clause and word in "-*•>[]\"'_“「)#.")

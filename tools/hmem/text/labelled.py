@@ -6,34 +6,36 @@ from functools import cache
 from typing import NamedTuple
 
 from . import cues
-from .values import Shape, is_placeholder, shape
+from .values import Piece, Shape, is_ordinary, is_placeholder, pieces, shape
 
-_REACH = 120
-_LONGEST_VALUE = 4096
-_WIDE = f"{cues.UNSPACED}\u3000-\u303f\uff00-\uffef"
-_PIECE = re.compile(
-    r"(?P<quoted>\"[^\"\n]{1,300}\"|'[^'\n]{1,300}'(?!\w)|`[^`\n]{1,300}`|[“„«「‘][^”“»」’\n]{1,300}[”“»」’])"
-    rf"|(?P<mark>->|=>|[:=：＝→,，、;；。\n()（）|]|\*\*(?!\*)|[/—–-](?=\s))|(?P<wide>[{_WIDE}])|[^\s{_WIDE}]+"
-)
-_ASSIGNMENT = re.compile(r"[\"'*_\]]{0,3}[ \t]{0,8}(?:=>|[:=：＝])(?:\*\*(?=\s))?")
-_LABEL_PREFIX = re.compile(r"([\w.-]{1,40})[:=](?=[^=])")
+_REACH = 140
+_ASSIGNMENT = re.compile(r"[\"'*_\]]{0,3}[ \t]{0,8}(?:=>|:=|[:=：＝](?![=:]))(?:\*\*(?=\s))?")
+_PAIR = re.compile(r"[\w.@-]{2,60}[/:](\S+)")
 _ASSIGNS = frozenset((":", "=", "：", "＝", "->", "=>", "→", "—", "–", "-", "|"))
-_PAUSES = frozenset(",，、;；()（）")
-# The least shape that each kind of label accepts: (after 'is' or a colon, straight after the label).
-_NEEDS = {
-    "password": (Shape.WORD, Shape.DIGITS),
-    "pin": (Shape.DIGITS, Shape.DIGITS),
-    "token": (Shape.JOINED, Shape.MIXED),
-    "login": (Shape.MIXED, Shape.RANDOM),
-    "key": (Shape.MIXED, Shape.MIXED),
+_PAUSES = frozenset(",，、;；")
+_BRACKETS = frozenset("()（）")
+_STOPS = frozenset(".?。")
+
+
+class _Kind(NamedTuple):
+    """The least shape of value that a kind of label accepts, by where the value stands."""
+
+    linked: Shape  # after 'is' or a colon
+    adjacent: Shape  # straight after the label
+    loose: Shape  # anywhere later in the sentence
+    paired: Shape  # second in 'name / value'
+    shortest: int
+
+
+KINDS = {
+    "password": _Kind(Shape.WORD, Shape.DIGITS, Shape.STRONG, Shape.DIGITS, 4),
+    "pin": _Kind(Shape.DIGITS, Shape.DIGITS, Shape.NEVER, Shape.NEVER, 4),
+    "code": _Kind(Shape.DIGITS, Shape.MIXED, Shape.RANDOM, Shape.MIXED, 4),
+    "token": _Kind(Shape.JOINED, Shape.MIXED, Shape.RANDOM, Shape.RANDOM, 8),
+    "login": _Kind(Shape.STRONG, Shape.STRONG, Shape.STRONG, Shape.MIXED, 6),
+    "key": _Kind(Shape.STRONG, Shape.STRONG, Shape.RANDOM, Shape.NEVER, 12),
+    "account": _Kind(Shape.NEVER, Shape.NEVER, Shape.NEVER, Shape.STRONG, 6),
 }
-
-
-class _Piece(NamedTuple):
-    start: int
-    text: str
-    quoted: bool = False
-    closes: bool = False  # punctuation follows
 
 
 class Found(NamedTuple):
@@ -44,21 +46,11 @@ class Found(NamedTuple):
     label: int
 
 
-@cache
-def _labels(ascii_only: bool) -> list[tuple[str, str, bool]]:
-    """(label, kind, whether it may end a compound word), longest first."""
-    labels = [(p.lstrip("*"), kind, p[0] == "*") for kind in _NEEDS for p in cues.phrases(f"secret_{kind}")]
-    return sorted((label for label in labels if label[0].isascii() or not ascii_only), key=lambda x: (-len(x[0]), x))
-
-
 def announced(text: str) -> Iterator[Found]:
-    lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
-    present = [label for label in _labels(text.isascii()) if label[0] in lowered]
-    if not present:
-        return
-    lowered = lowered.replace("_", " ")
+    # İ is the one letter whose lower case is longer, which would shift every place.
+    lowered = text.replace("İ", "i").lower().replace("_", " ")
     taken: set[int] = set()
-    for label, kind, compound in _labels(text.isascii()):
+    for label, kind, compound in [label for label in _labels(text.isascii()) if label[0] in lowered]:
         at = -1
         while (at := lowered.find(label, at + 1)) >= 0:
             end = at + len(label)
@@ -68,168 +60,221 @@ def announced(text: str) -> Iterator[Found]:
                     yield from (Found(p.start, p.start + len(p.text), at) for p in _values(text, at, end, kind))
 
 
+@cache
+def _labels(ascii_only: bool) -> list[tuple[str, str, bool]]:
+    """(label, kind, whether it may end a compound word), longest first."""
+    labels = [(p.lstrip("*"), kind, p[0] == "*") for kind in KINDS for p in cues.phrases(f"secret_{kind}")]
+    return sorted((label for label in labels if label[0].isascii() or not ascii_only), key=lambda x: (-len(x[0]), x))
+
+
 def _is_edge(text: str, at: int) -> bool:
     if at in (0, len(text)):
         return True
     before, after = text[at - 1], text[at]
-    spaced_letters = before.isalpha() and after.isalpha() and max(before, after) < "\u0e00"
-    return not spaced_letters or (before.islower() and after.isupper())
+    inside_word = before.isalpha() and after.isalpha() and not cues.is_unspaced(max(before, after))
+    return not inside_word or (before.islower() and after.isupper())
 
 
 @cache
-def _listed(name: str) -> tuple[str, ...]:
-    return tuple(phrase if phrase[-1] >= "\u0e00" else f"{phrase} " for phrase in cues.phrases(name))
+def _openings(name: str) -> tuple[str, ...]:
+    return tuple(phrase if cues.is_unspaced(phrase[-1]) else f"{phrase} " for phrase in cues.phrases(name))
+
+
+def _starts_with(text: str, name: str) -> bool:
+    return (re.sub(r"\W", " ", text.lower()) + " ").startswith(_openings(name))
 
 
 def _is_talk(lowered: str, start: int, end: int) -> bool:
     """Whether a neighbour changes the label's meaning: 'public key', 'password policy'."""
-    after = re.sub(r"[^\w]", " ", lowered[end : end + 24].lstrip(" -"), count=1) + " "
-    before = lowered[max(0, start - 24) : start].rstrip(" -")
-    last = re.split(r"\W", before)[-1]
-    not_before = cues.phrases("secret_not_before")
-    wide = last[-1:] >= "\u0e00" and any(last[-size:] in not_before for size in (1, 2, 3, 4))
-    plain_after = lowered[end : end + 1] not in ":=" and after.startswith(_listed("secret_not_after"))
-    return wide or last in not_before or plain_after
-
-
-def _pieces(text: str, start: int, stop: int) -> Iterator[_Piece]:
-    """Words and marks from here to the end of the sentence, without quotes or closing punctuation."""
-    while (match := _PIECE.search(text, start, stop + _LONGEST_VALUE)) and match.start() < stop:
-        word, start = match[0], match.end()
-        if match["quoted"]:
-            inner = word[1:-1]
-            yield _Piece(match.start() + 1 + len(inner) - len(inner.lstrip()), inner.strip(), True, True)
-        elif match["mark"] or match["wide"]:
-            if word != "**":
-                yield _Piece(match.start(), word)
-        else:
-            bare = trimmed(word)
-            tail = word[len(bare) :]
-            if bare:
-                yield _Piece(match.start(), bare, closes=bool(tail) or text[start : start + 1] in "\r\n。，；")
-            yield from (_Piece(start, mark) for mark in tail if mark in ".,;:?")
-
-
-def trimmed(word: str) -> str:
-    """The word without the punctuation of the sentence around it. A final '!' is common in passwords, so it stays."""
-    bare = word.removesuffix("**").rstrip(".,;:?\"'`”»…")
-    while bare[-1:] in (pairs := {")": "(", "]": "[", "}": "{"}) and pairs[bare[-1]] not in bare:
-        bare = bare[:-1].rstrip(".,;:?\"'`")
-    if bare.endswith("!") and bare[:-1].isalpha() and bare.islower():
-        return bare[:-1]
-    return bare.removesuffix("**")
-
-
-def _values(text: str, start: int, end: int, kind: str) -> list[_Piece]:
-    assignment = _ASSIGNMENT.match(text, end)
-    if not assignment and text[end : end + 1] in ("-", "/", "@") and text[end + 1 : end + 2].isalnum():
-        return []
-    pieces = list(_pieces(text, assignment.end() if assignment else end, end + _REACH))
-    return _after(text, pieces, kind, bool(assignment)) or _before(text, start, kind)
-
-
-def _after(text: str, pieces: list[_Piece], kind: str, assigned: bool) -> list[_Piece]:
-    linked, paused, said = assigned, False, 0
-    for at, piece in enumerate(pieces):
-        word = piece.text.lower()
-        if word in (".", "?", "。") or (word == "\n" and not (linked and not said)):
-            break
-        if word in _ASSIGNS or _is_link(text, piece):
-            linked = True
-        elif word == "/" and at and kind != "key":
-            linked, kind = True, "password" if shape(pieces[min(at + 1, len(pieces) - 1)].text) > Shape.WORD else kind
-        elif word in _PAUSES:
-            linked, paused = linked and word in "(（", paused or word not in "()（）"
-        elif word != "\n" and word not in cues.phrases("secret_filler"):
-            if found := _accepted(text, pieces, at, kind, linked, not said and not paused):
-                return found
-            if linked and is_placeholder(piece.text) or word in cues.phrases("secret_other_subject"):
-                break
-            linked, said = False, said + 1
-    return []
-
-
-def _is_link(text: str, piece: _Piece) -> bool:
-    return not piece.quoted and piece.text.lower() in cues.phrases("secret_link")
-
-
-def _accepted(text: str, pieces: list[_Piece], at: int, kind: str, linked: bool, near: bool) -> list[_Piece]:
-    piece, rest = pieces[at], pieces[at + 1 :]
-    if kind == "login" and (pair := re.fullmatch(r"([\w.@-]+)[/:](\S+)", piece.text)):
-        second = _Piece(piece.start + pair.start(2), pair[2])
-        return [second] if shape(piece.text) and shape(second.text) >= Shape.MIXED else []
-    found = shape(piece.text)
-    following = rest[0].text.lower() if rest else ""
-    if (following in ("/", ":", "：") and kind != "key") or (not piece.closes and _is_unit(text, rest)):
-        return []
-    if not linked:
-        names_owner = following in cues.phrases("secret_link") or following in _ASSIGNS
-        enough = found >= _NEEDS[kind][1] and near and not names_owner
-        enough = enough or (near and piece.quoted and kind == "password" and found >= Shape.WORD)
-        return _with_list(piece, rest) if (enough and _fits(piece, kind)) or found == Shape.RANDOM else []
-    if kind == "password" and found <= Shape.WORD and (phrase := _passphrase(text, pieces[at:])):
-        return [phrase]
-    if found < _NEEDS[kind][0] or not _fits(piece, kind):
-        return []
-    if found == Shape.WORD and not piece.quoted:
-        ends = piece.closes or not rest
-        return [piece] if ends and not _is_ordinary(piece.text) else []
-    return _with_list(piece, rest)
-
-
-def _is_unit(text: str, rest: list[_Piece]) -> bool:
-    return bool(rest) and (text[rest[0].start : rest[0].start + 16].lower() + " ").replace(".", " ").startswith(
-        _listed("secret_units")
+    last = re.split(r"\W", lowered[max(0, start - 24) : start].rstrip(" -"))[-1]
+    endings = [last[-size:] for size in (1, 2, 3, 4)] if cues.is_unspaced(last[-1:]) else [last]
+    after = re.match(r"[ -]?(\w[\w ]*)(?![\w ]|-?\d|-\w+-)", lowered[end : end + 24])
+    return not cues.phrases("secret_not_before").isdisjoint(endings) or bool(
+        after and _starts_with(after[1], "secret_not_after") and not re.match(r"[a-z]+\d", after[1])
     )
 
 
-def _fits(piece: _Piece, kind: str) -> bool:
-    """Keys and tokens are long; short look-alikes are sizes, ports and names."""
-    if " " in piece.text and kind != "password" and shape(piece.text) != Shape.DIGITS:
-        return False
-    return len(piece.text) >= {"token": 8, "key": 12, "login": 8}.get(kind, 4)
+def _values(text: str, start: int, end: int, name: str) -> list[Piece]:
+    assignment = _ASSIGNMENT.match(text, end)
+    if assignment and (text[start - 1 : start] == "_" or assignment[0] == "="):
+        name = {"key": "token", "login": "password" if text[start:end].lower() == "pass" else name}.get(name, name)
+    if not assignment and re.match(r"[-/@.]\w", text[end : end + 2]) and name not in ("account", "login"):
+        # Part of a longer name; only 'NAME_2=value' and 'token-prod: value' go on to a value.
+        if not (suffixed := re.match(r"[\w/.-]{1,24}(?=\s*[:=]| \w+ )", text[end : end + 40])):
+            return []
+        end += suffixed.end()
+    following = list(pieces(text, assignment.end() if assignment else end, end + _REACH))
+    if name == "account" and re.match(r"[/:]\S", text[end : end + 2]):
+        following = list(pieces(text, start, end + 1))
+    found = _Reader(text, following, name, bool(assignment)).read()
+    return found or _before(text, start, name)
 
 
-def _is_ordinary(word: str) -> bool:
-    lowered = word.lower()
-    listed = lowered in cues.phrases("secret_not_value") or lowered in cues.phrases("common")
-    endings = tuple(cues.phrases("secret_not_value_endings"))
-    return listed or lowered.endswith(endings) or "'" in word
+class _Reader:
+    """Walks from a label to the end of its sentence, keeping track of whether the label is still the subject."""
+
+    def __init__(self, text: str, following: list[Piece], name: str, assigned: bool) -> None:
+        self.text, self.pieces, self.name, self.kind = text, following, name, KINDS[name]
+        self.linked = assigned  # the last word was 'is' or a colon
+        self.subject = True  # a link here would still be about the label
+        self.passed: list[str] = []
+
+    def read(self) -> list[Piece]:
+        for at, piece in enumerate(self.pieces):
+            word = "" if piece.quoted else piece.text.lower()
+            if word in _STOPS or word in cues.phrases("secret_identifiers") and self._names_next(at):
+                break
+            if word == "\n" and (self.passed or not self.linked):
+                break
+            if self._is_grammar(word):
+                continue
+            if found := self._accepted(at):
+                return found
+            if self.linked and is_placeholder(piece.text):
+                break
+            self.subject = self.subject and not self.linked
+            self.subject |= self.linked and len(self.passed) < 2 and self._owner_link(at)
+            self.linked = False
+            self.passed.append(word)
+        return []
+
+    def _names_next(self, at: int) -> bool:
+        """Whether 'commit' or 'port' here names the value, rather than what the label belongs to."""
+        return (
+            not self.passed
+            or self.passed[0] not in cues.phrases("secret_owner")
+            or not self.subject
+            or (at + 1 < len(self.pieces) and shape(self.pieces[at + 1].text) == Shape.RANDOM)
+        )
+
+    def _owner_link(self, at: int) -> bool:
+        """'to' links in 'changed to X', but only leads to the owner in 'the password to the safe is X'."""
+        owns = at > 0 and self.pieces[at - 1].text.lower() in cues.phrases("secret_owner")
+        if owns:
+            self.passed.append(self.pieces[at - 1].text.lower())
+        return owns
+
+    def _is_grammar(self, word: str) -> bool:
+        again = word in cues.phrases("secret_again")
+        self.subject |= again
+        if word in _ASSIGNS or word in cues.phrases("secret_link"):
+            self.linked = self.subject or (word in ":：" and self.name == "password" and len(self.passed) < 8)
+        elif word in _PAUSES or word in cues.phrases("secret_aside"):
+            self.linked = self.subject = False
+            self.passed.append(word)
+        else:
+            return again or word in _BRACKETS or word == "\n" or word in cues.phrases("secret_filler")
+        return True
+
+    def _accepted(self, at: int) -> list[Piece]:
+        piece, rest = self.pieces[at], self.pieces[at + 1 :]
+        following = rest[0].text.lower() if rest else ""
+        if pair := self._second_of_pair(at):
+            return [pair]
+        if following == "/" or (rest and not piece.closes and _starts_with(self._from(rest[0]), "secret_units")):
+            return []
+        found = shape(piece.text)
+        if self.name == "password" and found <= Shape.JOINED and (self.linked or piece.quoted and not self.passed):
+            return self._in_words(at, found)
+        announces = following in _ASSIGNS or (following in cues.phrases("secret_link") and not piece.closes)
+        if self.linked and not (
+            announces and self._owner_link(at) and any(shape(p.text) > Shape.WORD for p in rest[:2])
+        ):
+            needed = self.kind.linked
+        elif announces and following not in ("to", "with", "-", "—", "–"):
+            needed = Shape.RANDOM if not self.passed else Shape.NEVER
+        elif not self.passed:
+            needed = self.kind.adjacent
+        else:
+            owned = self.passed[-1] in cues.phrases("common")
+            needed = max(self.kind.loose, Shape.RANDOM) if owned else self.kind.loose
+        return _with_list(piece, rest) if found >= needed and _fits(piece.text, self.name) else []
+
+    def _from(self, piece: Piece) -> str:
+        return self.text[piece.start : piece.start + 16]
+
+    def _second_of_pair(self, at: int) -> Piece | None:
+        piece = self.pieces[at]
+        if at > 1 and self.pieces[at - 1].text == "/" or at == 1 and self.pieces[0].text == "/":
+            second = piece
+        elif self.name in ("login", "account") and (pair := _PAIR.fullmatch(piece.text)) and shape(piece.text):
+            second = Piece(piece.start + pair.start(1), pair[1])
+        else:
+            return None
+        return second if shape(second.text) >= self.kind.paired and "/" not in second.text else None
+
+    def _in_words(self, at: int, found: Shape) -> list[Piece]:
+        """A password of plain words, which only the grammar around it tells from a remark."""
+        piece = self.pieces[at]
+        if phrase := _passphrase(self.text, self.pieces[at:]):
+            return [phrase]
+        if not found or is_ordinary(piece.text, by_ending=found == Shape.WORD and not piece.quoted):
+            return []
+        if piece.quoted or found == Shape.JOINED:
+            return [piece]
+        direct = not self.passed or self.passed[0] in cues.phrases("secret_owner") or cues.is_unspaced(self.passed[0])
+        following = self.pieces[at + 1].text if at + 1 < len(self.pieces) else "."
+        ends = (piece.closes or following in ".(（" or cues.is_unspaced(following)) and following not in "?:"
+        link = self.pieces[at - 1].text.lower() if at else ""
+        weak = link in cues.phrases("secret_owner") or link in cues.phrases("secret_weak_link")
+        return [piece] if direct and ends and self.subject and not weak else []
 
 
-def _passphrase(text: str, pieces: list[_Piece]) -> _Piece | None:
+def _fits(value: str, name: str) -> bool:
+    """Tokens are long and PINs are mostly digits; other look-alikes are sizes, versions and names."""
+    found = shape(value)
+    if name == "pin":
+        return sum(map(str.isdigit, value)) * 2 > len(value) and "." not in value
+    if name == "token" and found < Shape.STRONG:
+        parts = re.split(r"[-_.]", value.lower())
+        wordy = ("common", "secret_token", "secret_login", "secret_key", "secret_not_after")
+        if found == Shape.JOINED and any(part in cues.phrases(list_) for part in parts for list_ in wordy):
+            return False
+    return len(value) >= KINDS[name].shortest and (" " not in value or name == "password" or found == Shape.DIGITS)
+
+
+def _passphrase(text: str, following: list[Piece]) -> Piece | None:
     """Four or more plain words that do not make a sentence."""
-    words: list[_Piece] = []
-    for piece in pieces:
-        if not (piece.text.isalpha() and piece.text.islower()):
+    if following[0].quoted:
+        return following[0] if " " in following[0].text and not is_placeholder(following[0].text) else None
+    words: list[Piece] = []
+    for piece in following:
+        if not (piece.text.isalpha() and piece.text.islower() and piece.text.isascii()):
             break
         words.append(piece)
     if len(words) < 4 or any(word.text in cues.phrases("common") for word in words):
         return None
-    if sum(_is_ordinary(word.text) for word in words) * 3 > len(words):
+    if (
+        is_ordinary(words[0].text)
+        and words[0].text != "correct"
+        or sum(is_ordinary(w.text) for w in words) * 3 > len(words)
+    ):
         return None
-    return _Piece(words[0].start, text[words[0].start : words[-1].start + len(words[-1].text)])
+    return Piece(words[0].start, text[words[0].start : words[-1].start + len(words[-1].text)])
 
 
-def _with_list(first: _Piece, rest: list[_Piece]) -> list[_Piece]:
+def _with_list(first: Piece, rest: list[Piece]) -> list[Piece]:
     """The value, and those of the same make listed after it, as recovery codes are."""
     found = [first]
     for piece in rest:
         if len(piece.text) == len(first.text) and shape(piece.text) >= Shape.DIGITS:
             found.append(piece)
-        elif piece.text not in (",", "，", "、", "/", "and"):
+        elif piece.text not in _PAUSES and piece.text not in cues.phrases("secret_aside"):
             break
     return found
 
 
-def _before(text: str, label: int, kind: str) -> list[_Piece]:
+def _before(text: str, label: int, name: str) -> list[Piece]:
     """A value in front of its label: 'use X as the password'."""
-    start = max(0, label - 80)
-    pieces = [piece for piece in _pieces(text, start, label) if piece.start > start or not start]
-    for at in range(len(pieces) - 1, max(0, len(pieces) - 7), -1):
-        if pieces[at].text in ".,;:\n。，":
+    start = max(0, label - 100)
+    earlier = [piece for piece in pieces(text, start, label) if piece.start > start or not start]
+    needed = {"password": Shape.MIXED, "pin": Shape.DIGITS}.get(name, max(KINDS[name].loose, Shape.RANDOM))
+    for at in range(len(earlier) - 1, max(0, len(earlier) - 8), -1):
+        word, value = earlier[at].text.lower(), earlier[at - 1]
+        if word in _STOPS or word in _PAUSES or word == "\n":
             break
-        if pieces[at].text.lower() in cues.phrases("secret_link_back") and kind not in ("key", "login"):
-            value = pieces[at - 1]
-            return [value] if shape(value.text) >= max(_NEEDS[kind][1], Shape.DIGITS) and _fits(value, kind) else []
+        if word in cues.phrases("secret_link_back"):
+            between = [piece.text.lower() for piece in earlier[at + 1 :]]
+            direct = cues.phrases("secret_owner").isdisjoint(between) and not any(map(is_ordinary, between[1:]))
+            return [value] if direct and shape(value.text) >= needed and _fits(value.text, name) else []
     return []

@@ -1,14 +1,26 @@
 """Read an entry as passages, each with the role that it plays in memory."""
 
+import re
 from dataclasses import dataclass
 
 from . import sentences, steps
 from .evidence import Evidence, gather
 
+# Evidence.passing needed to call a sentence a log: alone, and next to one.
+_LOG_ALONE = 2.5
+_LOG_BESIDE = 0.9
+_CRUMBS = re.compile(r"(?:[^>\n]{1,40} > ){1,4}")
+_EMPTY_FIELD = re.compile(r"(?:[-*] )?\*\*[^*\n]{1,40}(?::\*\*|\*\*:)\s*(?:[_*]?\([^)]*\)[_*]?)?|<!--.*-->")
+_MOVABLE = ("fact", "log", "procedure", "debris")
+
 
 @dataclass(frozen=True)
 class Passage:
-    """A sentence, a procedure or a run of log sentences: entry[start:end] == text."""
+    """A sentence, a procedure or a run of log sentences: entry[start:end] == text.
+
+    The role is log, procedure, rule, preference, environment, fact or debris.
+    A passage leans when it makes no sense without the one before.
+    """
 
     start: int
     end: int
@@ -21,28 +33,103 @@ def read(entry: str) -> list[Passage]:
     """The entry's passages in order; together they hold every character that is not a space."""
     spans = sentences.split(entry)
     texts = [span.text for span in spans]
+    evidence = [gather(text, entry) for text in texts]
+    roles = [_role(texts, evidence, at) for at in range(len(texts))]
+    joined = _mark_procedures(texts, evidence, roles)
+    _spread_logs(texts, evidence, roles)
+    _mark_headings(texts, roles)
     passages: list[Passage] = []
-    at = 0
-    while at < len(spans):
-        evidence, length = gather(texts[at], entry), steps.run_length(texts, at)
-        role = "procedure" if length else _role(texts[at], evidence)
-        start, end = spans[at].start, spans[at + max(length, 1) - 1].end
-        if role == "log" and passages and passages[-1].role == "log":
-            start = passages.pop().start
-        passages.append(Passage(start, end, entry[start:end], role, bool(passages) and evidence.opens_with("leaning")))
-        at += max(length, 1)
-    return passages
+    listing = False
+    for at, span in enumerate(spans):
+        listing = at > 0 and steps.is_item(span.text) and (listing or texts[at - 1].endswith((":", "：")))
+        start, leans = span.start, at > 0 and (listing or evidence[at].opens_with("leaning"))
+        if at in joined or (at > 0 and roles[at] == roles[at - 1] == "log"):
+            earlier = passages.pop()
+            start, leans = earlier.start, earlier.leans
+        passages.append(Passage(start, span.end, "", roles[at], leans))
+    return [Passage(p.start, p.end, entry[p.start : p.end], p.role, p.leans) for p in passages]
 
 
-def _role(text: str, evidence: Evidence) -> str:
-    if not any(map(str.isalnum, text)):
+def _role(texts: list[str], found: list[Evidence], at: int) -> str:
+    evidence = found[at]
+    if _is_debris(texts[at], evidence) and not (
+        at + 1 < len(texts) and steps.is_item(texts[at + 1]) and _opens(texts, at)
+    ):
         return "debris"
-    if evidence.passing >= 2.5:
-        return "log"
-    if steps.is_procedure(text, evidence):
-        return "procedure"
-    if evidence.has("rule") or evidence.opens_with("action"):
+    if evidence.has("rule"):
         return "rule"
-    if evidence.has("preference", "identity"):
+    if evidence.passing >= _LOG_ALONE:
+        return "log"
+    if evidence.has("preference", "identity") or evidence.opens_with("person"):
         return "preference"
-    return "environment" if evidence.has("here", "machine") else "fact"
+    if evidence.has("here") or evidence.counts["machine"] >= 2:
+        return "environment"
+    if evidence.has("limit") or steps.is_order(evidence):
+        return "rule"
+    return "preference" if evidence.has("manner") and evidence.has("person") else "fact"
+
+
+def _opens(texts: list[str], at: int) -> bool:
+    """Whether a bold label heads a list, rather than being one of several fields."""
+    return steps.is_heading(texts[at]) and not steps.is_item(texts[at])
+
+
+def _is_debris(text: str, evidence: Evidence) -> bool:
+    crumbs = _CRUMBS.match(text)
+    body = text[crumbs.end() :] if crumbs else text
+    empty = all(mark in "-_*=#|:—– \t" for mark in body) or bool(_EMPTY_FIELD.fullmatch(body))
+    return empty or (evidence.has("debris") and (body[0] in "_*([（" or not evidence.has("rule", "state")))
+
+
+def _mark_procedures(texts: list[str], evidence: list[Evidence], roles: list[str]) -> set[int]:
+    """Set the role of each procedure's sentences, and return those that continue the sentence before."""
+    joined: set[int] = set()
+    at = 0
+    while at < len(texts):
+        length = 0 if roles[at] == "debris" else steps.run_length(texts, evidence, at)
+        if not length and roles[at] not in ("debris", "log") and steps.is_procedure(texts[at], evidence[at]):
+            length = 1
+        roles[at : at + length] = ["procedure"] * length
+        joined.update(range(at + 1, at + length))
+        if (
+            length
+            and at
+            and roles[at - 1] != "procedure"
+            and steps.is_heading(texts[at - 1])
+            and at + length == len(texts)
+        ):
+            roles[at - 1] = "procedure"
+            joined.add(at)
+        at += max(length, 1)
+    return joined
+
+
+def _spread_logs(texts: list[str], evidence: list[Evidence], roles: list[str]) -> None:
+    """A sentence with some marks of a log is one when it stands beside a log, or when two such stand together."""
+    faint = [
+        role not in ("procedure", "debris") and item.passing >= _LOG_BESIDE and not item.has("rule", "lasting")
+        for role, item in zip(roles, evidence, strict=True)
+    ]
+    for at in range(1, len(texts)):
+        together = faint[at - 1] and evidence[at - 1].passing + evidence[at].passing >= _LOG_ALONE + _LOG_BESIDE
+        if faint[at] and (roles[at - 1] == "log" or together):
+            roles[at - 1] = roles[at] = "log"
+    for at in reversed(range(len(texts) - 1)):
+        if faint[at] and roles[at + 1] == "log":
+            roles[at] = "log"
+
+
+def _mark_headings(texts: list[str], roles: list[str]) -> None:
+    """A heading stays as long as anything under it does, and the items under 'Never:' are rules."""
+    below: list[str] = []
+    for at in reversed(range(len(texts))):
+        if not steps.is_heading(texts[at]) or roles[at] in ("procedure", "debris"):
+            below.append(roles[at])
+            continue
+        if roles[at] in ("rule", "preference"):
+            for item in range(at + 1, at + 1 + len(below)):
+                roles[item] = roles[at] if roles[item] == "fact" else roles[item]
+        elif below:
+            staying = [role for role in below if role not in _MOVABLE]
+            roles[at] = staying[-1] if staying else "log" if set(below) == {"log"} else "fact"
+        below = []

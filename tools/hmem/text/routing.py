@@ -3,7 +3,19 @@
 from dataclasses import dataclass
 
 from . import passages, secrets
-from .evidence import gather
+from .evidence import Evidence, gather
+
+_REASONS = {
+    "secret": "It holds a credential value.",
+    "skip": "It reports progress or a one-off event.",
+    "skill": "It is a procedure of three or more steps.",
+    "user": "It is a lasting preference or part of who the user is.",
+    "memory": "It describes the environment and is needed every turn.",
+    "reference": "It is needed now and then.",
+}
+# A fact with no cue at all is a reference, so that kind starts ahead.
+_REFERENCE_LEAD = 1.2
+_CLEAR_MARGIN = 1.0
 
 
 @dataclass(frozen=True)
@@ -17,15 +29,33 @@ class Route:
 
 def route(text: str, frequency: str | None = None, sensitive: bool = False) -> Route:
     """Route a fact. The frequency, 'every' or 'occasional', says how often it is needed."""
-    if sensitive or secrets.find(text):
-        return Route("secret", "It holds a credential value.", True)
-    if any(passage.role == "procedure" for passage in passages.read(text)):
-        return Route("skill", "It is a procedure of three or more steps.", True)
-    evidence = gather(text)
-    if evidence.passing >= 1.5:
-        return Route("skip", "It reports progress or a one-off event.", True)
-    if evidence.has("preference", "identity"):
-        return Route("user", "It is a lasting preference or part of who the user is.", True)
-    if frequency == "every" or (not frequency and evidence.has("here", "machine")):
-        return Route("memory", "It is needed every turn.", True)
-    return Route("reference", "It is needed now and then.", bool(frequency))
+    if frequency not in (None, "every", "occasional"):
+        raise ValueError(f"frequency must be 'every' or 'occasional', not {frequency!r}")
+    if sensitive:
+        return Route("secret", "It was marked as sensitive.", True)
+    if secrets.find(text):
+        return Route("secret", _REASONS["secret"], True)
+    roles = {passage.role for passage in passages.read(text)}
+    if "procedure" in roles:
+        return Route("skill", _REASONS["skill"], True)
+    scores = _scores(gather(text))
+    if "log" in roles and "rule" in roles:
+        return Route("reference", "It mixes a log with a lasting lesson: save only the lesson.", False)
+    if frequency:
+        wanted, other = ("memory", "reference") if frequency == "every" else ("reference", "memory")
+        scores[wanted] = max(scores[wanted], scores.pop(other))
+    kind, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
+    cued = bool(frequency) or scores[kind] > _REFERENCE_LEAD
+    confident = cued and scores[kind] - scores[second] >= _CLEAR_MARGIN
+    reason = "It was said to be needed every turn." if kind == "memory" and frequency else _REASONS[kind]
+    return Route(kind, reason if confident else f"{reason} The wording is not plain: it may be '{second}'.", confident)
+
+
+def _scores(evidence: Evidence) -> dict[str, float]:
+    directed = evidence.has("manner") and evidence.has("rule", "limit", "order", "person")
+    return {
+        "reference": _REFERENCE_LEAD + evidence.weigh(topic=0.5, lasting=0.2),
+        "user": evidence.weigh(preference=3, identity=2.25, person=1.25, manner=0.9) + 0.5 * directed,
+        "memory": evidence.weigh(here=2.25, machine=1),
+        "skip": evidence.passing * 1.3 + 1.5 * (evidence.has("now") and not evidence.has("rule", "lasting", "habit")),
+    }

@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from . import cues, values
-from .labelled import Found, announced, trimmed
-from .values import Shape, is_placeholder, is_random, shape
+from .labelled import KINDS, Found, announced
+from .values import Shape, is_placeholder, is_random, shape, trimmed
 
 MASK = values.MASK
 
@@ -124,7 +125,7 @@ def _is_bare_key(text: str, start: int, value: str) -> bool:
     before, after = text[max(0, start - 60) : start], text[start + len(value) : start + len(value) + 30]
     around = f"{before} {after}".lower()
     names = cues.phrases("secret_identifiers")
-    named = not names.isdisjoint(cues.tokens(around)) or any(n in around for n in names if n[0] >= "\u0e00")
+    named = not names.isdisjoint(cues.tokens(around)) or any(n in around for n in names if cues.is_unspaced(n))
     return not named and before[-1:] not in ("#", "@", "%", "\\", "$", "?", "&")
 
 
@@ -138,16 +139,24 @@ def _subject(blanked: str, found: Found, value: str) -> str:
 
 
 def _telling(text: str, value: str) -> list[str]:
-    lowered = text.lower()
-    for kind in ("password", "pin", "token", "login", "key"):
-        for label in cues.phrases(f"secret_{kind}"):
-            if " " in label or not label.isascii():
-                lowered = lowered.replace(label.lstrip("*"), " ")
+    lowered = text.lower().replace("wi-fi", "wifi").replace("_", " ")
+    for phrase in _dull_phrases():
+        lowered = lowered.replace(phrase, " ")
     plain = "".join(c for c in unicodedata.normalize("NFKD", lowered) if not unicodedata.combining(c))
-    dull = ("common", "secret_link", "secret_filler", "secret_password", "secret_pin", "secret_token", "secret_key")
-    return [
-        word
-        for word in re.findall(r"\b[a-z][a-z0-9]{1,15}\b", plain.replace("_", " ").replace("wi-fi", "wifi"), re.ASCII)
-        if value.lower() not in word
-        and not any(word in cues.phrases(n) or f"*{word}" in cues.phrases(n) for n in (*dull, "secret_login", "dull"))
-    ]
+    words = re.findall(r"\b[a-z][a-z0-9]{1,15}\b", plain, re.ASCII)
+    return [word for word in words if word not in _dull() and value.lower() not in word]
+
+
+@cache
+def _dull() -> frozenset[str]:
+    """Words that would stand in every secret's name."""
+    labels = (f"secret_{kind}" for kind in KINDS if kind != "account")
+    names = ("common", "dull", "secret_link", "secret_filler", "secret_owner", "secret_again", *labels)
+    return frozenset(phrase.lstrip("*") for name in names for phrase in cues.phrases(name))
+
+
+@cache
+def _dull_phrases() -> list[str]:
+    """Labels that do not come apart into plain words. English ones such as 'door code' say what they open."""
+    whole = (p for p in _dull() if len(p) > 3 and (not p.isascii() or " de " in p))
+    return sorted(whole, key=lambda phrase: (-len(phrase), phrase))

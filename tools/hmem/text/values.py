@@ -1,8 +1,12 @@
-"""Judge from its shape alone how much a word looks like a credential."""
+"""Cut text into words, and judge from its shape alone how much each looks like a credential."""
 
 import re
+from collections.abc import Iterator
 from enum import IntEnum
 from itertools import pairwise
+from typing import NamedTuple
+
+from . import cues
 
 MASK = "[secret]"
 
@@ -14,8 +18,19 @@ class Shape(IntEnum):
     WORD = 1  # swordfish
     JOINED = 2  # maple-window-seventeen
     DIGITS = 3  # 4471
-    MIXED = 4  # Heron-2208
-    RANDOM = 5  # q7Zp0vLm3XaT9rKd
+    MIXED = 4  # heron22
+    STRONG = 5  # Heron-2208
+    RANDOM = 6  # q7Zp0vLm3XaT9rKd
+    NEVER = 7  # above every shape: for places where nothing is accepted
+
+
+class Piece(NamedTuple):
+    """A word, a mark or the inside of a quotation."""
+
+    start: int
+    text: str
+    quoted: bool = False
+    closes: bool = False  # punctuation follows
 
 
 _PLACEHOLDER = re.compile(
@@ -34,6 +49,13 @@ _HARMLESS = re.compile(
     r"|(?i:(?:sha|aes|rsa|hs|rs|es|ed|ecdsa|base|utf|wpa|oauth|argon|pbkdf|fido|md|iso|rfc|pkcs|tls|x)-?\d+(?:id)?"
     r"(?:-\w{2,8})?|sha\d+:.*|1password|2fa|id_\w+|i18n|auth0|ctrl[+-].*|cmd[+-].*|alt[+-].*|shift[+-].*)"
 )
+_LONGEST_VALUE = 4096
+_WIDE = f"{cues.UNSPACED}\u3000-\u303f\uac00-\ud7af\uff00-\uffef"
+_PIECE = re.compile(
+    r"(?P<quoted>\"[^\"\n]{1,300}\"|'(?!s )[^'\n]{1,300}'(?!\w)|`[^`\n]{1,300}`|[“„«「‘][^”“»」’\n]{1,300}[”“»」’])"
+    rf"|(?P<mark>->|=>|[:=→,;\n()|{_WIDE}]|\*\*(?!\*)|[/—–-](?=\s))|[^\s{_WIDE}]+"
+)
+_BRACKETS = {")": "(", "]": "[", "}": "{"}
 _WORDS = re.compile(r"[^\W\d_]+(?:[-_.'’][^\W\d_]+)*")
 _DIGITS = re.compile(r"[#*]?\d+(?:[- ]\d+)*[#*]?")
 
@@ -55,7 +77,12 @@ def shape(value: str) -> Shape:
     if _WORDS.fullmatch(value):
         humps = sum(a.islower() and b.isupper() for a, b in pairwise(value))
         return Shape.JOINED if humps + sum(map(value.count, "-_.")) >= 2 else Shape.WORD
-    return Shape.MIXED if len(value) >= 5 and any(map(str.isalnum, value)) else Shape.NONE
+    if len(value) < 5 or not any(map(str.isalnum, value)):
+        return Shape.NONE
+    if " " in value or len(value) < 8:
+        return Shape.MIXED
+    variety = sum(any(map(test, value)) for test in (str.islower, str.isupper, str.isdigit, "!@#$%^&*?+~".__contains__))
+    return Shape.RANDOM if is_random(value) else Shape.STRONG if variety >= 3 else Shape.MIXED
 
 
 def is_random(value: str) -> bool:
@@ -63,3 +90,39 @@ def is_random(value: str) -> bool:
     kinds = ["d" if c.isdigit() else "u" if c.isupper() else "l" for c in value if c.isalnum()]
     changes = sum(a != b and a + b != "ul" for a, b in pairwise(kinds))
     return len(kinds) >= 14 and value.isascii() and changes >= max(5, len(kinds) / 4)
+
+
+def is_ordinary(word: str, by_ending: bool = True) -> bool:
+    """Whether this is what people say about a password ('expired', 'wrong') rather than one."""
+    lowered = word.lower()
+    if lowered in cues.phrases("secret_not_value") or lowered in cues.phrases("common"):
+        return True
+    return by_ending and (lowered.endswith(tuple(cues.phrases("secret_not_value_endings"))) or "'" in word)
+
+
+def pieces(text: str, start: int, stop: int) -> Iterator[Piece]:
+    """The words and marks that begin between start and stop, without quotes or closing punctuation."""
+    while (match := _PIECE.search(text, start, stop + _LONGEST_VALUE)) and match.start() < stop:
+        word, start = match[0], match.end()
+        if match["quoted"]:
+            inner = word[1:-1]
+            yield Piece(match.start() + 1 + len(inner) - len(inner.lstrip()), inner.strip(), True, True)
+        elif match["mark"]:
+            if word != "**":
+                yield Piece(match.start(), word)
+        else:
+            bare = trimmed(word)
+            tail = word[len(bare) :]
+            if bare:
+                yield Piece(match.start(), bare, closes=bool(tail) or text[start : start + 1] in "\r\n。，；")
+            yield from (Piece(start, mark) for mark in dict.fromkeys(tail) if mark in ".,;:?")
+
+
+def trimmed(word: str) -> str:
+    """The word without the punctuation of the sentence around it. A final '!' is common in passwords, so it stays."""
+    bare = re.split(r"[\"'],[\"']|;(?=[A-Z][\w ]{1,30}=)|&(?=[a-z_]{2,30}=)|</", word, maxsplit=1)[0]
+    for _ in range(3):
+        bare = bare.rstrip(".,;:?\"'`”»…").removesuffix("**")
+        if bare[-1:] in _BRACKETS and _BRACKETS[bare[-1]] not in bare:
+            bare = bare[:-1]
+    return bare.rstrip("!") if bare.rstrip("!").isalpha() and bare.islower() else bare
