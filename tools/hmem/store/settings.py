@@ -22,6 +22,11 @@ class Settings:
     owners: list[str] = field(default_factory=list)
     """The owner's ids on a gateway, each as `platform:id`."""
     projects: dict[str, Any] = field(default_factory=dict)
+    task_vault: str = ""
+    """The Obsidian vault that holds the owner's task notes; empty for the store."""
+    loop_stall_minutes: int = 30
+    loop_daily_wakes: int = 12
+    loop_armed_hours: int = 48
 
 
 def read_settings(path: Path) -> Settings:

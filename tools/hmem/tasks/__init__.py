@@ -1,0 +1,1 @@
+"""Task notes, and the scheduled jobs that keep a task moving."""
