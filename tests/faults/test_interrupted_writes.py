@@ -1,0 +1,149 @@
+"""A kill, a failed write or a full disk at every write step: the next command finishes the change or rolls it back."""
+
+import errno
+import itertools
+import os
+import re
+import shutil
+import signal
+import sys
+
+import pytest
+
+from support.homes import copy_case, holders, read_entries, run_hmem, write_entries
+
+SECRET = "Tall-Heron-4471"
+KILLED = -signal.SIGKILL if sys.platform != "win32" else None
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+
+
+def tidy(home, outside):
+    copy_case("nearly-full", home)
+    write_entries(home, f"The NAS password is {SECRET}.", "Done today: rebooted twice, all came back.", file="USER.md")
+    return ["tidy", "--apply"]
+
+
+def undo(home, outside):
+    run_hmem(*tidy(home, outside))
+    return ["undo", "1"]
+
+
+def approve(home, outside):
+    for text in ("Web is on 80.", "Web is on 443."):
+        candidate = run_hmem("capture", "--tier", "system", "--label", "ports", "--text", text, "--json").json["id"]
+        if "80" in text:
+            run_hmem("approve", candidate, "--yes")
+    return ["approve", candidate, "--yes"]
+
+
+def edit(home, outside):
+    run_hmem("write", "Plan", "--text", "First line.")
+    return ["edit", "Plan", "append", "--text", "Second line."]
+
+
+def move(home, outside):
+    run_hmem("write", "Plan", "--text", "First line.")
+    return ["move", "Plan", "ideas"]
+
+
+def import_notes(home, outside):
+    for name in "abc":
+        (outside / f"{name}.md").write_text(f"Note {name}. The NAS password is {SECRET}.")
+    return ["import", "notes", outside]
+
+
+SCENARIOS = [tidy, undo, approve, edit, move, import_notes]
+
+
+def state(home):
+    """Each file's text and review status; ids and times differ from run to run."""
+    paths = [*home.glob("memories/*.md"), *home.glob("hmem/**/notes/**/*.md")]
+    texts = {path.relative_to(home).as_posix(): path.read_text("utf-8") for path in paths}
+    return {name: re.sub(r"(?m)^(?!status)\w+: .*\n(?=(?:.*\n)*?---\n)", "", text) for name, text in texts.items()}
+
+
+def run_with_fault(arguments, fault, step):
+    """The exit code, or None if the command has fewer write steps than that."""
+    if child := os.fork():
+        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        return None if code == 100 else code
+    steps = itertools.count()
+
+    def faulty(name):
+        real = getattr(os, name)
+
+        def call(*given, **named):
+            now = next(steps)
+            if now == step and fault == "kill":
+                os.kill(os.getpid(), signal.SIGKILL)
+            if now == step and fault == "fail":
+                raise OSError(errno.EIO, "Input/output error")
+            if now >= step and fault == "full" and name != "unlink":
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return real(*given, **named)
+
+        setattr(os, name, call)
+
+    code = 99
+    try:
+        for name in ("fsync", "replace", "unlink"):
+            faulty(name)
+        code = run_hmem(*arguments).code
+        code = 100 if next(steps) <= step else code
+    finally:
+        os._exit(code)
+
+
+def reset(folder, saved):
+    shutil.rmtree(folder)
+    shutil.copytree(saved, folder)
+
+
+@pytest.fixture(autouse=True)
+def no_host(monkeypatch):
+    """Asking Hermes's filter writes nothing, and would take most of the time."""
+    monkeypatch.setattr("hmem.host.program.interpreter", lambda home: None)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.parametrize("fault", ["kill", "fail", "full"])
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_every_write_step(scenario, fault, home, tmp_path):
+    (outside := home.parent / "outside").mkdir()
+    arguments = scenario(home, outside)
+    shutil.copytree(home.parent, saved := tmp_path / "saved")
+    before = state(home)
+    assert run_hmem(*arguments).code == 0
+    after = state(home)
+    assert after != before
+
+    for step in itertools.count():
+        reset(home, saved / home.name)
+        reset(outside, saved / outside.name)
+        if (code := run_with_fault(arguments, fault, step)) is None:
+            break
+        assert code == KILLED if fault == "kill" else code in (0, 1, 2), f"step {step}"
+        assert run_hmem("history").code == 0
+        assert state(home) in ([after] if code == 0 else [before, after]), f"step {step}"
+        if state(home) == before:
+            assert run_hmem(*arguments).code == 0
+            assert state(home) == after, f"step {step}"
+        assert set(holders(home, SECRET)) <= {".env", "USER.md"}, f"step {step}"
+    assert step >= 4
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_what_hermes_writes_between_a_crash_and_its_recovery_is_kept(home, tmp_path):
+    arguments = tidy(home, None)
+    original = read_entries(home)
+    shutil.copytree(home, tmp_path / "saved")
+    for step in itertools.count():
+        reset(home, tmp_path / "saved")
+        if run_with_fault(arguments, "kill", step) is None:
+            break
+        write_entries(home, *read_entries(home), "Added after the crash.")
+        run_hmem("history")
+        everything = "\n".join(state(home).values())
+        assert "Added after the crash." in read_entries(home)
+        assert [entry for entry in original for part in entry.split(". ") if part not in everything] == []
