@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from .vocabulary import STOP
+from .vocabulary import STOP, concept
 from .words import Word
 
 HALF_DAY = 12 * 60
@@ -12,7 +12,7 @@ _BREAKS = frozenset(",;()，；（）—–")
 _THOUSANDS = re.compile(r"\d{1,3}(?:[.,]\d{3})+")
 
 
-@dataclass
+@dataclass(eq=False)
 class Term:
     key: str  # a stem or concept, "slot=value", or "scope/name"
     slot: str = ""
@@ -22,14 +22,18 @@ class Term:
     named: bool = False  # a proper name or identifier
     joined: bool = False  # directly follows the term before it
     linked: bool = False  # follows "is", "uses", a colon or the like
+    placed: bool = False  # follows "in", "at" or the like
+    relation: bool = False  # is itself a link, as "lives in" and "is called" are
+    topic: bool = False  # comes directly before a link
     negated: bool = False
 
 
-@dataclass
+@dataclass(eq=False)
 class Claim:
     terms: list[Term]
     grammar: set[str]
     languages: set[str]
+    wording: list[str]
     keys: dict[str, Term] = field(init=False)
     values: dict[str, set[str]] = field(init=False)
     scopes: dict[str, set[str]] = field(init=False)
@@ -50,7 +54,8 @@ def parse(words: list[Word]) -> Claim:
     while reader.position < len(words):
         reader.step()
     reader.close_phrase()
-    return Claim(reader.terms, reader.grammar, {word.language for word in words if word.language})
+    languages = {word.language for word in words if word.language}
+    return Claim(reader.terms, reader.grammar, languages, [word.stem for word in words])
 
 
 class _Reader:
@@ -62,7 +67,7 @@ class _Reader:
         self.terms: list[Term] = []
         self.grammar: set[str] = set()
         self.phrase_start = 0
-        self.negating = self.negate_phrase = self.joined = self.linked = False
+        self.negating = self.negate_phrase = self.joined = self.linked = self.placed = False
 
     def meanings_at(self, offset: int) -> tuple[str, ...]:
         index = self.position + offset
@@ -78,25 +83,46 @@ class _Reader:
             literal = word.stem.strip("`").replace("\\", "/").rstrip("./").removeprefix("https://")
             slot = "path" if word.shape == "code" and literal[:1] in "~/" else word.shape
             self.add(Term(f"{slot}={literal}", slot=slot, weight=1.5))
-        elif word.meanings:
+        elif word.meanings and not self.is_initials(word):
             for meaning in word.meanings:
                 self.read_meaning(meaning)
         elif word.shape == "cjk":
             self.read_run(word)
         elif word.shape != "mark":
-            named = word.shape == "identifier" or (word.text[0].isupper() and self.position > 0)
-            named &= word.language != "de" or word.text.isupper()
-            self.add(Term(word.stem, named=named, foreign="" if named else word.language))
+            self.read_unknown(word)
         self.position += 1
+
+    def is_initials(self, word: Word) -> bool:
+        """Whether a small word is really a name, as in "freezer A" and "US customers"."""
+        short = word.text.isupper() and len(word.text) <= 2 and word.text != "I"
+        return (
+            short
+            and set(word.meanings) <= {STOP, "@place"}
+            and self.position > 0
+            and self.words[self.position - 1].shape != "mark"
+        )
+
+    def read_unknown(self, word: Word) -> None:
+        previous = self.terms[-1] if self.joined else None
+        # German gives every noun a capital.
+        telling = self.position > 0 and (word.language != "de" or (self.placed and self.linked))
+        capital = word.text.isupper() or (word.text[0].isupper() and telling)
+        is_unit = previous is not None and previous.slot == "number"
+        named = word.shape == "identifier" or (capital and not is_unit)
+        weight = 0.3 if is_unit or (named and previous and previous.named) else 1.0
+        self.add(Term(word.stem, weight=weight, named=named, foreign="" if named or is_unit else word.language))
 
     def add(self, term: Term) -> None:
         term.joined, term.linked, term.negated = self.joined, self.linked, self.negating
+        term.placed = self.placed
         self.terms.append(term)
-        self.joined, self.linked = True, False
+        self.joined, self.linked, self.placed = True, False, False
 
     def close_phrase(self) -> None:
-        if self.negate_phrase:
-            for term in self.terms[self.phrase_start :]:
+        terms = self.terms[self.phrase_start :]
+        # A "not" with nothing after it, as in "is not allowed", denies what came before.
+        if self.negate_phrase != (self.negating and not any(term.negated for term in terms)):
+            for term in terms:
                 term.negated = not term.negated
         self.phrase_start = len(self.terms)
         self.negating = self.negate_phrase = self.joined = False
@@ -118,27 +144,44 @@ class _Reader:
         elif "=" in meaning:
             self.add(Term(meaning, slot=meaning.partition("=")[0]))
         elif "/" in meaning:
-            self.add(Term(meaning, scope=meaning.partition("/")[0], weight=0.5))
+            scope = meaning.partition("/")[0]
+            self.add(Term(meaning, scope=scope, weight=1 if scope == "who" else 0.5))
         elif meaning == "prefer":
             self.grammar.add(meaning)
         else:
-            self.add(Term(meaning))
+            self.add(Term(concept(meaning), relation="@link" in self.meanings_at(0)))
 
     def read_grammar(self, meaning: str) -> None:
+        if meaning == "@link" and self.joined:
+            self.terms[-1].topic = True
         self.joined = False
-        if meaning == "@link":
+        self.placed |= meaning == "@place"
+        if meaning in ("@am", "@pm"):
+            if not any(word.shape in ("number", "clock") or "@clock" in word.meanings for word in self.near(2)):
+                self.add(Term(f"daytime/{meaning}", scope="daytime", weight=0.25))
+        elif meaning == "@not" and self.negating and "@without" in self.grammar:
+            self.cancel_negation()
+        elif meaning == "@link":
             self.linked = True
         elif meaning == "@never":
             self.negate_phrase = True
         elif meaning in ("@without", "@until") and self.negating:
-            # "Never X without Y" asks for X with Y.
-            for term in self.terms[self.phrase_start :]:
-                term.negated = False
-            self.negating = False
+            self.cancel_negation()
         elif meaning in ("@not", "@without") or (meaning == "@over" and "prefer" in self.grammar):
             self.negating = True
 
+    def cancel_negation(self) -> None:
+        """A rule against X without Y asks for X with Y."""
+        for term in self.terms[self.phrase_start :]:
+            term.negated = False
+        self.negating = False
+
+    def near(self, distance: int) -> list[Word]:
+        return self.words[max(0, self.position - distance) : self.position + distance + 1]
+
     def read_number(self, word: Word) -> None:
+        for bound in {"@above", "@below"}.intersection(self.meanings_at(-1)):
+            self.add(Term(f"range/{bound}", scope="range", weight=0))
         written = word.meanings[0][1:] if word.meanings else word.stem.rstrip("stndrh")
         minutes = self.time_of_day(word, written)
         if minutes is not None:
@@ -152,8 +195,9 @@ class _Reader:
         if "*" in unit and written.count(".") < 2:
             slot, _, factor = unit.partition("*")
             self.add(Term(f"{slot}={float(written) * float(factor):.12g}", slot=slot, weight=1.5))
-        elif word.shape != "cjk" or written != "1":  # 一 is mostly an article
-            self.add(Term(f"number={written}", slot="number", weight=1.25))
+        else:
+            article = written == "1" and word.shape != "number"  # as "one" and 一 mostly are
+            self.add(Term(f"number={written}", slot="number", weight=0.25 if article else 1.25))
 
     def time_of_day(self, word: Word, written: str) -> int | None:
         """Minutes since midnight, if the number is a time; the words that say so are consumed."""
@@ -166,7 +210,7 @@ class _Reader:
         bare = "@at" in before and (following in ("h", "heures", "horas") or not any("*" in m for m in after))
         if not (word.shape == "clock" or marked or bare):
             return None
-        nearby = {meaning for offset in range(-2, 4) for meaning in self.meanings_at(offset)}
+        nearby = {meaning for other in self.near(2) for meaning in other.meanings}
         minutes = int(hour) * 60 + int(minute or 0) + (30 if "@half" in nearby else 0)
         self.position += marked
         if following == "am":

@@ -1,159 +1,211 @@
 """Decide whether two claims say the same thing, disagree, or only look alike."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from .claims import Claim, Term
+from .vocabulary import concept
 
 Kind = Literal["duplicate", "contradiction"]
 
 ECHOED = 0.25  # what a word weighs when the other entry has it in another sentence
 UNTRANSLATED = 0.3
-SHORTEST_ROOT = 5
-# One person or machine can have several of these at once, so two values disagree only after "is" or "uses".
-OPEN_SLOTS = frozenset({"tongue", "language", "format", "channel", "framework", "code"})
+# One person can like, speak or know several of these at once.
+OPEN_SLOTS = frozenset({"tongue", "language", "format", "channel", "framework", "code", "colour", "editor", "os"})
+# A value of these kinds can name the subject, as in "room 4".
+NAMING_SLOTS = frozenset({"number", "path", "address", "date", "code"})
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     kind: Kind
     certain: bool
     reason: str
     strength: float
 
 
+class _Half:
+    """One claim, and the terms in it that the other lacks."""
+
+    def __init__(self, claim: Claim, other: Claim, clashing: list[str], around_other: frozenset[str]) -> None:
+        self.claim, self.clashing, self.around_other = claim, clashing, around_other
+        self.translated = claim.languages != other.languages
+        self.own: list[Term] = []
+        self.near = 0.0  # the weight of terms that the other has in another form
+        slots = {concept(slot) for slot in other.values}
+        for key, term in claim.keys.items():
+            if key in other.keys or term.slot in clashing:
+                continue
+            if (key in slots) or (term.slot and concept(term.slot) in other.keys.keys() - claim.keys.keys()):
+                self.near += 0.5  # "database" and "Postgres"
+            elif term.negated and term.slot in other.values:
+                self.near += 1  # "not long" and "brief"
+            elif _has_relative(term, claim, other):
+                self.near += term.weight
+            else:
+                self.own.append(term)
+
+    def weight(self, without: list[Term]) -> float:
+        return sum(term.weight * self._share(term) for term in self.own if term not in without)
+
+    def _share(self, term: Term) -> float:
+        if term.key in self.around_other or term.relation:
+            return ECHOED
+        if self.translated and term.foreign:
+            return UNTRANSLATED
+        return 0.4 if term.slot or term.scope or term.negated else 1
+
+    def places(self) -> set[str]:
+        """Where this claim has a word of its own that narrows its subject."""
+        places, after_own, previous = set(), False, ""
+        for index, term in enumerate(self.claim.terms):
+            own = term in self.own and not (term.slot or term.relation or term.scope)
+            own &= not (self.translated and term.foreign)
+            if own and term.named and not term.linked and not (after_own and self.claim.terms[index - 1].named):
+                places.update(("name", f"name after {previous}"))
+            if own and term.joined and self.claim.terms[index - 1].slot == "number" and "number" in self.clashing:
+                places.add("counted")
+            if own and index == 0 and not term.linked:
+                places.add("start")
+            if not own and after_own and term.joined and not term.slot:
+                places.add(f"before {term.key}")
+            after_own, previous = own, previous if own else term.key
+        return places
+
+    def answers(self) -> dict[str, list[Term]]:
+        """Each run of own terms that completes "is", "uses" or the like, by the term before it and by "end"."""
+        found: dict[str, list[Term]] = {}
+        run: list[Term] = []
+        previous = ""
+        for term in self.claim.terms:
+            if term in self.own and term.relation:
+                continue
+            if term in self.own and not term.negated and not term.scope:
+                if run or term.linked or (term.named and term is self.claim.terms[-1]):
+                    run.append(term)
+                    found[previous] = run
+            else:
+                run, previous = [], term.key
+        return found | {"end": run} if run else found
+
+
 class Comparison:
     """Two claims side by side; `around_a` and `around_b` are the terms of the entries that they stand in."""
 
     def __init__(self, a: Claim, b: Claim, around_a: frozenset[str], around_b: frozenset[str]) -> None:
-        self.a, self.b = a, b
-        self.shared = a.keys.keys() & b.keys.keys()
-        self.translated = a.languages != b.languages
-        self.clashing = [
-            slot
-            for slot, keys in a.values.items()
-            if keys - self.shared and b.values.get(slot, self.shared) - self.shared
-        ]
-        self.only_a, near_a = self._leftover(a, b)
-        self.only_b, _ = self._leftover(b, a)
-        self.common = sum(min(a.keys[key].weight, b.keys[key].weight) for key in self.shared) + near_a
-        weights = self._weigh(self.only_a, around_b), self._weigh(self.only_b, around_a)
-        self.less, self.more = sorted(weights)
-
-    def _leftover(self, mine: Claim, other: Claim) -> tuple[list[Term], float]:
-        """My terms that the other claim lacks, and the weight of those that it has in another form."""
-        left, near = [], 0.0
-        for key, term in mine.keys.items():
-            if key in self.shared or term.slot in self.clashing:
-                continue
-            if key in other.values or term.slot in other.keys or _has_relative(term, other, self.shared):
-                near += term.weight / 2 if key in other.values or term.slot else term.weight
-            else:
-                left.append(term)
-        return left, near
-
-    def _weigh(self, terms: list[Term], around_other: frozenset[str]) -> float:
-        total = 0.0
-        for term in terms:
-            if term.key in around_other:
-                total += term.weight * ECHOED
-            elif self.translated and term.foreign:
-                total += term.weight * UNTRANSLATED
-            else:
-                total += min(term.weight, 0.5 if term.slot or term.negated else 1)
-        return total
+        self.claims = a, b
+        self.shared = shared = a.keys.keys() & b.keys.keys()
+        self.clashing = [slot for slot in a.values if a.values[slot] - shared and b.values.get(slot, shared) - shared]
+        self.a, self.b = _Half(a, b, self.clashing, around_b), _Half(b, a, self.clashing, around_a)
+        self.common = sum(min(a.keys[key].weight, b.keys[key].weight) for key in shared) + max(self.a.near, self.b.near)
 
     def verdict(self) -> Verdict | None:
         if self._scopes_differ() or self._labels_differ() or self._subjects_differ():
             return None
-        if self._negated():
-            return self._contradiction("one denies what the other says")
+        if denial := self._denial():
+            return None if self._is_exception(denial) else self._contradiction("one denies what the other says")
         if self.clashing:
-            return self._contradiction("same subject, another value") if self._exclusive() else None
-        if self._names_differ():
-            return self._contradiction("same subject, another name") if self._exclusive() else None
+            several = self._allows_several() and OPEN_SLOTS.issuperset(self.clashing)
+            return None if several else self._contradiction("same subject, another value")
+        mine, theirs = self.a.answers(), self.b.answers()
+        if rivals := [(mine[place], theirs[place]) for place in mine if place in theirs]:
+            return self._rivalry(*rivals[0])
+        if self._reversed():
+            return Verdict("contradiction", False, "the same words, the other way round", self.common)
         return self._duplicate()
 
+    def _rivalry(self, mine: list[Term], theirs: list[Term]) -> Verdict | None:
+        # "Is a FritzBox" and "is in the hall" answer different questions.
+        names = all(term.named or term.slot for term in mine + theirs)
+        short = max(len(mine), len(theirs)) <= 2 or not mine[0].key.isascii()
+        asked = (
+            self.common >= 2 or any(term.relation for term in self.claims[0].terms) or mine[0].named or theirs[0].named
+        )
+        alike = names or (short and asked and mine[0].placed == theirs[0].placed)
+        if not alike or self._allows_several() or not (mine[0].linked or theirs[0].linked):
+            return None
+        return self._contradiction("same subject, another answer", mine + theirs)
+
     def _scopes_differ(self) -> bool:
-        a, b = self.a.scopes, self.b.scopes
-        return ("who" in a) != ("who" in b) or any(scope in b and not a[scope] & b[scope] for scope in a)
+        a, b = (claim.scopes for claim in self.claims)
+        if any((scope in a) != (scope in b) for scope in ("who", "tense")):
+            return True
+        if self.clashing and ("days" in a) != ("days" in b) and "day" not in self.clashing:
+            # "On weekdays" against "on Sundays".
+            return any("day" in claim.values and "days" not in claim.scopes for claim in self.claims)
+        return any(scope in b and not a[scope] & b[scope] for scope in a)
 
     def _labels_differ(self) -> bool:
         """Whether a differing value names the subject, as in "room 4" and "room 5"."""
-        return any(all(_is_label(claim, slot, self.shared) for claim in (self.a, self.b)) for slot in self.clashing)
+        return any(all(self._is_label(claim, slot) for claim in self.claims) for slot in self.clashing)
+
+    def _is_label(self, claim: Claim, slot: str) -> bool:
+        index = next(i for i, term in enumerate(claim.terms) if term.slot == slot and term.key not in self.shared)
+        term = claim.terms[index]
+        if term.linked or (index == len(claim.terms) - 1 and not term.topic):
+            return False
+        if slot == "number" and index and ("." in term.key or claim.terms[index - 1].slot or "port" in claim.keys):
+            return False  # a version or a port
+        if slot in NAMING_SLOTS:
+            return index == 0 or (index == 1 and term.joined)
+        return index == 0 and len(self.clashing) > 1
 
     def _subjects_differ(self) -> bool:
         """Whether each claim has a word of its own in the same place, as in "photo backup" and "mail backup"."""
-        return bool(self._places(self.a, self.only_a) & self._places(self.b, self.only_b))
+        places = self.a.places() & self.b.places()
+        return bool(places - {"name"} if self.common >= 5 else places)
 
-    def _places(self, claim: Claim, own: list[Term]) -> set[str]:
-        keys = {term.key for term in own if not term.slot and not (self.translated and term.foreign)}
-        places, run = set(), []
-        for index, term in enumerate(claim.terms):
-            if term.key in keys:
-                run.append(term)
-                if term.named and not term.linked:
-                    places.add("name")
-                if index == 0 and not term.linked:
-                    places.add("start")
-                continue
-            if run and term.joined and not term.slot:
-                places.add(f"before {term.key}")
-            run = []
-        return places
-
-    def _negated(self) -> bool:
-        pairs = [(self.a.keys[key].negated, self.b.keys[key].negated) for key in self.shared]
-        if (True, True) in pairs:
-            return False
-        return any(a != b for a, b in pairs)
-
-    def _names_differ(self) -> bool:
-        return all(any(term.linked and not term.slot for term in own) for own in (self.only_a, self.only_b)) and all(
-            claim.terms[-1] in own and not claim.terms[-1].negated
-            for claim, own in ((self.a, self.only_a), (self.b, self.only_b))
-        )
-
-    def _exclusive(self) -> bool:
-        """Whether the subject can have only one such value."""
-        if "@many" in self.a.grammar | self.b.grammar and set(self.clashing) <= OPEN_SLOTS:
-            return False
-        return self.common > 0 or not self.more or not OPEN_SLOTS.issuperset(self.clashing)
-
-    def _contradiction(self, reason: str) -> Verdict | None:
-        common, less, more = self.common, self.less, self.more
-        if not self.clashing and self._names_differ():
-            less, more = max(0, less - 1), max(0, more - 1)
-        if common < 1 and not (self.clashing and more == 0):
+    def _denial(self) -> _Half | None:
+        """The half that denies something which the other states."""
+        a, b = ({key for key in self.shared if claim.keys[key].negated} for claim in self.claims)
+        if a & b or not (a or b):
             return None
-        if less > 0.34 * common or less + more > 1.25 * common + 0.5:
+        half, other = (self.a, self.b) if a else (self.b, self.a)
+        denied = [term for term in half.claim.terms if term.negated and term.slot and term.key not in self.shared]
+        return None if any(term.slot in other.claim.values for term in denied) else half
+
+    def _is_exception(self, denial: _Half) -> bool:
+        """Whether the denial covers a narrower case, as "never to main" does beside "to feature branches"."""
+        other = self.b if denial is self.a else self.a
+        narrower = [term for term in denial.own if term.negated and not (denial.translated and term.foreign)]
+        return any(term.slot or term.named or term.scope for term in narrower) or bool(narrower and other.own)
+
+    def _allows_several(self) -> bool:
+        return any("@many" in claim.grammar for claim in self.claims)
+
+    def _contradiction(self, reason: str, rivals: list[Term] | None = None) -> Verdict | None:
+        common = self.common
+        less, more = sorted(half.weight(rivals or []) for half in (self.a, self.b))
+        if common < 1 and (more or not self.clashing or OPEN_SLOTS.issuperset(self.clashing)):
             return None
-        return Verdict("contradiction", more < 1, reason, common - less - more / 2 + 1)
+        if less > 0.34 * common or less + more > (0.5 * common if rivals else 1.25 * common + 0.5):
+            return None
+        certain = more < 1 and (not rivals or all(term.named for term in rivals))
+        return Verdict("contradiction", certain, reason, common - less - more / 2 + 1)
 
     def _duplicate(self) -> Verdict | None:
-        common, less, more = self.common, self.less, self.more
+        common = self.common
+        less, more = sorted(half.weight([]) for half in (self.a, self.b))
         if common < 2 and (common < 1 or more > 0.5):
             return None
-        if less > 0.45 * common or less + more > 1.1 * common:
+        if less > 0.5 * (common - 1) or less + more > 1.1 * common:
             return None
-        certain = more == 0 and not self.only_a and not self.only_b
-        return Verdict("duplicate", certain, "the same statement in other words", common - less - more / 2)
+        certain = not self.a.own and not self.b.own
+        return Verdict("duplicate", certain, "the same statement twice", common - less - more / 2)
+
+    def _reversed(self) -> bool:
+        """Whether terms change places around a word such as "to" or "before", with the rest left as it is."""
+        a, b = self.claims
+        ordered = a.grammar & {"@toward", "@above", "@below"}
+        swapped = sorted(a.wording) == sorted(b.wording) and list(a.keys) != list(b.keys)
+        return bool(ordered) and swapped and a.wording[0] == b.wording[0]
 
 
-def _has_relative(term: Term, other: Claim, shared: set[str]) -> bool:
+def _has_relative(term: Term, claim: Claim, other: Claim) -> bool:
     """Whether the other claim has the word in another form, or inside a compound."""
-    if term.slot or term.scope or term.named or len(term.key) < SHORTEST_ROOT or not term.key.isalpha():
+    if term.named or len(term.key) < 4 or not term.key.isalpha():
         return False
-    return any(
-        len(key) >= SHORTEST_ROOT and key.isalpha() and (key in term.key or term.key in key or key[:6] == term.key[:6])
-        for key in other.keys
-        if key not in shared
-    )
-
-
-def _is_label(claim: Claim, slot: str, shared: set[str]) -> bool:
-    index = next(i for i, term in enumerate(claim.terms) if term.slot == slot and term.key not in shared)
-    term = claim.terms[index]
-    if term.linked or index == len(claim.terms) - 1 or claim.terms[index - 1].key == "port":
-        return False
-    return slot in ("number", "path", "address", "date", "code") and (index == 0 or (index == 1 and term.joined))
+    for key in other.keys:
+        if len(key) >= 4 and key.isalpha() and key not in claim.keys:
+            short, long = sorted((key, term.key), key=len)
+            if long.startswith(short[:6]) or (len(short) > 4 and short in long and len(long) > len(short) + 3):
+                return True
+    return False

@@ -14,6 +14,7 @@ from .vocabulary import detect
 MOST_POSTINGS = 24
 MOST_PARTNERS = 8
 MOST_TERMS = 60
+_ITEM_NUMBER = re.compile(r"^\d{1,2}[.)] ")
 _CLAUSE = re.compile(r"(?:`[^`\n]{1,300}`|\([^()\n]{1,120}\)|[^;；])+")
 _PHRASE = re.compile(r"(?:`[^`\n]{1,300}`|\([^()\n]{1,120}\)|,(?=\d)|[^,，])+")
 
@@ -54,7 +55,7 @@ def find_pairs(entries: Sequence[str]) -> list[Pair]:
     kept: dict[tuple[int, int], list[Pair]] = defaultdict(list)
     for verdict, a, b in sorted(judged, key=lambda item: (item[0].kind == "duplicate", -item[0].strength)):
         between = kept[a.entry, b.entry]
-        if not any(_overlap(a, pair.a) and _overlap(b, pair.b) for pair in between):
+        if not any(_overlap(a, pair.a) or _overlap(b, pair.b) for pair in between):
             between.append(Pair(verdict.kind, verdict.certain, a, b, verdict.reason))
     pairs = (pair for between in kept.values() for pair in between)
     return sorted(pairs, key=lambda pair: (pair.a.entry, pair.a.start, pair.b.entry, pair.b.start))
@@ -80,7 +81,7 @@ def _units(index: int, entry: str) -> list[_Unit]:
     spans = sentences.split(entry)
     for span in spans:
         for clause in _pieces(_CLAUSE, Side(index, span.start, span.end, span.text)):
-            claim = claims.parse(words.read(clause.text, spoken))
+            claim = claims.parse(words.read(_ITEM_NUMBER.sub("", clause.text), spoken))
             parsed.append((clause, claim))
             if len(phrases := _pieces(_PHRASE, clause)) > 1:
                 parts = [(phrase, claims.parse(words.read(phrase.text, spoken))) for phrase in phrases]
@@ -111,12 +112,15 @@ def _judge(a: _Unit, b: _Unit) -> Verdict | None:
     if _overlap(a.side, b.side):
         return None
     if a.side.entry == b.side.entry:
-        return Comparison(a.claim, b.claim, frozenset(), frozenset()).verdict()
-    if _parallel(a, b):
-        return None
-    return Comparison(a.claim, b.claim, a.around, b.around).verdict()
+        comparison = Comparison(a.claim, b.claim, frozenset(), frozenset())
+    else:
+        comparison = Comparison(a.claim, b.claim, a.around, b.around)
+    return comparison.verdict() if comparison.common >= _least_in_common(a, b) else None
 
 
-def _parallel(a: _Unit, b: _Unit) -> bool:
-    """Whether both entries fill in one form for two subjects, so that later sentences speak of different things."""
-    return len(a.heading & b.heading) >= 2 and bool(a.heading - b.heading) and bool(b.heading - a.heading)
+def _least_in_common(a: _Unit, b: _Unit) -> float:
+    """A later sentence may take its subject from its entry's first, so a short one proves little."""
+    if not (a.heading and b.heading):
+        return 1.5 if a.heading or b.heading else 0
+    one_form_two_subjects = len(a.heading & b.heading) >= 2 and a.heading - b.heading and b.heading - a.heading
+    return 3 if one_form_two_subjects else 2

@@ -54,11 +54,6 @@ class Language:
         return " ".join(words for key, words in self._rows if key == wanted)
 
     @cached_property
-    def markers(self) -> frozenset[str]:
-        """The small words by which the language is recognised."""
-        return frozenset(" ".join(map(self._listed, (STOP, "@link", "@not", "@at"))).split())
-
-    @cached_property
     def _suffixes(self) -> tuple[str, ...]:
         return tuple(sorted(fold(self._listed("suffixes")).split(), key=len, reverse=True))
 
@@ -72,11 +67,11 @@ class Language:
 
     @cached_property
     def _stemmed(self) -> dict[str, Meanings]:
-        # Grammar and numbers match only as written: "note" is no form of "not".
+        # Short words of grammar match only as written: "note" is no form of "not".
         return {
             self.stem(word): meanings
             for word, meanings in self.exact.items()
-            if meanings != (STOP,) and (len(word) > 4 or meanings[0][0] not in "@#")
+            if meanings != (STOP,) and (meanings[0][0] not in "@#" or len(self.stem(word)) > SHORTEST_STEM)
         }
 
     @cached_property
@@ -96,6 +91,11 @@ class Language:
                     break
         return word[:-1] if len(word) > SHORTEST_STEM and word[-1] == word[-2] else word
 
+    def share_of(self, words: list[str]) -> float:
+        """How well the language explains these words. English is the likelier, and lends words to the others."""
+        known = sum(word in self.exact for word in words)
+        return known + 0.5 * all(word.isascii() for word in words) if self.name == "en" else known
+
     def meanings(self, word: str) -> Meanings | None:
         return self.exact.get(word) or self._stemmed.get(self.stem(word))
 
@@ -107,13 +107,21 @@ def languages() -> dict[str, Language]:
     return {path.stem: Language(path) for path in paths}
 
 
+def concept(name: str) -> str:
+    """The term for a concept: the same that its English word has, whether or not en.txt lists it."""
+    return languages()["en"].stem(name)
+
+
 def detect(text: str) -> dict[str, Language]:
     """The language of each script in the text; one sentence often mixes two."""
-    words = _LETTERS.findall(text.lower())
-    scripts = {"latin"} if text.isascii() else {"latin", *map(script_of, set(text))}
-    found = {}
+    words = [word.lower() for word in _LETTERS.findall(text) if not word.isupper()]
+    english = languages()["en"]
+    found = {"latin": english}
+    if text.isascii() and 2 * sum(word in english.exact for word in words) >= len(words):
+        return found
+    scripts = set(map(script_of, set(text)))
     for script in scripts:
         written_as = "kana" if script == "han" and "kana" in scripts else script
         candidates = [language for language in languages().values() if language.script == written_as]
-        found[script] = max(candidates, key=lambda language: sum(word in language.markers for word in words))
+        found[script] = max(candidates, key=lambda language: language.share_of(words), default=english)
     return found

@@ -24,7 +24,7 @@ _TOKEN = re.compile(
         |[\#@][A-Za-z][\w-]+))
     |(?P<word>[ap]\.m\b|{_LETTER}+(?:['’](?:t|s|d)\b)?)
     |(?P<cjk>[{_CJK}]+)
-    |(?P<mark>[,;:=—–()，、；：（）%€$£¥₽°℃])""",
+    |(?P<mark>°[CF]\b|[,;:=—–()，、；：（）%€$£¥₽°℃])""",
     re.VERBOSE,
 )
 _JAPANESE_RUN = re.compile("[\u30a0-\u30ff]+|[\u3400-\u9fff]+")
@@ -81,7 +81,9 @@ def _phrase(tokens: list[str], language: Language) -> tuple[int, Word]:
             phrase = "_".join(lowered[:length])
             if meanings := common.exact.get(phrase) or language.meanings(phrase):
                 return length, Word(" ".join(tokens[:length]), "word", meanings, phrase, language.name)
-    meanings = language.exact.get(lowered[0]) or common.exact.get(first) or language.meanings(first)
+    meanings = common.exact.get(tokens[0]) or language.exact.get(lowered[0]) or common.exact.get(first)
+    if not meanings and not (tokens[0].isupper() and len(first) <= 4):  # PLA is no form of "play"
+        meanings = language.meanings(first) or common.exact.get(first.removesuffix("s"))
     if not meanings and language is not english and len(first) > 4:
         meanings = english.exact.get(first)  # technical words are borrowed as they are
     return 1, Word(tokens[0], "word", meanings or (), language.stem(first), language.name)
