@@ -10,7 +10,7 @@ from support.homes import REPO
 def clone(tmp_path_factory):
     """What the package is built from, uncommitted work included, as a git repository outside the checkout."""
     folder = tmp_path_factory.mktemp("clone")
-    for name in {"skills", "templates", "references", "tools"} & {path.name for path in REPO.iterdir()}:
+    for name in ("skills", "templates", "references", "tools"):
         shutil.copytree(REPO / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore", ".gitattributes"):
         shutil.copy(REPO / name, folder)
