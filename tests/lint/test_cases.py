@@ -49,7 +49,21 @@ def test_each_case_is_found_for_its_own_reason(name, case):
         ('description: "Sort\n  notes"\ntags: [\n  a,\n]', None),
         *(
             (f"description: {value}", "field-invalid")
-            for value in ("", "~", "true", "yes", "1.5", "1e3", "2024-01-02", "{a: b}", "[notes]", "'  '", "|", "# x")
+            for value in (
+                "",
+                "~",
+                "true",
+                "yes",
+                "1.5",
+                "1e3",
+                "0o7",
+                "2024-01-02",
+                "{a: b}",
+                "[notes]",
+                "'  '",
+                "|",
+                "# x",
+            )
         ),
         ("Description: Sort.", "field-invalid"),
         ("description: x\ncompatibility: " + "x" * 501, "field-invalid"),
@@ -63,6 +77,8 @@ def test_each_case_is_found_for_its_own_reason(name, case):
         ("description: !!python/name:os.getcwd", "yaml-syntax"),
         ("description: !!bool maybe", "yaml-syntax"),
         ('description: "Sort\nnotes"', "yaml-syntax"),
+        ('description: "Sort\n\tnotes"', "yaml-syntax"),
+        ('description: "Sort\u2028notes"\nlicense: MIT', None),
         ("description: x\n'name': notes", "yaml-duplicate"),
         ("description: x\nmetadata:\n  a: b\n  a: c", "yaml-duplicate"),
     ],

@@ -63,6 +63,13 @@ def test_symlink_loops(link, target):
     assert {(f["path"], f["rule"]) for f in findings()} == {(link, "file-symlink"), ("notes/SKILL.md", "link-broken")}
 
 
+def test_two_folders_that_link_to_each_other():
+    skill(files={"a/x": "", "b/x": ""})
+    Path("notes/a/next").symlink_to("../b")
+    Path("notes/b/next").symlink_to("../a")
+    assert faults() == {"file-symlink"}
+
+
 def test_a_large_reference_is_not_read():
     skill("[a](references/a.md#x)", {"references/a.md": "[a](no.md)\n" * 200_000})
     assert faults() == {"file-size"}

@@ -53,9 +53,9 @@ class WholeMarkdown(Markdown):
     def every_link(self):
         for block in self._blocks(None):
             if block.type == "inline":
-                yield from (self._link(block, *pair) for pair in self._inline_targets(block))
+                yield from self._placed(block, self._inline_targets(block))
             elif block.type == "html_block":
-                yield from (self._link(block, *pair) for pair in markdown._html_targets(block.content))
+                yield from self._placed(block, markdown._html_targets(block.content))
 
 
 def local(links):

@@ -41,10 +41,11 @@ class _Loader(SafeLoader):  # type: ignore[misc]
         return Header(super().construct_document(node), entries)
 
 
-# YAML 1.2, which the skills CLI reads, takes 1e3 and 089 for numbers; PyYAML alone would call them text.
+# YAML 1.2, which the skills CLI reads, takes 1e3, 089 and 0o7 for numbers; PyYAML alone would call them text.
 _Loader.add_implicit_resolver(
     "tag:yaml.org,2002:float", re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?$"), "-+.0123456789"
 )
+_Loader.add_implicit_resolver("tag:yaml.org,2002:int", re.compile(r"0o[0-7]+$"), "0")
 
 
 def load_header(text: str) -> Header:

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -68,12 +69,12 @@ class Markdown:
             return "<" in text or ("[" in text and (defines or possible_targets(text) != set()))
 
         defines = "]:" in self._text
-        found = []
+        found: list[Link] = []
         for block in self._blocks(may_link):
             if block.type == "html_block":
-                found += [self._link(block, *pair) for pair in _html_targets(block.content)]
+                found += self._placed(block, _html_targets(block.content))
             elif block.type == "inline" and may_link(block.content):
-                found += [self._link(block, *pair) for pair in self._inline_targets(block)]
+                found += self._placed(block, self._inline_targets(block))
         return found
 
     def has_anchor(self, anchor: str) -> bool:
@@ -92,9 +93,10 @@ class Markdown:
         slugs: set[str] = set()
         repeats: dict[str, int] = {}
         written = set()
-        for previous, block in pairwise([None, *self._blocks(wanted)]):
-            if previous and previous.type == "heading_open":
-                slug = base = _slug(title := self._plain_text(block))
+        blocks = self._blocks(wanted)
+        for index, block in enumerate(blocks):
+            if block.type == "heading_open":
+                slug = base = _slug(title := self._plain_text(blocks[index + 1]))
                 while slug in slugs:
                     repeats[base] = repeats.get(base, 0) + 1
                     slug = f"{base}-{repeats[base]}"
@@ -148,14 +150,17 @@ class Markdown:
             elif token.type in ("link_open", "image") and not block.content.startswith("[^", offset):  # a footnote
                 yield str(token.attrs.get("href", token.attrs.get("src"))), offset
 
-    def _link(self, block: "Token", target: str, offset: int) -> Link:
-        """A block's content has lost its markers and indentation, so find its line again in the source."""
-        row = (block.map or [0])[0] + block.content.count("\n", 0, offset)
-        start = block.content.rfind("\n", 0, offset) + 1
-        content = block.content[start:].partition("\n")[0]
-        indent = len(content) - len(content.lstrip())
-        found = self._lines[min(row, len(self._lines) - 1)].find(content.strip())
-        return Link(target, self._skipped + row + 1, max(found, 0) + offset - start - indent + 1)
+    def _placed(self, block: "Token", targets: Iterable[tuple[str, int]]) -> Iterator[Link]:
+        """A block's content has lost its markers and indentation, so find each of its lines again in the source."""
+        first = block.map[0] if block.map else 0
+        lines, starts = block.content.split("\n"), _line_starts(block.content)
+        shifts = [
+            max(source.find(line.strip()), 0) - (len(line) - len(line.lstrip()))
+            for line, source in zip(lines, [*self._lines[first : first + len(lines)], ""], strict=False)
+        ]
+        for target, offset in targets:
+            row = bisect_right(starts, offset) - 1
+            yield Link(target, self._skipped + first + row + 1, shifts[row] + offset - starts[row] + 1)
 
 
 @cache
@@ -183,6 +188,10 @@ def _with_offset(parse: Callable[["StateInline", bool], bool]) -> Callable[["Sta
     return parse_and_note
 
 
+def _line_starts(text: str) -> list[int]:
+    return [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+
+
 def _slug(title: str) -> str:
     kept = (c for c in title.lower() if c in " -_" or unicodedata.category(c)[0] in "LMN")
     return "".join(kept).replace(" ", "-")
@@ -198,7 +207,7 @@ def _attributes(html: str) -> list[tuple[str, str, str, int]]:
     """Tag, name, value and the tag's offset, for each attribute outside comments."""
     from html.parser import HTMLParser
 
-    starts = [0, *accumulate(len(line) + 1 for line in html.split("\n"))]
+    starts = _line_starts(html)
     found: list[tuple[str, str, str, int]] = []
 
     class Collector(HTMLParser):

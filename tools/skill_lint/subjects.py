@@ -133,7 +133,7 @@ class Skill(Folder):
                     self.bad_links[prefix + entry.name] = fault
                 elif entry.is_dir(follow_symlinks=False):
                     yield f"{prefix}{entry.name}/"
-                elif not entry.is_dir():
+                else:
                     self.files[prefix + entry.name] = entry.stat().st_size
         except OSError as error:
             self.unreadable[prefix] = error.strerror or str(error)
@@ -161,10 +161,12 @@ def link_fault(path: str, within: str | None = None) -> str | None:
     """Why this symbolic link cannot be followed, or leads out of the folder `within`."""
     try:
         target = os.path.realpath(path, strict=True)
-    except (FileNotFoundError, NotADirectoryError):
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
         return "points at nothing" if within else None
     except OSError:
         return "is a loop"
     if is_within(os.path.realpath(os.path.dirname(path)), target):
         return "is a loop"
-    return "leads out of the skill" if within and not is_within(target, os.path.realpath(within)) else None
+    if within and not is_within(target, os.path.realpath(within)):
+        return "leads out of the skill"
+    return "leads to a folder, which a download does not follow" if within and os.path.isdir(target) else None

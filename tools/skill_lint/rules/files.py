@@ -56,7 +56,7 @@ def file_size(folder: Folder) -> Iterator[Problem]:
 
 @rule("error", object, spec=True)
 def file_symlink(subject: object) -> Iterator[Problem]:
-    """A symbolic link loops, or within a skill points at nothing or out of the skill."""
+    """A symbolic link loops, or within a skill points at nothing, at a folder or out of the skill."""
     faults = dict.fromkeys(subject.loops, "is a loop") if isinstance(subject, Search) else {}
     if isinstance(subject, Skill):
         faults = {subject.path(name): fault for name, fault in subject.bad_links.items()}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from ..findings import Problem, rule
 from ..header import load_header
@@ -63,11 +64,12 @@ def yaml_syntax(skill: Skill) -> Iterator[Problem]:
         place = page.in_yaml(fault.line, fault.column)
         yield Problem(place, f"invalid YAML: {fault.message}", remedy, fault.message, fix=_quote(page, place.line))
     # libyaml lets a quoted or bracketed value run on at the margin; YAML, and the skills CLI, do not.
+    lines = page.yaml.splitlines(keepends=True)
     for _, _, value in skill.header.entries:
         first, last = value.start_mark.line, value.end_mark.line
         if last > first and (getattr(value, "style", "") in ("'", '"') or getattr(value, "flow_style", False)):
-            for row, line in enumerate(page.yaml.split("\n")[first + 1 : last + 1], first + 1):
-                if line[:1].strip() and line[0] not in "]}#":
+            for row, (above, line) in enumerate(pairwise(lines[first : last + 1]), first + 1):
+                if above.endswith("\n") and line[0] not in " \r\n]}#":
                     yield Problem(page.in_yaml(row), "invalid YAML: a value runs on unindented", "Indent it.", 0, 1)
 
 

@@ -13,6 +13,7 @@ from ..subjects import Page, Skill, is_markdown, is_support
 
 _ABSOLUTE = re.compile(r"[/\\]|~/|[A-Za-z]:|(?i:file):")
 _PLACEHOLDER = re.compile(r"\{.*\}|^\$\w|^(\.\.\.|…)$")
+_HINTS = 20  # for each page: one hint compares the anchor with every heading
 _ALWAYS_THERE = re.compile(r"|top|L\d+(-L\d+)?")
 
 
@@ -88,11 +89,11 @@ def _respell(page: Page, place: Place, target: str, name: str) -> Callable[[], N
 @rule("warning", Page, spec=True)
 def link_anchor(page: Page) -> Iterator[Problem]:
     """A link names a heading that its file does not have. Ids are made as GitHub makes them, and case counts."""
-    for place, target, name in faulty_links(page, "anchor"):
+    for count, (place, target, name) in enumerate(faulty_links(page, "anchor")):
         from difflib import get_close_matches
 
         anchor = unquote(target.partition("#")[2])
-        near = get_close_matches(anchor.lower(), page.folder.page(name).markdown.anchors, 1)
+        near = get_close_matches(anchor.lower(), page.folder.page(name).markdown.anchors, 1) if count < _HINTS else []
         remedy = f"Did you mean #{near[0]}?" if near else "Add the heading or correct the link."
         yield Problem(place, f"{name} has no heading #{anchor}", remedy, target)
 
