@@ -10,6 +10,8 @@ from urllib.parse import quote
 from ..base.errors import Refused
 from ..host import envfile
 from ..host.home import Home, find_home
+from ..store import catalog
+from ..store.folder import Store
 from ..store.note import slug
 from ..store.scope import OWNER, Viewer
 from ..store.settings import read_settings
@@ -17,6 +19,7 @@ from ..store.settings import read_settings
 LOCAL_PLATFORMS = ("", "cli", "tui", "desktop", "acp", "local", "cron")
 AUDIENCE_VARIABLE = "HMEM_AUDIENCE"
 """Set for a command in the agent's terminal; see `provider.gateway`."""
+NOBODY = "unknown"
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,22 @@ class Caller:
         return "the command line" if self.is_local else _joined(self.platform, self.user)
 
 
+@dataclass(frozen=True)
+class _Reviewer(Viewer):
+    elsewhere: tuple[str, ...] = ()
+
+    @property
+    def scopes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*super().scopes, *self.elsewhere)))
+
+
+def across_workspaces(store: Store, viewer: Viewer) -> Viewer:
+    """The same audience in all its workspaces at once. For a person who reviews, never for the agent."""
+    prefix = Viewer(viewer.audience, "").local_scope
+    scopes = {card.scope for card in catalog.cards(store, None) if card.scope.startswith(prefix)}
+    return _Reviewer(viewer.audience, viewer.workspace, tuple(sorted(scopes)))
+
+
 def audience_of(home: Home, caller: Caller) -> str:
     if caller.is_local:
         return OWNER
@@ -85,6 +104,8 @@ def viewer_of(home: Home, caller: Caller, folder: Path | None) -> Viewer:
 def terminal_viewer(home: Home) -> Viewer:
     """Whoever runs `hmem`: the owner, unless it is the agent working for someone else."""
     audience = os.environ.get(AUDIENCE_VARIABLE) or audience_of(home, Caller.from_session(os.environ))
+    if audience == NOBODY:
+        raise Refused("hmem cannot tell whom the agent is working for. Run `hmem status` in your own terminal.")
     try:
         return Viewer(audience, workspace_of(Path.cwd()))
     except FileNotFoundError:

@@ -1,0 +1,202 @@
+"""Memory for one running agent. No method raises: a fault is recorded, and the turn goes on without us."""
+
+import threading
+from collections.abc import Callable
+from functools import cached_property, partial
+from pathlib import Path
+
+from ..base.files import locked
+from ..host import memory_files
+from ..host.home import Home
+from ..recall import search
+from ..recall.search import Hit
+from ..store import watch
+from ..store.folder import Store
+from ..store.scope import Viewer
+from ..tasks.briefing import briefing
+from . import fence, messages, mirror, prompt, summary
+from .capture import Transcript
+from .health import guarded
+from .identity import Caller, viewer_of
+from .messages import Messages, Said
+from .overheard import LONGEST_SCANNED, Overheard
+
+RECALL_LIMIT = 3000
+ESSENTIALS_LIMIT = 5000
+"""Hermes cuts the middle out of anything over 6,000 characters."""
+PATIENCE, LAST_PATIENCE = 2.0, 20.0
+"""Seconds to wait for the store's lock: during a conversation, when a write can be put off, and at its end."""
+
+
+class Conversation:
+    def __init__(self, home: Home, caller: Caller, folder: Path | None, session: str, *, learns: bool = True) -> None:
+        self.home, self.caller, self.folder, self.session, self.learns = home, caller, folder, session, learns
+        self.overheard = Overheard(home)
+        self._transcripts: dict[str, Transcript] = {}
+        self._waiting: list[tuple[str, Callable[[], object]]] = []
+        self._writing = threading.RLock()
+        self._entries: dict[str, list[str]] = {}
+        self._prompt: str | None = None
+        self._sent = self._last_reply = self._notice = ""
+        self._warned = False
+        self._look_at_memory_files()
+
+    @cached_property
+    def viewer(self) -> Viewer:
+        return viewer_of(self.home, self.caller, self.folder)
+
+    @cached_property
+    def store(self) -> Store:
+        return Store.open(self.home)
+
+    def system_block(self) -> str:
+        """The same bytes until the conversation is compressed or another begins, so the prompt cache holds."""
+        if self._prompt is None:
+            block, tasks, notice = prompt.UNAVAILABLE, "", ""
+            with guarded(self.home, "building the system prompt"):
+                block = prompt.system_block(self.store, self.viewer)
+            with guarded(self.home, "listing tasks"):
+                tasks = briefing(self.store, self.viewer)
+            with guarded(self.home, "checking capacity"):
+                notice = prompt.capacity_notice(self.home)
+            self._warned = bool(notice)
+            self._prompt = "\n\n".join(filter(None, (block, tasks, notice)))
+        return self._prompt
+
+    def begin_turn(self, message: str) -> None:
+        with guarded(self.home, "looking for secrets"):
+            self.overheard.hear(message, self._last_reply)
+        self._look_at_memory_files()
+
+    def recall(self, query: str) -> str:
+        found = ""
+        with guarded(self.home, "recall"):
+            in_context = self._transcript(self.session).in_context
+            hits = search.prefetch(self.store, self.viewer, query, skip=partial(self._is_needless, in_context))
+            found = fence.wrap(map(_quoted, hits), RECALL_LIMIT)
+        notice, self._notice = self._notice, ""
+        return "\n\n".join(filter(None, (notice, found)))
+
+    def end_turn(self, user: str, assistant: str, session: str = "", context: Messages = ()) -> None:
+        exchange = [Said("user", fence.strip(user)), Said("assistant", fence.strip(assistant))]
+        session = session or self.session
+        with guarded(self.home, "reading the turn"):
+            self._hear(context)
+            self.overheard.hear(user, self._last_reply)
+            self.overheard.hear(assistant)
+            self._last_reply, self._sent = assistant, messages.sent(context)
+            said = [one for one in exchange if one.text and not messages.is_from_host(one.text)]
+            self._capture(session, lambda transcript: transcript.add(said))
+
+    def before_compression(self, context: Messages) -> str:
+        self._prompt, self._sent, kept = None, "", ""
+        with guarded(self.home, "preparing for compression"):
+            self._hear(context)
+            said = messages.spoken(context)
+            self._capture(self.session, lambda transcript: transcript.add_before_compression(said))
+            quoted = (fence.item([point.speaker], point.text) for point in self._essentials(said))
+            kept = fence.wrap(quoted, ESSENTIALS_LIMIT)
+        return kept
+
+    def end(self, context: Messages) -> None:
+        with guarded(self.home, "reading the conversation"):
+            self._hear(context)
+            self._write("saving the summary", partial(self._summarise, self.session, messages.spoken(context)))
+
+    def switch(self, session: str, *, compressed: bool) -> None:
+        self.session, self._sent = session, ""
+        if not compressed:
+            self._prompt, self._last_reply = None, ""
+
+    def move_to(self, folder: Path | None) -> None:
+        """A resumed session takes Hermes back to the folder where it began."""
+        self.flush(PATIENCE)
+        self.folder, self._prompt, self._transcripts = folder, None, {}
+        vars(self).pop("viewer", None)
+
+    def memory_written(self, target: str, content: str, old_text: str) -> None:
+        with guarded(self.home, "reading Hermes's memory files"):
+            before, after = self._entries.get(target, []), memory_files.read(self.home, target).entries
+            self._entries[target] = after
+            self.overheard.hear(memory_files.join([*before, content]))
+            write = mirror.Write(target, content, old_text, before, after)
+            self._write("mirroring", lambda: mirror.record(self.store, self.viewer, self.overheard, write))
+            notice = prompt.capacity_notice(self.home)
+            if not (notice and self._warned):
+                self._notice, self._warned = notice, bool(notice)
+
+    def flush(self, patience: float = LAST_PATIENCE) -> None:
+        """Carry out the waiting writes. One that fails waits on, and so do those of its kind behind it."""
+        with self._writing:
+            jobs, self._waiting = self._waiting, []
+            for job in jobs:
+                step, work = job
+                held_up = any(step == other for other, _ in self._waiting)
+                self._waiting.append(job)
+                if not held_up:
+                    with guarded(self.home, step):
+                        self.store.create()
+                        with locked(self.store.lock_path, patience):
+                            work()
+                        self._waiting.pop()
+
+    def _write(self, step: str, work: Callable[[], object]) -> None:
+        if self.learns:
+            with self._writing:
+                self._waiting.append((step, work))
+                self.flush(PATIENCE)
+
+    def _capture(self, session: str, add: Callable[[Transcript], None]) -> None:
+        unadded = [add]
+
+        def work() -> None:
+            if self.store.settings.capture_turns:
+                transcript = self._transcript(session)
+                while unadded:  # once only, however often the write is tried
+                    unadded.pop()(transcript)
+                transcript.write()
+
+        self._write("saving the transcript", work)
+
+    def _summarise(self, session: str, context: list[Said]) -> None:
+        if self.store.settings.end_summary:
+            transcript = self._transcript(session)
+            said = [*(Said(turn.speaker, turn.text) for turn in transcript.turns), *transcript.missing(context)]
+            if points := self._essentials(said):
+                summary.write(transcript, points)
+
+    def _essentials(self, conversation: list[Said]) -> list[Said]:
+        return summary.essentials([Said(said.speaker, self.overheard.mask(said.text)) for said in conversation])
+
+    def _transcript(self, session: str) -> Transcript:
+        if session not in self._transcripts:
+            opened = Transcript(self.store, self.viewer.local_scope, session, self.overheard)
+            self._transcripts.setdefault(session, opened)
+        return self._transcripts[session]
+
+    def _hear(self, context: Messages) -> None:
+        question = ""
+        for said in messages.spoken(context):
+            self.overheard.hear(said.text, question)
+            question = said.text if said.speaker == "assistant" else ""
+        for text in messages.tool_texts(context):
+            self.overheard.hear(text[:LONGEST_SCANNED])
+
+    def _is_needless(self, in_context: set[str], hit: Hit) -> bool:
+        repeats_transcript = hit.source == summary.SOURCE and self.store.settings.capture_turns
+        held = hit.id in in_context or _quoted(hit) in self._sent or hit.text in (self._prompt or "")
+        return held or repeats_transcript or mirror.is_dropped(hit.source)
+
+    def _look_at_memory_files(self) -> None:
+        """Hermes does not say which entry a write overwrote, so we must have seen the files before it."""
+        with guarded(self.home, "reading Hermes's memory files"):
+            first = not self._entries
+            self._entries = {target: file.entries for target, file in memory_files.read_both(self.home).items()}
+            if first and watch.unrecorded(self.store) is None:
+                self._write("watching Hermes's memory files", lambda: watch.observe(self.store, in_passing=True))
+
+
+def _quoted(hit: Hit) -> str:
+    said = hit.tier == "transcript" or hit.source == summary.SOURCE
+    standing = "approved" if hit.status == "approved" else "unverified" if said else "unreviewed"
+    return fence.item([hit.date, f"{standing} {hit.tier}", f"source: {hit.source or hit.title}", hit.path], hit.text)

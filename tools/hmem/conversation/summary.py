@@ -1,0 +1,73 @@
+"""A conversation's essentials, picked word for word, and the note that keeps them."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from ..base import clock
+from ..store.change import changing
+from ..store.note import Note
+from ..text import routing, sentences
+from ..text.words import keywords
+from .capture import Transcript
+from .messages import Said
+
+SOURCE = "summary"
+UNATTENDED = "unattended"
+"""The audience of changes that nobody asked for, so that a plain `hmem undo` never picks one."""
+MOST_SENTENCES = 12
+LONGEST_SENTENCE = 300
+SENTENCES_READ = 40
+"""Of one message: the rest of a long one is nearly always pasted material."""
+_EXACT = re.compile(r"\d|[/\\`@]")
+
+
+def essentials(conversation: Sequence[Said]) -> list[Said]:
+    """The first request, the last answer, and the sentences most worth keeping, in the order they were said."""
+    candidates = list(
+        dict.fromkeys(
+            Said(said.speaker, " ".join(span.text.split()))
+            for said in conversation
+            for span in sentences.split(said.text[: SENTENCES_READ * LONGEST_SENTENCE])[:SENTENCES_READ]
+            if len(span.text) <= LONGEST_SENTENCE
+        )
+    )
+    words = {said: {word.casefold() for word in keywords(said.text)} for said in candidates}
+    candidates = [said for said in candidates if len(words[said]) > 1]
+    uses = Counter(word for said in candidates for word in words[said])
+
+    def weight(said: Said) -> float:
+        central = sum(uses[word] > 1 for word in words[said]) / len(words[said])
+        told = said.speaker == "user" and not said.text.endswith(("?", "？"))
+        return central + 1.5 * told + bool(_EXACT.search(said.text))
+
+    # Routing is the costly step, so it only reorders the front of the field.
+    front = sorted(candidates, key=weight, reverse=True)[: 5 * MOST_SENTENCES]
+    front.sort(
+        key=lambda said: weight(said) + 1.5 * (routing.route(said.text).kind in ("user", "memory")), reverse=True
+    )
+    chosen = set(list(dict.fromkeys([*candidates[:1], *candidates[-1:], *front]))[:MOST_SENTENCES])
+    return [said for said in candidates if said in chosen]
+
+
+def write(transcript: Transcript, points: Sequence[Said]) -> None:
+    """One note a session. A later ending rewrites it, unless a person has edited it."""
+    store, target = transcript.store, transcript.path().removesuffix(".md")
+    path = f"{target}-summary.md"
+    # A wikilink in what was said must not become a relation of the summary.
+    lines = [f"- [{said.speaker}] {said.text.replace('[[', '[ [')}" for said in points]
+    if store.settings.capture_turns:
+        lines += ["", f"- summary_of [[{target}]]"]
+    body = "\n".join(lines)
+    with changing(store, SOURCE, f"Summarised {target}", audience=UNATTENDED) as change:
+        if not store.exists(path):
+            title = f"Summary of the conversation of {clock.stamp()[:10]}"
+            facts = {"scope": transcript.scope, "type": SOURCE, "session": transcript.session, "digest": _digest(body)}
+            change.write(Note.new(path, title, body, source=SOURCE, **facts))
+        elif (old := store.read(path)).get("digest") == _digest(old.text) != _digest(body):
+            change.write(old.with_body(body).with_meta(digest=_digest(body), modified=clock.stamp()))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:12]

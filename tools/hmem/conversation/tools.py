@@ -1,0 +1,52 @@
+"""What each of the agent's tools does. The schemas, which check the arguments first, are in the provider."""
+
+import contextlib
+from collections.abc import Callable
+from typing import Any
+
+from ..base.errors import Refused
+from ..base.files import locked
+from ..notebook.operations import Notebook
+from .remember import remember
+from .session import Conversation
+
+READ_LIMIT = 12_000
+PATIENCE = 10.0
+WRITING = ("write", "edit", "move", "delete", "remember")
+WORKSPACE = {"workspace": True, "global": False}
+
+
+def run(conversation: Conversation, tool: str, given: dict[str, Any]) -> dict[str, Any]:
+    notebook = Notebook(conversation.store, conversation.viewer).at(given.pop("project", None))
+    if "scope" in given:
+        given["workspace"] = WORKSPACE[given.pop("scope")]
+    actions: dict[str, Callable[..., dict[str, Any]]] = {
+        "read": lambda **rest: notebook.read(limit=READ_LIMIT, **rest),
+        "write": lambda **rest: notebook.write(source="agent", **rest),
+        "remember": lambda text, kind="implicit", **rest: remember(
+            notebook, text, explicit=kind == "explicit", source="agent", **rest
+        ),
+    }
+    with contextlib.ExitStack() as stack:
+        if tool in WRITING:
+            _check_writing(conversation, tool, given)
+            notebook.store.create()
+            stack.enter_context(locked(notebook.store.lock_path, PATIENCE))
+        result = (actions.get(tool) or getattr(notebook, tool))(**given)
+    if result.get("status") == "pending":
+        result["next"] = "Not in effect yet. Tell the user that it waits for their approval in /hmem review."
+    return result
+
+
+def _check_writing(conversation: Conversation, tool: str, given: dict[str, Any]) -> None:
+    if tool == "remember" and not conversation.learns:
+        raise Refused("Nothing is remembered from a scheduled job or a subagent.")
+    # A note is named, and text in it found, without either being stored.
+    stored = [value for key, value in given.items() if key not in ("name", "find")]
+    text = "\n".join(str(part) for value in stored for part in (value if isinstance(value, list) else [value]))
+    conversation.overheard.hear(text)
+    if conversation.overheard.within(text):
+        raise Refused(
+            "The text holds a secret value, so nothing was stored. Ask the user to run `hmem secret set NAME`, "
+            "and write $NAME in its place."
+        )

@@ -1,0 +1,109 @@
+"""The /hmem command and the agent's terminal, neither of which Hermes tells reliably who is calling.
+
+The gateway handles each message in a task of its own and shows it to our dispatch hook first, so a context variable
+carries the sender to whatever that task goes on to do.
+"""
+
+import asyncio
+import os
+from collections.abc import Callable, Coroutine
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+from ..base.errors import HmemError
+from ..base.shell import shell_word
+from ..conversation import health
+from ..conversation.identity import AUDIENCE_VARIABLE, NOBODY, Caller, audience_of, viewer_of
+from ..host.home import Home
+from . import hermes
+
+UNKNOWN = "hmem cannot tell who sent this, so it did nothing."
+
+
+@dataclass
+class Dispatch:
+    source: Any
+    gateway: Any
+    answered: bool = False
+    """A task inherits its parent's context, so a sender vouches for one command only."""
+
+    @property
+    def caller(self) -> Caller:
+        platform = getattr(self.source.platform, "value", self.source.platform)
+        keys = ("user_id", "chat_id", "chat_type", "thread_id")
+        return Caller(str(platform), *(str(getattr(self.source, key, None) or "") for key in keys))
+
+
+class Door:
+    def __init__(self) -> None:
+        self._dispatch: ContextVar[Dispatch | None] = ContextVar("hmem_dispatch", default=None)
+        self._has_dispatched = False
+
+    @property
+    def _in_gateway(self) -> bool:
+        return self._has_dispatched or ("_HERMES_GATEWAY" in os.environ and "HERMES_INTERACTIVE" not in os.environ)
+
+    def on_dispatch(self, event: Any = None, gateway: Any = None, **_: Any) -> None:
+        """Runs before Hermes has authorised the sender, so it only takes note."""
+        self._has_dispatched = True
+        source = getattr(event, "source", None)
+        self._dispatch.set(Dispatch(source, gateway) if source else None)
+
+    def command(self, line: str) -> str | Coroutine[Any, Any, str]:
+        dispatch = self._dispatch.get()
+        if not self._in_gateway:
+            return _answer(hermes.current_home(), Caller.from_session(hermes.session_variables()), line)
+        if dispatch is None or dispatch.answered or not dispatch.caller.user:
+            return UNKNOWN
+        dispatch.answered = True
+        request = (hermes.home_for(dispatch.source, dispatch.gateway), dispatch.caller, line)
+        try:
+            asyncio.get_running_loop()
+        except RuntimeError:
+            return _answer(*request)
+        return asyncio.to_thread(_answer, *request)  # or every other chat would wait
+
+    def run_tool(self, tool_name: str, args: dict[str, Any], next_call: Callable[[Any], Any], **_: Any) -> Any:
+        """Tell `hmem` in the terminal whom it serves.
+
+        Hermes has one shell state for all chats, and it restores the HERMES_SESSION_* and HERMES_HOME of whoever
+        used the terminal first.
+        """
+        command, caller = args.get("command"), Caller.from_session(hermes.session_variables())
+        if tool_name != "terminal" or not isinstance(command, str) or "hmem" not in command:
+            return next_call(args)
+        if caller.is_local and not self._in_gateway:
+            return next_call(args)
+        if caller.is_local and (dispatch := self._dispatch.get()):
+            caller = dispatch.caller
+        home = hermes.current_home()
+        try:
+            exports = f"export {AUDIENCE_VARIABLE}={shell_word(audience_of(home, caller))}"
+            exports += "" if home.config.sandboxed else f" HERMES_HOME={shell_word(home.path)}"
+        except (HmemError, OSError):
+            # Hermes would run the command unchanged after an exception.
+            exports = f"export {AUDIENCE_VARIABLE}={NOBODY}"
+        return next_call(args | {"command": f"{exports}; {command}"})
+
+
+def register(context: Any) -> None:
+    door = Door()
+    context.register_hook("pre_gateway_dispatch", door.on_dispatch)
+    context.register_command("hmem", door.command, "Search, keep and approve memories", "<verb> [text]")
+    if hasattr(context, "register_middleware"):
+        context.register_middleware("tool_execution", door.run_tool)
+
+
+def _answer(home: Home, caller: Caller, line: str) -> str:
+    from ..conversation import slash
+    from ..notebook.operations import Notebook
+    from ..store.folder import Store
+
+    try:
+        viewer = viewer_of(home, caller, hermes.working_folder())
+        return slash.answer(Notebook(Store.open(home), viewer), caller, line)
+    except HmemError as error:
+        return health.describe(home, error)
+    except Exception as error:
+        return health.record(home, "answering /hmem", error)

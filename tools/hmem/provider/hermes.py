@@ -1,0 +1,57 @@
+"""All that we import from Hermes. What a release may lack has a fallback."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from agent.memory_provider import MemoryProvider
+
+from ..host.home import Home, find_home
+
+__all__ = ["MemoryProvider", "current_home", "home_for", "session_variables", "typed_text", "working_folder"]
+SESSION_VARIABLES = [f"HERMES_SESSION_{name}" for name in ("PLATFORM", "USER_ID", "CHAT_ID", "THREAD_ID", "KEY")]
+
+
+def current_home() -> Home:
+    """One gateway can serve several profiles, so this is asked each time."""
+    try:
+        from hermes_constants import get_hermes_home
+    except ImportError:
+        return find_home()
+    return Home(Path(get_hermes_home()), "Hermes")
+
+
+def home_for(source: Any, gateway: Any) -> Home:
+    """The profile that a message is for; the gateway switches to it only after slash commands have run."""
+    if getattr(getattr(gateway, "config", None), "multiplex_profiles", False) is True:
+        return Home(Path(gateway._resolve_profile_home_for_source(source)), "Hermes")
+    return current_home()
+
+
+def working_folder() -> Path | None:
+    try:
+        try:
+            from agent.runtime_cwd import resolve_agent_cwd
+        except ImportError:
+            return Path(os.environ.get("TERMINAL_CWD") or Path.cwd())
+        return Path(resolve_agent_cwd())
+    except FileNotFoundError:
+        return None
+
+
+def session_variables() -> Mapping[str, str]:
+    try:
+        from gateway.session_context import get_session_env
+    except ImportError:
+        return os.environ
+    return {name: get_session_env(name) for name in SESSION_VARIABLES}
+
+
+def typed_text(message: str) -> str:
+    """What the user typed, without the skill that Hermes wrapped around it."""
+    try:
+        from agent.skill_commands import extract_user_instruction_from_skill_message
+    except ImportError:
+        return message
+    return extract_user_instruction_from_skill_message(message) or ""

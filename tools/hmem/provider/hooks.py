@@ -1,0 +1,113 @@
+"""Hermes's memory provider interface. Hermes makes one instance for each agent, so none holds shared state."""
+
+import copy
+import json
+from pathlib import Path
+from typing import Any
+
+from ..base.errors import HmemError
+from ..conversation import health, settings, tools
+from ..conversation.identity import Caller
+from ..conversation.messages import Messages
+from ..conversation.session import Conversation
+from ..host.config import PROVIDER
+from ..host.home import Home
+from ..store.folder import Store
+from . import hermes, schemas
+
+
+class HmemProvider(hermes.MemoryProvider):  # type: ignore[misc]
+    _conversation: Conversation
+    _resumed = False
+
+    @property
+    def name(self) -> str:
+        return PROVIDER
+
+    def is_available(self) -> bool:
+        """Even with a broken store: Hermes would drop us without a word, and we can say what is wrong."""
+        return True
+
+    def initialize(self, session_id: str, **given: Any) -> None:
+        def fact(key: str) -> str:
+            return str(given.get(key) or "")
+
+        home = Home(Path(fact("hermes_home")), "Hermes") if fact("hermes_home") else hermes.current_home()
+        chat = fact("chat_id") or fact("gateway_session_key") or session_id
+        caller = Caller(fact("platform") or "cli", fact("user_id"), chat, fact("chat_type"), fact("thread_id"))
+        learns = fact("agent_context") in ("", "primary") and caller.platform != "cron"
+        self._conversation = Conversation(home, caller, hermes.working_folder(), session_id, learns=learns)
+
+    def system_prompt_block(self) -> str:
+        self._follow_resume()
+        return self._conversation.system_block()
+
+    def on_turn_start(self, turn_number: int, message: str, **_: Any) -> None:
+        self._follow_resume()
+        self._conversation.begin_turn(message)
+
+    def prefetch(self, query: str, *, session_id: str = "") -> str:
+        return self._conversation.recall(query)
+
+    def sync_turn(
+        self, user_content: str, assistant_content: str, *, session_id: str = "", messages: Messages | None = None
+    ) -> None:
+        """Hermes calls this on a worker thread of its own, after the reply."""
+        self._conversation.end_turn(user_content, assistant_content, session_id, _as_typed(messages))
+
+    def on_pre_compress(self, messages: Messages) -> str:
+        return self._conversation.before_compression(_as_typed(messages))
+
+    def on_session_end(self, messages: Messages) -> None:
+        self._conversation.end(_as_typed(messages))
+
+    def on_session_switch(self, new_session_id: str, *, reason: str = "", **_: Any) -> None:
+        self._conversation.switch(new_session_id, compressed=reason == "compression")
+        self._resumed = reason == "resume"
+
+    def on_memory_write(self, action: str, target: str, content: str, metadata: dict[str, Any] | None = None) -> None:
+        old_text = "" if action == "add" else str((metadata or {}).get("old_text") or content)
+        self._conversation.memory_written(target, "" if action == "remove" else content, old_text)
+
+    def shutdown(self) -> None:
+        if hasattr(self, "_conversation"):
+            self._conversation.flush()
+
+    def get_tool_schemas(self) -> list[dict[str, Any]]:
+        return copy.deepcopy(schemas.TOOLS)
+
+    def handle_tool_call(self, tool_name: str, args: dict[str, Any], **_: Any) -> str:
+        conversation = self._conversation
+        try:
+            given = schemas.checked(tool_name, args)
+            result = tools.run(conversation, tool_name.removeprefix(schemas.PREFIX), given)
+        except HmemError as error:
+            result = {"error": health.describe(conversation.home, error)}
+        except Exception as error:
+            result = {"error": health.record(conversation.home, "running a tool", error)}
+        return json.dumps(result, ensure_ascii=False)
+
+    def get_config_schema(self) -> list[dict[str, Any]]:
+        return settings.questions(hermes.current_home())
+
+    def save_config(self, values: dict[str, Any], hermes_home: str) -> None:
+        settings.save(Home(Path(hermes_home)), values)
+
+    def backup_paths(self) -> list[str]:
+        """`hermes backup` covers the home by itself."""
+        store = Store.open(hermes.current_home())
+        return [] if store.folder.is_relative_to(store.home.path) else [str(store.folder)]
+
+    def _follow_resume(self) -> None:
+        if self._resumed:
+            self._resumed = False
+            self._conversation.move_to(hermes.working_folder())
+
+
+def _as_typed(messages: Messages | None) -> Messages:
+    return [
+        {**message, "content": hermes.typed_text(message["content"])}
+        if message.get("role") == "user" and isinstance(message.get("content"), str)
+        else message
+        for message in list(messages or [])
+    ]
