@@ -11,13 +11,14 @@ from ..host.memory_files import MemoryFile
 from ..store.folder import Store
 from ..store.scope import Viewer
 from ..text.secrets import mask
-from . import content, health, holographic, pairs, pointers
+from . import content, health, holographic, omh, pairs, pointers
 from .finding import NOTE, SEVERITIES, Finding
 from .survey import Survey
 
 CHECKS: tuple[Callable[[Survey], Iterable[Finding]], ...] = (
     # Other tools' stores come first: they add to the survey's secrets and unreadable files.
     holographic.check,
+    omh.check,
     health.capacity,
     health.shrinking,
     health.damage,

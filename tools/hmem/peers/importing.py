@@ -16,6 +16,7 @@ from ..store.scope import Viewer
 # Kind: module in this folder, and its function `(job: Import, path: Path) -> None`.
 IMPORTERS = {
     "holographic": "holographic:bring",
+    "omh": "omh_import:bring",
 }
 
 

@@ -4,7 +4,7 @@ import difflib
 from typing import Any
 
 from ..base.errors import BadInput
-from ..host import memory_files
+from ..host import memory_files, staged
 from ..text import likeness
 from ..text.words import keywords
 from . import catalog, tiers
@@ -43,6 +43,33 @@ def describe(store: Store, viewer: Viewer, waiting: list[tuple[Note, Note | None
                 "similar": [like | {"text": mask(like["text"])} for like in _look_alikes(note.text, others)],
                 "edited": digest != note.get("digest"),
                 "digest": digest,
+            }
+        )
+    return items
+
+
+def staged_writes(store: Store, viewer: Viewer) -> list[dict[str, Any]]:
+    """Hermes's own queue in the same form. It is decided there, with the commands in `decide_with`."""
+    mask = Credentials(store.home).mask
+    items = []
+    for write in staged.writes(store.home) if viewer.is_owner else ():
+        entries = memory_files.read(store.home, write.target).entries
+        # Hermes replaces or removes the whole entry that holds `old_text`.
+        old = [next((e for e in entries if op.old_text in e), op.old_text) for op in write.operations if op.old_text]
+        text = mask("\n".join(operation.content for operation in write.operations if operation.content))
+        others = [(name, other, _words(other)) for name, other in _stored(store, viewer) if other not in old]
+        items.append(
+            {
+                "id": write.id,
+                "status": "staged",
+                "action": " and ".join(dict.fromkeys(op.action for op in write.operations)) or "unreadable",
+                "tier": "index",
+                "label": memory_files.FILE_NAMES[write.target],
+                "source": f"Hermes {write.origin}".strip(),
+                "text": text,
+                "diff": _diff(mask("\n".join(old)), text) if old else "",
+                "similar": [like | {"text": mask(like["text"])} for like in _look_alikes(text, others)],
+                "decide_with": f"/memory approve {write.id} or /memory reject {write.id}",
             }
         )
     return items

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..base import clock
 from ..base.errors import BadInput, Refused
+from ..host import staged
 from . import catalog, tiers
 from .change import Change, changing
 from .folder import Store
@@ -132,6 +133,8 @@ def reject(store: Store, viewer: Viewer, id: str, *, by: str) -> dict[str, Any]:
 
 def candidate(store: Store, viewer: Viewer, name: str) -> Note:
     """By id, or by the label of the one candidate that waits under it."""
+    if viewer.is_owner and any(write.id == name for write in staged.writes(store.home)):
+        raise Refused(f"Hermes staged {name}. Decide it there, with /memory approve {name} or /memory reject {name}.")
     waiting = [note for note in pending(store, viewer) if note.get("label").casefold() == name.casefold() != ""]
     if len(waiting) > 1:
         raise Refused(f"{name!r} could be {' or '.join(note.id for note in waiting)}. Give the id.")

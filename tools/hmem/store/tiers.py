@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 
 from ..base.errors import Refused
+from ..host.config import PROVIDER
+from ..host.home import Home
 from . import catalog
 from .folder import Store
 from .note import Note, slug
@@ -22,6 +24,15 @@ CHOICES = {
 def approved(store: Store, viewer: Viewer, tier: str) -> list[Note]:
     """In the order of their labels, so that a prompt stays the same from one session to the next."""
     return sorted(catalog.notes(store, viewer, (tier,), "approved"), key=lambda note: (label_of(note), note.path))
+
+
+def why_not_injected(home: Home) -> str | None:
+    """What keeps system blocks from this home's prompts, or None."""
+    if (active := home.config.provider) != PROVIDER:
+        return f"Hermes's memory provider is {active}, not {PROVIDER}" if active else "no memory provider is active"
+    if not (home.path / "plugins" / PROVIDER / "__init__.py").is_file():
+        return f"the {PROVIDER} provider is chosen, but its plugin is missing"
+    return None
 
 
 def label_of(note: Note) -> str:

@@ -1,0 +1,45 @@
+"""hmem erase."""
+
+from typing import Any
+
+import click
+
+from ..store import erase as erasing
+from .common import Call, say, standard
+from .review import YES, confirm, decider, require_terminal
+
+HEADINGS = {"removed": "Removed", "blanked": "Blanked in", "still_in": "Some of its sentences stay in"}
+
+
+@click.command()
+@click.argument("name", metavar="ID")
+@YES
+@click.option("--dry-run", is_flag=True, help="List the files that it would touch.")
+@standard
+def erase(call: Call, name: str, yes: bool, dry_run: bool) -> None:
+    """Erase a note for good, from history and the index too. It cannot be undone.
+
+    Its earlier versions go with it, and its text is blanked in your other notes and in Hermes's two files.
+
+    \b
+    Example:
+      hmem erase m3f9c2a71be
+    """
+    if dry_run or not yes:
+        planned = erasing.plan(call.store, call.viewer, name).as_json()
+        if dry_run:
+            call.show(planned | {"status": "planned"}, f"Erasing would do this:\n{_listing(planned)}")
+            return
+        require_terminal("Erasing")
+        say(f"Erasing would do this:\n{_listing(planned)}", err=True)
+        confirm("Erase it for good?")
+    done = erasing.erase(call.store, call.viewer, name, by=decider(asked=not yes)).as_json()
+    call.show(done | {"status": "erased", "warnings": [erasing.BEYOND_REACH]}, _listing(done))
+    call.warn(erasing.BEYOND_REACH)
+
+
+def _listing(erasure: dict[str, Any]) -> str:
+    files = [f"{heading} {file}" for key, heading in HEADINGS.items() for file in erasure[key]]
+    return "\n".join(
+        [*files, f"Cleared from history and the index: {erasure['versions']} version(s) of {erasure['id']}"]
+    )

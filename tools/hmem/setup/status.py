@@ -1,0 +1,105 @@
+"""The state of memory at a glance: tiers, queue, provider, variables and OMH."""
+
+import os
+import re
+from collections import Counter
+from typing import Any
+
+from ..conversation.health import last_faults
+from ..host import envfile, memory_files, staged
+from ..host.config import PROVIDER
+from ..peers import omh
+from ..store import catalog, review, tiers
+from ..store.credentials import Credentials
+from ..store.folder import Store
+from ..store.note import REVIEWED_TIERS, Note
+from ..store.scope import Viewer
+
+VARIABLE = re.compile(r"(\$\{?|\$env:|%(?=\w+%))?\b([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)\b(?![=*])", re.ASCII)
+
+
+def report(store: Store, viewer: Viewer) -> dict[str, Any]:
+    """`problems` are faults of our own setup; `warnings` are for the user to weigh."""
+    home, credentials = store.home, Credentials(store.home)
+    files = memory_files.read_both(home)
+    approved = {tier: tiers.approved(store, viewer, tier) for tier in REVIEWED_TIERS}
+    cards = catalog.cards(store, None)
+    counts = Counter(card.tier for card in cards if card.scope in viewer.scopes and card.tier not in REVIEWED_TIERS)
+    texts = [file.text for file in files.values()] + [note.text for notes in approved.values() for note in notes]
+    texts += [note.text for note in catalog.notes(store, viewer, ("note",))]
+    budget = memory_files.usage([tiers.render_system(approved["system"])], tiers.SYSTEM_BUDGET)
+    why_not, faults = tiers.why_not_injected(home), last_faults(store)
+    problems = [f"The provider's {fault['step']} failed at {fault['time']}: {fault['message']}" for fault in faults]
+    problems += [credentials.mask(card.problem) for card in cards if card.problem]
+    problems += _oversize([note for notes in approved.values() for note in notes], int(budget["chars"]))
+    warnings = []
+    if why_not and home.config.provider == PROVIDER:
+        problems.append(f"{why_not.capitalize()}. Run `hmem install --provider`.")
+    elif why_not and approved["system"]:
+        warnings.append(f"System blocks reach no prompt, as {why_not}. `hmem install --provider` changes that.")
+    peer = _omh(credentials)
+    return {
+        "files": {target: file.usage for target, file in files.items()},
+        "tiers": {
+            "system": budget | {"entries": len(approved["system"]), "blocks": _blocks(approved["system"])},
+            "reference": {"entries": len(approved["reference"]), "blocks": _blocks(approved["reference"])},
+            "record": {"entries": len(approved["record"])},
+            **{tier: {"entries": counts[tier]} for tier in ("note", "transcript", "archive")},
+        },
+        "queue": {
+            "pending": len(review.pending(store, viewer)),
+            "staged": len(staged.writes(home)),
+            "write_approval": home.config.get("memory.write_approval", False) is True,
+        },
+        "provider": {"name": home.config.provider or None, "injects_blocks": not why_not, "faults": faults},
+        "variables": _variables(credentials, texts),
+        "omh": peer,
+        "problems": problems,
+        "warnings": warnings + (peer["warnings"] if peer else []),
+    }
+
+
+def _blocks(notes: list[Note]) -> list[dict[str, Any]]:
+    return [
+        {"id": note.id, "label": tiers.label_of(note), "chars": len(note.text), "limit": tiers.limit_of(note)}
+        for note in notes
+    ]
+
+
+def _oversize(notes: list[Note], rendered: int) -> list[str]:
+    """Only an edit by hand gets past the limits."""
+    found = [
+        f"{note.path} is {len(note.text):,} characters; its limit is {tiers.limit_of(note):,}. Split it."
+        for note in notes
+        if len(note.text) > tiers.limit_of(note)
+    ]
+    if rendered > tiers.SYSTEM_BUDGET:
+        found.append(f"System blocks render as {rendered:,} characters, over {tiers.SYSTEM_BUDGET:,}. Move one out.")
+    return found
+
+
+def _variables(credentials: Credentials, texts: list[str]) -> list[dict[str, Any]]:
+    """A name counts if it is written as a variable, looks like a credential's, or is in the env file."""
+    names = {
+        name
+        for text in texts
+        if VARIABLE.search(text)
+        for sign, name in VARIABLE.findall(credentials.mask(text))
+        if sign
+        or envfile.GENERATED.fullmatch(name)
+        or envfile.SECRET_NAME.search(name)
+        or name in credentials.variables
+    }
+    sources = {"env file": credentials.variables, "environment": dict(os.environ)}
+    found = {name: next((place for place, known in sources.items() if known.get(name)), None) for name in names}
+    return [{"name": name, "set": bool(found[name]), "in": found[name]} for name in sorted(names - {"HERMES_HOME"})]
+
+
+def _omh(credentials: Credentials) -> dict[str, Any] | None:
+    if (folder := omh.memory_folder(omh.default_home())) is None:
+        return None
+    contents = omh.read(folder)
+    warnings = [f"{problem.message} ({problem.item.file.name})" for problem in contents.problems()]
+    warnings += [f"{file} cannot be read." for file in contents.unreadable]
+    counts = Counter(f"{item.status} {tiers.NAMES[item.tier]}" for item in contents.items)
+    return {"path": str(folder), "counts": dict(counts), "warnings": [credentials.mask(text) for text in warnings]}
