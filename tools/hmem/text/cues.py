@@ -13,7 +13,7 @@ from typing import NamedTuple
 LANGUAGES = Path(__file__).with_name("languages")
 # Scripts written without spaces (Thai, kana, Han): each character is a token.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_TOKEN = re.compile(rf"[{UNSPACED}]|\d+|[^\W\d_{UNSPACED}]+|\S")
+_TOKEN = re.compile(rf"[{UNSPACED}]|\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+|[^\W\d_{UNSPACED}]+|\S")
 _CUE_TOKEN = re.compile(rf"\.\.\.|\*?[^\W\d_{UNSPACED}]+\*?|\d+|\S")
 _PLAIN = str.maketrans("’：，；（）％ё", "':,;()%е")
 _ALWAYS_READ = "en"  # technical English turns up inside every other language
@@ -51,7 +51,7 @@ def is_unspaced(text: str) -> bool:
 
 def tokens(text: str) -> list[str]:
     """Lower-case words and marks; every number is '#'."""
-    return ["#" if token.isdigit() else token for token in _TOKEN.findall(text.lower().translate(_PLAIN))]
+    return ["#" if token[0].isdigit() else token for token in _TOKEN.findall(text.lower().translate(_PLAIN))]
 
 
 @cache

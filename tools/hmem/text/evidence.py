@@ -3,20 +3,26 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from . import cues
 
-# Commands, paths and addresses are not prose: each counts as the one word 'x'.
-_CODE = re.compile(r"`[^`\n]{1,300}`|(?<![^\s(])[~.]?/[\w./~-]+|\b[a-z]{2,10}://[!-~]+")
+# Commands and paths are not prose. Cues can name them by the stand-ins 'xcommand' and 'xpath'.
+_COMMAND = re.compile(r"`[^`\n]{1,300}`")
+_PATH = re.compile(r"(?<![^\s(])[~.]?/[A-Za-z0-9_./~-]*[A-Za-z0-9_/]|\b[a-z]{2,10}://[!-~]*[\w/]")
 _DATE = re.compile(
-    r"(?<![\d.])(?:20\d\d[-/.年]\d\d?[-/.月]\d\d?|\d\d?[./]\d\d?[./]20\d\d|\d\d?/\d\d?/\d\d|\d\d?\.\d\d?\.(?!\d)|\d\d? ?月 ?\d\d? ?[日号])"
+    r"(?<![\d.])(?:20\d\d[-/.年]\d\d?[-/.月]\d\d?|\d\d?[./]\d\d?[./]20\d\d|\d\d?/\d\d?/\d\d"
+    r"|\d\d?\.\d\d?\.(?=[\s:])|\d\d? ?月 ?\d\d? ?[日号])"
 )
 _SHORT_STAMP = re.compile(
     r"[\W_]{0,6}(?:\d\d?[-/]\d\d?|20\d\d-\d\d|\d\d:\d\d(?::\d\d)?)[\])]?(?:[:：]| [—–-]|\s+(?=\D))"
 )
+_YEAR = re.compile(r"(?<= )(?:19\d\d|20[0-3]\d)(?=[ ,.;]|$)")
+_TIME = re.compile(r"\d:\d\d")
 _READ_AT_MOST = 2000
-_STAMP_WITHIN = 24
-# These are told apart from their look-alikes by the 'ignore' list; who is speaking is not.
+_STAMP_WITHIN = 60
+_HEAD_TOKENS = 14
+# The 'ignore' list silences look-alikes of verbs and markers; these cues name things and still count.
 _NEVER_IGNORED = ("identity", "preference", "topic", "here", "machine")
 
 
@@ -42,27 +48,37 @@ class Evidence:
         """The sum of the weights of the cues present; further cues of one kind add half as much, twice."""
         return sum(weight * min(self.counts[name] + 1, 4) / 2 for name, weight in weights.items() if self.counts[name])
 
-    @property
+    @cached_property
     def passing(self) -> float:
         """How much more this reads as a log or a status than as something that lasts."""
-        reports = self.weigh(status=3, now=1.75, stamp=1.75, progress=1, done=1, dated=0.75, opens_done=0.75, past=0.25)
-        lasts = self.weigh(rule=2.5, lasting=2, habit=1.5, preference=2, identity=1, condition=1.25, limit=0.25)
-        return reports - lasts - (0 if self.has("status", "now") else self.weigh(state=0.6))
+        when = self.weigh(status=3, now=1.75, stamp=1.75, dated=0.75, figures=0.75, day=0.4)
+        what = self.weigh(progress=1, done=1, opens_done=0.75, closes_done=0.75, past=0.25)
+        binds = self.weigh(rule=2.5, duty=1.25, limit=0.25, preference=2, identity=1)
+        lasts = self.weigh(lasting=2, habit=1.5, condition=1.25, things=1, history=1)
+        timed = self.has("status", "now") or (self.has("stamp") and self.has("done"))
+        return when + what - binds - lasts - (0 if timed else self.weigh(state=0.6))
 
 
 def gather(sentence: str, context: str = "") -> Evidence:
     """Read a sentence; the text around it helps to tell its language."""
-    text = _CODE.sub(" x ", sentence[:_READ_AT_MOST])
+    text = _PATH.sub(" xpath ", _COMMAND.sub(" xcommand ", sentence[:_READ_AT_MOST]))
     words = cues.tokens(text)
     languages = cues.languages_of(text)
-    if len(languages) == 1 and len(words) < 12:
+    if len(languages) == 1 and sum(word in cues.phrases("common") for word in words) < 2:
         languages = cues.languages_of(context[:_READ_AT_MOST])
     hits = _meant(sorted(set(cues.hits(words, languages)), key=lambda hit: (hit.start, -hit.end, hit.cue)))
     counts = Counter(hit.cue for hit in hits)
     evidence = Evidence(words, hits, counts)
     counts["stamp"] = _is_stamped(text, evidence)
     counts["dated"] = not counts["stamp"] and (bool(_DATE.search(text)) or evidence.has("date"))
+    counts["history"] = not evidence.has("stamp", "dated", "status", "now") and bool(_YEAR.search(text))
+    counts["day"] += bool(evidence.has("done") and _TIME.search(text))
     counts["opens_done"] = _opens_in_past(evidence)
+    counts["done"] = max(counts["done"], counts["opens_done"])
+    if not evidence.has("state"):
+        # With no verb in the present, 'invoice sent' is a report, and a row of figures after a date a snapshot.
+        counts["closes_done"] = _clauses_closing_in_past(evidence)
+        counts["figures"] = evidence.has("stamp") and words[_HEAD_TOKENS // 2 :].count("#") >= 2
     return evidence
 
 
@@ -83,21 +99,33 @@ def _meant(found: list[cues.Hit]) -> list[cues.Hit]:
 
 
 def _is_stamped(text: str, evidence: Evidence) -> bool:
-    """Whether a date heads the sentence, as it does a line in a log."""
-    date = _DATE.search(text, 0, _STAMP_WITHIN + 12)
+    """Whether a date heads the sentence as it does a line in a log, alone or in a title before a colon."""
+    words, date = evidence.words, _DATE.search(text, 0, _STAMP_WITHIN)
     places = [*evidence.places("date"), *([len(cues.tokens(text[: date.start()]))] if date else [])]
     allowed = {at for hit in evidence.hits if hit.cue == "before_date" for at in range(hit.start, hit.end)}
-    heads = any(all(at in allowed or not evidence.words[at].isalpha() for at in range(place)) for place in places)
-    return heads or bool(_SHORT_STAMP.match(text) and evidence.has("done"))
+    heads = any(all(at in allowed or not words[at].isalpha() for at in range(place)) for place in places)
+    colon = next((at for at, word in enumerate(words[:_HEAD_TOKENS]) if word == ":"), 0)
+    titled = any(place < colon for place in places)
+    return heads or titled or bool(_SHORT_STAMP.match(text) and evidence.has("done", "past", "progress"))
 
 
 def _opens_in_past(evidence: Evidence) -> bool:
     """'Fixed the importer': a report with its subject left out, perhaps after a date or a topic."""
     words = evidence.words
-    starts = {at + 1 for at, word in enumerate(words[:14]) if word in ":—–]"}
+    starts = {at + 1 for at, word in enumerate(words[:_HEAD_TOKENS]) if word in ":—–]"}
     starts.add(next((at for at, word in enumerate(words) if word.isalpha()), 0))
-    starts |= {at + 2 for at in starts if words[at : at + 2] == ["re", "-"]}
-    with_object = {at - 1 for at in evidence.places("object")} | {
-        at - 1 for at, word in enumerate(words) if word == "#"
+    starts |= {hit.end for hit in evidence.hits if hit.cue in ("date", "before_done") and hit.start < _HEAD_TOKENS}
+    takes_object = evidence.places("object") | {at for at, word in enumerate(words) if word == "#"}
+    unlisted = {
+        at for at in evidence.places("past") if at + 1 in takes_object and words[at] not in cues.phrases("common")
     }
-    return not starts.isdisjoint(evidence.places("done") | (evidence.places("past") & with_object))
+    return not starts.isdisjoint(evidence.places("done") | unlisted)
+
+
+def _clauses_closing_in_past(evidence: Evidence) -> int:
+    ends = {
+        hit.end
+        for hit in evidence.hits
+        if hit.cue == "done" or (hit.cue == "past" and evidence.has("done", "stamp", "progress"))
+    }
+    return sum(end == len(evidence.words) or evidence.words[end] in ".,;。" for end in ends)

@@ -10,6 +10,8 @@ from .values import Piece, Shape, is_ordinary, is_placeholder, pieces, shape
 
 _REACH = 140
 _ASSIGNMENT = re.compile(r"[\"'*_\]]{0,3}[ \t]{0,8}(?:=>|:=|[:=：＝](?![=:]))(?:\*\*(?=\s))?")
+_SUFFIX = re.compile(r"[\w/-]{1,24}+(?=[\"']?\s{0,4}[:=])")
+_TAG_END = re.compile(">")
 _PAIR = re.compile(r"[\w.@-]{2,60}[/:](\S+)")
 _ASSIGNS = frozenset((":", "=", "：", "＝", "->", "=>", "→", "—", "–", "-", "|"))
 _PAUSES = frozenset(",，、;；")
@@ -88,21 +90,34 @@ def _is_talk(lowered: str, start: int, end: int) -> bool:
     """Whether a neighbour changes the label's meaning: 'public key', 'password policy'."""
     last = re.split(r"\W", lowered[max(0, start - 24) : start].rstrip(" -"))[-1]
     endings = [last[-size:] for size in (1, 2, 3, 4)] if cues.is_unspaced(last[-1:]) else [last]
-    after = re.match(r"[ -]?(\w[\w ]*)(?![\w ]|-?\d|-\w+-)", lowered[end : end + 24])
-    return not cues.phrases("secret_not_before").isdisjoint(endings) or bool(
-        after and _starts_with(after[1], "secret_not_after") and not re.match(r"[a-z]+\d", after[1])
-    )
+    if not cues.phrases("secret_not_before").isdisjoint(endings):
+        return True
+    after = lowered[end : end + 24].removeprefix(" ").removeprefix("-")
+    # In 'password link-2-safe' the next word is the value itself.
+    return _starts_with(after, "secret_not_after") and not re.match(r"[a-z]+[-.!#@]?\d|[a-z]+-\w+-", after)
 
 
 def _values(text: str, start: int, end: int, name: str) -> list[Piece]:
     assignment = _ASSIGNMENT.match(text, end)
-    if assignment and (text[start - 1 : start] == "_" or assignment[0] == "="):
+    if not assignment and text[end : end + 1] in ("?", '"', "'", "`", "]") and not text.startswith("'s ", end):
+        return []  # a question, or the label is itself being quoted
+    if (
+        assignment
+        and text[start - 1 : start] in ("_", " ", "-", "")
+        and (text[start:end].isupper() or assignment[0] == "=")
+    ):
         name = {"key": "token", "login": "password" if text[start:end].lower() == "pass" else name}.get(name, name)
-    if not assignment and re.match(r"[-/@.]\w", text[end : end + 2]) and name not in ("account", "login"):
-        # Part of a longer name; only 'NAME_2=value' and 'token-prod: value' go on to a value.
-        if not (suffixed := re.match(r"[\w/.-]{1,24}(?=\s*[:=]| \w+ )", text[end : end + 40])):
+    if text[start - 1 : start] == "<" and text[end : end + 1] == ">":
+        assignment = _TAG_END.match(text, end)
+    if not assignment and re.match(
+        r"[_(\[]|[-/@.]\w" if name not in ("account", "login") else r"[_(\[.]\w", text[end : end + 2]
+    ):
+        # Part of a longer name. 'TOKEN_PROD=...' goes on to a value; 'TOKEN_TTL_SECONDS=...' does not.
+        suffix = _SUFFIX.match(text, end)
+        if not suffix or not cues.phrases("secret_not_after").isdisjoint(re.split(r"[\W_]", suffix[0].lower())):
             return []
-        end += suffixed.end()
+        end = suffix.end()
+        assignment = _ASSIGNMENT.match(text, end)
     following = list(pieces(text, assignment.end() if assignment else end, end + _REACH))
     if name == "account" and re.match(r"[/:]\S", text[end : end + 2]):
         following = list(pieces(text, start, end + 1))
@@ -122,7 +137,7 @@ class _Reader:
     def read(self) -> list[Piece]:
         for at, piece in enumerate(self.pieces):
             word = "" if piece.quoted else piece.text.lower()
-            if word in _STOPS or word in cues.phrases("secret_identifiers") and self._names_next(at):
+            if word in _STOPS or (word in cues.phrases("secret_identifiers") and self._names_next(at)):
                 break
             if word == "\n" and (self.passed or not self.linked):
                 break
@@ -174,7 +189,7 @@ class _Reader:
         if following == "/" or (rest and not piece.closes and _starts_with(self._from(rest[0]), "secret_units")):
             return []
         found = shape(piece.text)
-        if self.name == "password" and found <= Shape.JOINED and (self.linked or piece.quoted and not self.passed):
+        if self.name == "password" and found <= Shape.JOINED and (self.linked or (piece.quoted and not self.passed)):
             return self._in_words(at, found)
         announces = following in _ASSIGNS or (following in cues.phrases("secret_link") and not piece.closes)
         if self.linked and not (
@@ -185,6 +200,10 @@ class _Reader:
             needed = Shape.RANDOM if not self.passed else Shape.NEVER
         elif not self.passed:
             needed = self.kind.adjacent
+        elif self.name == "pin":
+            # 'PIN for the fuel card 5083', 'key box by the door, code 2719'; but not a year.
+            plain = piece.closes and self.passed[-1] not in cues.phrases("common") and not re.match("19|20", piece.text)
+            needed = Shape.DIGITS if plain and (self.subject or self.passed[-1] == "code") else Shape.NEVER
         else:
             owned = self.passed[-1] in cues.phrases("common")
             needed = max(self.kind.loose, Shape.RANDOM) if owned else self.kind.loose
@@ -195,7 +214,7 @@ class _Reader:
 
     def _second_of_pair(self, at: int) -> Piece | None:
         piece = self.pieces[at]
-        if at > 1 and self.pieces[at - 1].text == "/" or at == 1 and self.pieces[0].text == "/":
+        if (at > 1 and self.pieces[at - 1].text == "/") or (at == 1 and self.pieces[0].text == "/"):
             second = piece
         elif self.name in ("login", "account") and (pair := _PAIR.fullmatch(piece.text)) and shape(piece.text):
             second = Piece(piece.start + pair.start(1), pair[1])
@@ -225,10 +244,14 @@ def _fits(value: str, name: str) -> bool:
     found = shape(value)
     if name == "pin":
         return sum(map(str.isdigit, value)) * 2 > len(value) and "." not in value
+    if name == "token" and found == Shape.MIXED and re.fullmatch(r"(?:[a-z]+[-_]){1,3}v?(?:\d|20\d\d)", value):
+        return False  # the name of a stored secret, such as tls-wildcard-2026
     if name == "token" and found < Shape.STRONG:
         parts = re.split(r"[-_.]", value.lower())
         wordy = ("common", "secret_token", "secret_login", "secret_key", "secret_not_after")
-        if found == Shape.JOINED and any(part in cues.phrases(list_) for part in parts for list_ in wordy):
+        if found == Shape.JOINED and (
+            "_" in value or any(part in cues.phrases(list_) for part in parts for list_ in wordy)
+        ):
             return False
     return len(value) >= KINDS[name].shortest and (" " not in value or name == "password" or found == Shape.DIGITS)
 
@@ -244,10 +267,8 @@ def _passphrase(text: str, following: list[Piece]) -> Piece | None:
         words.append(piece)
     if len(words) < 4 or any(word.text in cues.phrases("common") for word in words):
         return None
-    if (
-        is_ordinary(words[0].text)
-        and words[0].text != "correct"
-        or sum(is_ordinary(w.text) for w in words) * 3 > len(words)
+    if (is_ordinary(words[0].text) and words[0].text != "correct") or sum(is_ordinary(w.text) for w in words) * 3 > len(
+        words
     ):
         return None
     return Piece(words[0].start, text[words[0].start : words[-1].start + len(words[-1].text)])
@@ -257,7 +278,7 @@ def _with_list(first: Piece, rest: list[Piece]) -> list[Piece]:
     """The value, and those of the same make listed after it, as recovery codes are."""
     found = [first]
     for piece in rest:
-        if len(piece.text) == len(first.text) and shape(piece.text) >= Shape.DIGITS:
+        if len(piece.text) == len(first.text) and shape(piece.text) >= Shape.DIGITS and "=" not in piece.text:
             found.append(piece)
         elif piece.text not in _PAUSES and piece.text not in cues.phrases("secret_aside"):
             break

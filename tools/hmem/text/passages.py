@@ -2,15 +2,19 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
-from . import sentences, steps
+from . import cues, sentences, steps
 from .evidence import Evidence, gather
+from .sentences import Span
 
 # Evidence.passing needed to call a sentence a log: alone, and next to one.
 _LOG_ALONE = 2.5
 _LOG_BESIDE = 0.9
+_BRIEF = 10  # tokens; a longer sentence needs more than one faint cue
 _CRUMBS = re.compile(r"(?:[^>\n]{1,40} > ){1,4}")
 _EMPTY_FIELD = re.compile(r"(?:[-*] )?\*\*[^*\n]{1,40}(?::\*\*|\*\*:)\s*(?:[_*]?\([^)]*\)[_*]?)?|<!--.*-->")
+_JOINT = re.compile(r"(?:;\s|；|\s[—–]\s)\s*")
 _MOVABLE = ("fact", "log", "procedure", "debris")
 
 
@@ -31,7 +35,7 @@ class Passage:
 
 def read(entry: str) -> list[Passage]:
     """The entry's passages in order; together they hold every character that is not a space."""
-    spans = sentences.split(entry)
+    spans = [part for span in sentences.split(entry) for part in _part_log_from_lesson(span, entry)]
     texts = [span.text for span in spans]
     evidence = [gather(text, entry) for text in texts]
     roles = [_role(texts, evidence, at) for at in range(len(texts))]
@@ -42,12 +46,34 @@ def read(entry: str) -> list[Passage]:
     listing = False
     for at, span in enumerate(spans):
         listing = at > 0 and steps.is_item(span.text) and (listing or texts[at - 1].endswith((":", "：")))
-        start, leans = span.start, at > 0 and (listing or evidence[at].opens_with("leaning"))
+        start, leans = span.start, at > 0 and (listing or _leans(texts[at - 1], span.text, evidence[at]))
         if at in joined or (at > 0 and roles[at] == roles[at - 1] == "log"):
             earlier = passages.pop()
             start, leans = earlier.start, earlier.leans
         passages.append(Passage(start, span.end, "", roles[at], leans))
     return [Passage(p.start, p.end, entry[p.start : p.end], p.role, p.leans) for p in passages]
+
+
+def _part_log_from_lesson(span: Span, entry: str) -> list[Span]:
+    """'Fixed X on 5 May; always do Y' is a log and a rule, though it has one full stop."""
+    for joint in islice(_JOINT.finditer(span.text), 6):
+        head, tail = span.text[: joint.end()].rstrip(), span.text[joint.end() :]
+        lesson = gather(re.split(_JOINT, tail, maxsplit=1)[0], entry)
+        if tail and (lesson.has("rule") or _is_lesson(tail)):
+            log = gather(head, entry)
+            if log.passing >= _LOG_ALONE and not log.has("rule"):
+                return [Span(span.start, span.start + len(head), head), Span(span.end - len(tail), span.end, tail)]
+            break
+    return [span]
+
+
+def _is_lesson(text: str) -> bool:
+    return re.split("[:：,，]", text[:40].lower())[0].strip() in cues.phrases("lesson_labels")
+
+
+def _leans(before: str, text: str, evidence: Evidence) -> bool:
+    half_sentence = before.endswith((";", "；", "—", "–", " -")) and not _is_lesson(text)
+    return half_sentence or evidence.opens_with("leaning")
 
 
 def _role(texts: list[str], found: list[Evidence], at: int) -> str:
@@ -56,7 +82,7 @@ def _role(texts: list[str], found: list[Evidence], at: int) -> str:
         at + 1 < len(texts) and steps.is_item(texts[at + 1]) and _opens(texts, at)
     ):
         return "debris"
-    if evidence.has("rule"):
+    if evidence.has("rule") or _is_lesson(texts[at]):
         return "rule"
     if evidence.passing >= _LOG_ALONE:
         return "log"
@@ -64,7 +90,8 @@ def _role(texts: list[str], found: list[Evidence], at: int) -> str:
         return "preference"
     if evidence.has("here") or evidence.counts["machine"] >= 2:
         return "environment"
-    if evidence.has("limit") or steps.is_order(evidence):
+    dated_policy = evidence.has("stamp", "dated") and evidence.has("in_force")
+    if evidence.has("duty", "limit", "policy") or dated_policy or steps.is_order(evidence):
         return "rule"
     return "preference" if evidence.has("manner") and evidence.has("person") else "fact"
 
@@ -86,7 +113,8 @@ def _mark_procedures(texts: list[str], evidence: list[Evidence], roles: list[str
     joined: set[int] = set()
     at = 0
     while at < len(texts):
-        length = 0 if roles[at] == "debris" else steps.run_length(texts, evidence, at)
+        passing = roles[at] == "debris" or evidence[at].opens_with("status")
+        length = 0 if passing else steps.run_length(texts, evidence, at)
         if not length and roles[at] not in ("debris", "log") and steps.is_procedure(texts[at], evidence[at]):
             length = 1
         roles[at : at + length] = ["procedure"] * length
@@ -107,7 +135,9 @@ def _mark_procedures(texts: list[str], evidence: list[Evidence], roles: list[str
 def _spread_logs(texts: list[str], evidence: list[Evidence], roles: list[str]) -> None:
     """A sentence with some marks of a log is one when it stands beside a log, or when two such stand together."""
     faint = [
-        role not in ("procedure", "debris") and item.passing >= _LOG_BESIDE and not item.has("rule", "lasting")
+        role not in ("procedure", "debris")
+        and item.passing >= (_LOG_BESIDE if len(item.words) <= _BRIEF else _LOG_BESIDE * 1.5)
+        and not item.has("rule", "lasting", "habit")
         for role, item in zip(roles, evidence, strict=True)
     ]
     for at in range(1, len(texts)):

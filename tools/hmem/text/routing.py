@@ -1,5 +1,6 @@
 """Decide where a fact belongs."""
 
+import re
 from dataclasses import dataclass
 
 from . import passages, secrets
@@ -16,6 +17,7 @@ _REASONS = {
 # A fact with no cue at all is a reference, so that kind starts ahead.
 _REFERENCE_LEAD = 1.2
 _CLEAR_MARGIN = 1.0
+_NAME = re.compile(r"\b(?:[Ii]n|[Ff]or|of|[Tt]he) ([A-Z][a-z]{3,20})\b")
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ def route(text: str, frequency: str | None = None, sensitive: bool = False) -> R
     roles = {passage.role for passage in passages.read(text)}
     if "procedure" in roles:
         return Route("skill", _REASONS["skill"], True)
-    scores = _scores(gather(text))
+    scores = _scores(text, gather(text))
     if "log" in roles and "rule" in roles:
         return Route("reference", "It mixes a log with a lasting lesson: save only the lesson.", False)
     if frequency:
@@ -51,11 +53,23 @@ def route(text: str, frequency: str | None = None, sensitive: bool = False) -> R
     return Route(kind, reason if confident else f"{reason} The wording is not plain: it may be '{second}'.", confident)
 
 
-def _scores(evidence: Evidence) -> dict[str, float]:
-    directed = evidence.has("manner") and evidence.has("rule", "limit", "order", "person")
+def _scores(text: str, evidence: Evidence) -> dict[str, float]:
+    directs = evidence.has("rule", "duty", "limit") or evidence.opens_with("order")
+    about_tools = evidence.has("here", "machine", "tool")
+    # An order that names no project and no tool is about how to treat the user.
+    to_agent = directs and (evidence.has("manner") or not (about_tools or evidence.has("topic", "state")))
+    # 'I' and 'the user' also turn up in reports of what just happened.
+    speaker = evidence.weigh(person=1.25) * (0.3 if evidence.passing >= 0.5 else 1)
+    fleeting = evidence.has("now") and not evidence.has("rule", "lasting", "habit")
     return {
-        "reference": _REFERENCE_LEAD + evidence.weigh(topic=0.5, lasting=0.2),
-        "user": evidence.weigh(preference=3, identity=2.25, person=1.25, manner=0.9) + 0.5 * directed,
-        "memory": evidence.weigh(here=2.25, machine=1),
-        "skip": evidence.passing * 1.3 + 1.5 * (evidence.has("now") and not evidence.has("rule", "lasting", "habit")),
+        "reference": _REFERENCE_LEAD + evidence.weigh(topic=0.7, lasting=0.2) + 0.6 * _names_something(text, evidence),
+        "user": evidence.weigh(preference=3, identity=2.25, manner=0.9) + speaker + 0.8 * to_agent,
+        "memory": evidence.weigh(here=2.25, machine=1.3, tool=0.7) + 0.5 * (directs and about_tools),
+        "skip": evidence.passing * 1.3 + 1.5 * fleeting,
     }
+
+
+def _names_something(text: str, evidence: Evidence) -> bool:
+    """Whether a capitalised name that no cue explains, as a project's would be, follows 'in' or 'for'."""
+    explained = {word for hit in evidence.hits for word in evidence.words[hit.start : hit.end]}
+    return any(name.lower() not in explained for name in _NAME.findall(text))

@@ -21,7 +21,7 @@ _SYNTAX = (
     ("hooks", r"(?:hooks\.slack\.com/services/\w+/\w+|/api/webhooks/\d+)/(?P<value>[\w-]{16,200})"),
     ("curl", rf"\bcurl\b[^\n]{{0,200}}? (?:-u ?|--user[ =])[\"']?[^\s:]{{1,80}}:{_VALUE}"),
     (" -p", rf"\b(?:mysql\w*|mariadb[\w-]*|7z|unrar)\b[^\n]{{0,200}}? -p{_VALUE}"),
-    (" -p", rf"\b(?:sshpass|docker login|podman login|mongo\w*|az login)\b(?: (?!ssh )\S{{1,80}}){{0,8}}? -p ?{_VALUE}"),
+    (" -p", rf"\b(?:sshpass|(?:docker|podman|az) login|mongo\w*)\b(?: (?!ssh )\S{{1,80}}){{0,8}}? -p ?{_VALUE}"),
     (" -P", rf"\b(?:mosquitto_\w+|ipmitool|sqlcmd|unzip|zip)\b[^\n]{{0,200}}? -P ?{_VALUE}"),
     ("redis-cli", rf"redis-cli\b[^\n]{{0,200}}? -a {_VALUE}"),
     ("ldap", rf"\bldap[a-z]+ [^\n]{{0,200}}?-w {_VALUE}"),
@@ -29,9 +29,12 @@ _SYNTAX = (
     ("sudo -S", rf"\becho {_VALUE}[\"']? ?\| ?sudo -S"),
     ("uthorization", r"uthorization[\"']?: ?[\"']?\w{3,10} (?P<value>[\w.~+/=-]{8,4000})"),
     ("ookie:", r"ookie: ?[\w.-]{1,40}=(?P<value>[\w.%+/=-]{12,4000})"),
-    ("PRIVATE KEY", r"(?P<value>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:\s++[\w+/=:,-]{16,}+|\\n[\w+/=]++)++"
-     r"(?:\s*+[\w+/=]*+(?:\s|\\n)*+-----END [A-Z ]{1,40}-----)?)"),
-)  # fmt: skip
+    (
+        "PRIVATE KEY",
+        r"(?P<value>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:\s++[\w+/=:,-]{16,}+|\\n[\w+/=]++)++"
+        r"(?:\s*+[\w+/=]*+(?:\s|\\n)*+-----END [A-Z ]{1,40}-----)?)",
+    ),
+)
 _LONG_WORD = re.compile(r"[A-Za-z0-9_+/=:.-]{20,}")
 _VENDOR = (
     r"(?<![A-Za-z0-9_-])(?:(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|xapp-|hf_|npm_|pypi-"

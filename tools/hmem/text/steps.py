@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from . import cues
 from .evidence import Evidence, gather
 
 STEPS = 3
-_NUMBER = re.compile(r"(?<![A-Za-z\d.§#/:-])[(（]?(\d{1,2}|[a-h])(?:[)）、：]|[.:](?=\s|[^\x00-\x7f]))|([①-⑳])")
-_ARROW = re.compile(r"-{1,2}>|=>|[→⇒➜➔⟶]|&&")
+_NUMBER = re.compile(
+    r"(?<![A-Za-z\d.§#/:-])[(（]?(\d{1,2}|[a-h]|[A-H](?=\)))(?:[)）、：]|[.:](?=\s|[^\x00-\x7f]))|([①-⑳])"
+)
+_ARROW = re.compile(r"-{1,2}>|=>|[→⇒➜➔⟶]|&&| > ")
 _BULLET = re.compile(r"[-*•+]\s")
 _HEADING = re.compile(r"#{1,6}\s.*|.*[:：][*_]{0,2}|\*\*[^*]+\*\*", re.DOTALL)
 _LONGEST = 4000
 _LONGEST_TITLE = 14
+_MOST_SENTENCES = 40
 
 
 def is_heading(text: str) -> bool:
@@ -40,7 +43,9 @@ def is_procedure(text: str, evidence: Evidence) -> bool:
         return _are_steps(parts[0], parts[1:], text, ordered=True)
     if len(parts := _ARROW.split(text)) >= STEPS and not any(re.search(r"[,;，；]", part) for part in parts[1:-1][:1]):
         title, _, first = parts[0].replace("：", ": ").rpartition(": ")
-        return _are_steps(title, [first, *parts[1:]], text, ordered=len(parts) > STEPS)
+        # A path through menus or headings ('Settings > Network > Reset') has single words between its arrows.
+        worded = any(" " in part.strip() or not part.isascii() for part in parts[1:-1]) or gather(title).has("howto")
+        return worded and _are_steps(title, [first, *parts[1:]], text, ordered=len(parts) > STEPS)
     return _is_told_in_order(evidence)
 
 
@@ -54,12 +59,17 @@ def run_length(texts: Sequence[str], evidence: Sequence[Evidence], at: int) -> i
         parts = _numbered(text)
         if len(parts) > STEPS:
             return end - at if _are_steps(parts[0], parts[1:], text, ordered=True) else 0
+    if titled and at + 1 < len(texts) and _BULLET.match(texts[at + 1]):
+        items = list(takewhile(_BULLET.match, texts[at + 1 : at + _MOST_SENTENCES]))
+        named = evidence[at].has("howto", "condition") or any(e.has("sequence") for e in evidence[at : at + len(items)])
+        if len(items) >= STEPS and named and _are_steps(texts[at], items, " ".join(items), ordered=False):
+            return len(items) + 1
     return _unnumbered_length(texts, evidence, at)
 
 
 def _value(match: re.Match[str]) -> int:
     mark = match[1] or match[2]
-    return ord(mark) - ord("①") + 1 if match[2] else int(mark) if mark.isdigit() else ord(mark) - ord("a") + 1
+    return ord(mark) - ord("①") + 1 if match[2] else int(mark) if mark.isdigit() else ord(mark.lower()) - ord("a") + 1
 
 
 def _first_number(text: str) -> int:
@@ -122,8 +132,8 @@ def _acts(evidence: Evidence, start: int, end: int, verbs: tuple[str, ...] = ("a
     inside = [hit for hit in evidence.hits if start <= hit.start < end]
     word = evidence.words[start]
     has_object = any(hit.cue == "object" and hit.start == start + 1 for hit in inside)
-    if any(hit.cue in verbs and hit.start == start for hit in inside):
-        states = any(hit.cue == "state" and start < hit.start <= start + 5 for hit in inside)
+    if verb_end := max((hit.end for hit in inside if hit.cue in verbs and hit.start == start), default=0):
+        states = any(hit.cue == "state" and verb_end <= hit.start <= start + 5 for hit in inside)
         reports = any(hit.cue == "done" and start <= hit.start <= start + 2 for hit in inside)
         labels = ":" in evidence.words[start + 1 : start + 3]
         return has_object or not (states or reports or labels)
@@ -148,23 +158,24 @@ def _is_told_in_order(evidence: Evidence) -> bool:
     actions, turns = _count_actions(evidence), evidence.counts["sequence"]
     doing = evidence.places("doing")
     gerunds = sum(start in doing and end > start + 1 for start, end in _clauses(evidence, joined=True) if start)
-    if turns >= 2 and (actions + gerunds >= 2 or evidence.has("howto") and evidence.has("first")):
+    if turns >= 2 and (actions + gerunds >= 2 or (evidence.has("howto", "first") or turns >= STEPS)):
         return evidence.counts["rule"] < 2
     if evidence.counts["rule"] >= 2 or evidence.has("preference", "things") or evidence.counts["manner"] >= 2:
         return False
     if gerunds >= STEPS and evidence.counts["object"] + turns >= 1 and evidence.has("howto", "action"):
         return evidence.has("joiner", "sequence") and not evidence.has("status", "now", "identity")
-    introduced = evidence.has("howto", "condition", "first") or ":" in evidence.words[:_LONGEST_TITLE]
+    titled = not {":", "="}.isdisjoint(evidence.words[:_LONGEST_TITLE])
+    introduced = titled or evidence.has("howto", "condition", "first")
     if evidence.has("inner_action") and not evidence.has("object"):
-        # A verb anywhere in a clause is weak evidence, so the order must be spelt out.
-        return actions >= STEPS and (turns > 0 or evidence.has("howto") and actions > STEPS) and introduced
+        # A verb anywhere in a clause is weak evidence, so it takes more signs that these are steps.
+        signs = actions - STEPS + introduced + evidence.has("howto") + bool(turns) + evidence.has("first")
+        return actions >= STEPS and signs >= 2 and (turns > 0 or not evidence.has("rule"))
     if turns:
         return actions >= STEPS
-    return (
-        actions >= (STEPS if introduced else STEPS + 1)
-        and evidence.has("object", "howto")
-        and (actions > STEPS or not evidence.has("rule"))
-    )
+    # 'Build, test and release' could be three nouns; 'build the image' cannot.
+    phrases = sum(end > start + 1 and _acts(evidence, start, end) for start, end in _clauses(evidence, joined=True))
+    plainly_verbs = evidence.has("object", "howto") or (titled and phrases >= STEPS)
+    return plainly_verbs and actions >= STEPS + (not introduced or evidence.has("rule"))
 
 
 def _is_title(text: str, evidence: Evidence) -> bool:
@@ -179,17 +190,17 @@ def _unnumbered_length(texts: Sequence[str], evidence: Sequence[Evidence], at: i
         return 0
     end = at + 1
     whole = not titled and is_procedure(texts[at], evidence[at])
-    while end < min(len(texts), at + 40) and _goes_on(evidence[end], only_in_turn=whole):
+    while end < min(len(texts), at + _MOST_SENTENCES) and _goes_on(evidence[end], only_in_turn=whole):
         end += 1
     body = evidence[at:end]
     if whole or end == at + 1:
         return end - at if whole else 0
     actions = sum(max(_count_actions(item), item.opens_with("sequence")) for item in body[is_heading(texts[at]) :])
     turns = sum(item.counts["sequence"] for item in body)
-    named = evidence[at].has("howto", "condition") or ":" in evidence[at].words and not is_item(texts[at])
+    named = evidence[at].has("howto", "condition") or not is_item(texts[at])
     if evidence[at].has("things", "status") or sum(item.has("rule", "manner") for item in body) * 2 >= len(body):
         return 0
-    return end - at if actions >= STEPS and (turns or evidence[at].has("howto") or named and actions > STEPS) else 0
+    return end - at if actions >= STEPS and (turns or evidence[at].has("howto") or (named and actions > STEPS)) else 0
 
 
 def _goes_on(evidence: Evidence, only_in_turn: bool) -> bool:
@@ -200,4 +211,4 @@ def _goes_on(evidence: Evidence, only_in_turn: bool) -> bool:
     clauses = _clauses(evidence)
     after_condition = clauses[1:2] if evidence.opens_with("condition") else []
     acts = any(_acts(evidence, start, end) for start, end in clauses[:1] + after_condition)
-    return not only_in_turn and (acts or evidence.has("inner_action") and bool(_count_actions(evidence)))
+    return not only_in_turn and (acts or (evidence.has("inner_action") and bool(_count_actions(evidence))))

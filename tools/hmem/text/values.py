@@ -35,7 +35,7 @@ class Piece(NamedTuple):
 
 _PLACEHOLDER = re.compile(
     r"\$\{?[A-Z_][A-Z0-9_]*\}?|\$[a-z_]+|\$[{(].*|\$env:.*|%\w+%|%\(?\w*\)?s|\{.*\}|<.*|\[.*\]|[*xX•.…_#?-]+"
-    r"|.*(?:\.\.\.|…|\*\*\*|[xX]{5}|\[secret|\$\{?HMEM_\w+_VALUE).*"
+    r"|.*[-_]\*?|.*(?:\.\.\.|…|\*\*\*|[xX]{5}|\[secret|\$\{?HMEM_\w+_VALUE).*"
     r"|(?i:(?:your|my|the)[-_]?(?:\w+[-_])?(?:password|token|key|secret)(?:[-_]here)?|.*[-_]here|redacted)"
     r"|(?i:pass|password|passwd|pwd|pw|secret|token|none|null|nil|true|false|str|string)"
 )
@@ -43,11 +43,15 @@ _HARMLESS = re.compile(
     r"(?:[~.]{0,2}/|[A-Za-z]:\\|\\\\)[\w.~ -]*(?:[/\\.].*)?|/[a-z]+|[a-z][\w+]*://.*|--?[a-z][a-z-]*(?:=.*)?"  # places
     r"|[a-z_.-]+\d?(?:/[a-z_.-]+\d?)+/?|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}"
     r"|[a-z0-9_-]+(?:\.[a-z0-9_-]+)*\.[a-z]{2,8}(?::\d+)?(?:/.*)?|[\w-]+\.(?:kdbx|txt|json|pem|ya?ml|p12|md|env)"
-    r"|[A-Z][A-Z0-9]*(?:_[A-Z]+[A-Z0-9]?)+|[A-Za-z_.]+[(\[](?:[\"'].*|[\w.]*[)\]]?)|(?:self|os|settings)\..*"  # names
+    r"|[A-Z][A-Z0-9]*(?:_[A-Z]+[A-Z0-9]?)+"  # names
     r"|\d{4}-\d\d-\d\d(?:T.*)?|\d\d?[./]\d\d?[./]\d{2,4}|\d\d?:\d\d.*|v?\d+(?:\.\d+)+(?::\d+)?|\d{1,3}(?:,\d{3})+"
-    r"|\d+(?:[.-]\d+)?\+?-?(?:[a-z]{1,2}|[kKMGT]i?B?|%|bits?|bytes?|chars?|characters?|digits?|days?|hours?|min\w*)"
+    r"|[~<>]?\d+(?:[.-]\d+)?\+?-?(?:[a-z]{1,2}|[kKMGT]i?B?|%|bits?|bytes?|chars?|characters?|digits?|days?|hours?|min\w*)"
     r"|(?i:(?:sha|aes|rsa|hs|rs|es|ed|ecdsa|base|utf|wpa|oauth|argon|pbkdf|fido|md|iso|rfc|pkcs|tls|x)-?\d+(?:id)?"
     r"(?:-\w{2,8})?|sha\d+:.*|1password|2fa|id_\w+|i18n|auth0|ctrl[+-].*|cmd[+-].*|alt[+-].*|shift[+-].*)"
+)
+_SOURCE_CODE = re.compile(
+    r"[A-Z]?[a-z_][A-Za-z_.]+[(\[](?:[A-Za-z_.]*(?:$|[\"')\](\[{,=])|\d+[)\]]$)|(?:self|os|settings|process|config|args)\."
+    r"|[fbr]?[\"']|[{).`]|-\{|\$\d|[^\]]*\]\(|_*[a-z]+(?:_[a-z]+)*_(?:token|key|secret|password|value)$|_[A-Za-z_]+$"
 )
 _LONGEST_VALUE = 4096
 _WIDE = f"{cues.UNSPACED}\u3000-\u303f\uac00-\ud7af\uff00-\uffef"
@@ -66,7 +70,7 @@ def is_placeholder(value: str) -> bool:
 
 
 def shape(value: str) -> Shape:
-    if len(value) < 4 or is_placeholder(value):
+    if len(value) < 4 or is_placeholder(value) or _SOURCE_CODE.match(value):
         return Shape.NONE
     if is_random(value) and not any(mark in value for mark in (".", ":", "\\")) and value[0] not in "/~":
         return Shape.RANDOM
@@ -120,7 +124,7 @@ def pieces(text: str, start: int, stop: int) -> Iterator[Piece]:
 
 def trimmed(word: str) -> str:
     """The word without the punctuation of the sentence around it. A final '!' is common in passwords, so it stays."""
-    bare = re.split(r"[\"'],[\"']|;(?=[A-Z][\w ]{1,30}=)|&(?=[a-z_]{2,30}=)|</", word, maxsplit=1)[0]
+    bare = re.split(r"[\"'],[\"']|;(?=[A-Z][\w ]{1,30}=)|&(?=[a-z_]{2,30}=)|</|\">", word, maxsplit=1)[0]
     for _ in range(3):
         bare = bare.rstrip(".,;:?\"'`”»…").removesuffix("**")
         if bare[-1:] in _BRACKETS and _BRACKETS[bare[-1]] not in bare:
