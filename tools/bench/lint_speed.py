@@ -23,7 +23,7 @@ VOCABULARY = (
     "its folder keep original text check every table column report what changed then stop never guess an owner"
 )
 # The share of skills that link to a heading, and that have a broken link. Both make skill-lint parse the Markdown.
-CORPORA = {"typical": (0.1, 0.05), "every file parsed": (1.0, 1.0)}
+CORPORA = {"typical": (0.1, 0.05), "every link to a heading": (1.0, 1.0)}
 
 
 def sentence(rng: random.Random) -> str:
