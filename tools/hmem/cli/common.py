@@ -51,9 +51,13 @@ class Call:
 
     @cached_property
     def viewer(self) -> Viewer:
-        from ..conversation.identity import terminal_viewer
+        from ..conversation.identity import across_workspaces, is_agent_terminal, terminal_viewer
 
-        return terminal_viewer(self.home)
+        viewer = terminal_viewer(self.home)
+        # A person reviews what every workspace has proposed, wherever they happen to stand.
+        reviewing = click.get_current_context().command.name in ("review", "approve", "reject")
+        by_hand = reviewing and has_terminal() and not is_agent_terminal()
+        return across_workspaces(self.store, viewer) if by_hand else viewer
 
     def project(self, name: str | None) -> Store:
         return open_project(self.store, name, self.viewer)

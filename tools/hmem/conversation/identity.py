@@ -112,6 +112,10 @@ def terminal_viewer(home: Home) -> Viewer:
         return Viewer(audience)
 
 
+def is_agent_terminal() -> bool:
+    return any(os.environ.get(name) for name in (AUDIENCE_VARIABLE, "HERMES_SESSION_ID", "HERMES_SESSION_KEY"))
+
+
 def workspace_of(folder: Path) -> str | None:
     """The repository around the folder, named after its main checkout so that worktrees share it."""
     folder = folder.resolve()
