@@ -1,9 +1,12 @@
 """What people said, out of the message lists that Hermes passes."""
 
+import contextlib
 import json
+import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ..host.home import Home
 from . import fence
 
 Messages = Sequence[Mapping[str, Any]]
@@ -14,6 +17,17 @@ HOST_OPENINGS = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]", "[System", "[SYSTEM
 class Said(NamedTuple):
     speaker: str
     text: str
+
+
+def logged(home: Home, session: str) -> Messages:
+    """The session in Hermes's own database; nothing if that cannot be read."""
+    address = f"{(home.path / 'state.db').absolute().as_uri()}?mode=ro"
+    try:
+        with contextlib.closing(sqlite3.connect(address, uri=True, timeout=1)) as database:
+            rows = database.execute("SELECT role, content FROM messages WHERE session_id = ? ORDER BY id", (session,))
+            return [{"role": role, "content": content} for role, content in rows]
+    except sqlite3.Error:
+        return []
 
 
 def text_of(content: object) -> str:

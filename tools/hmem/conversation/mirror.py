@@ -10,7 +10,7 @@ from ..store.folder import Store
 from ..store.note import Note
 from ..store.review import title_of
 from ..store.scope import Viewer
-from .overheard import Overheard
+from .overheard import Overheard, is_distinctive
 from .summary import UNATTENDED
 
 FOLDER = "mirror"
@@ -27,8 +27,9 @@ class Write:
     after: list[str]
 
 
-def is_dropped(source: str) -> bool:
-    return source in map(DROPPED.format, memory_files.FILE_NAMES.values())
+def is_copy(source: str) -> bool:
+    """Such a note is for search only: its text is either in the prompt already, or no longer held to be true."""
+    return any(source == form.format(name) for form in (CURRENT, DROPPED) for name in memory_files.FILE_NAMES.values())
 
 
 def record(store: Store, viewer: Viewer, overheard: Overheard, write: Write) -> None:
@@ -36,8 +37,8 @@ def record(store: Store, viewer: Viewer, overheard: Overheard, write: Write) -> 
     _name_bare_secrets(store, overheard, memory_files.join([*write.before, *write.after]))
     watch.observe(store)
     added = overheard.mask(write.content.strip())
-    remaining = {overheard.mask(entry) for entry in write.after} | {added}
-    gone = [text for text in map(overheard.mask, write.before) if text not in remaining]
+    remaining = {*overheard.mask_all(write.after), added}
+    gone = [text for text in overheard.mask_all(write.before) if text not in remaining]
     with changing(store, "mirror", f"Mirrored a write to {name}", audience=UNATTENDED) as change:
         cards = (card for card in catalog.cards(store, None) if card.path.startswith(f"{FOLDER}/"))
         copies = [note for card in cards if (note := store.read(card.path)).get("source") == CURRENT.format(name)]
@@ -61,6 +62,6 @@ def _name_bare_secrets(store: Store, overheard: Overheard, text: str) -> None:
     credentials = Credentials(store.home)
     caught = {secret.value for secret in credentials.find(text)}
     for secret in overheard.within(text):
-        if secret.value not in caught:
+        if secret.value not in caught and is_distinctive(secret):
             credentials.name(secret)
     credentials.save()

@@ -3,10 +3,15 @@
 They are held in this process only.
 """
 
+import threading
+from collections.abc import Iterable
+
+from ..host.envfile import SHORTEST_KNOWN
 from ..host.home import Home
 from ..store.credentials import Credentials
 from ..text import secrets, sentences
 from ..text.secrets import Secret
+from ..text.values import Shape, shape
 
 LONGEST_SCANNED = 100_000
 """Of a tool's output, which is never stored itself."""
@@ -17,6 +22,7 @@ class Overheard:
         self._home = home
         self._secrets: dict[str, Secret] = {}
         self._scanned: set[int] = set()
+        self._lock = threading.Lock()
 
     def __len__(self) -> int:
         return len(self._secrets)
@@ -29,13 +35,33 @@ class Overheard:
         if len(text) < 200 and (asked := sentences.split(question[-300:])):
             label = asked[-1].text.rstrip("?？.。:：!")
             found += [secret for secret in secrets.find(f"{label}: {text}") if secret.start > len(label)]
-        # Replaced, not updated: Hermes calls us from several threads.
-        self._secrets = self._secrets | {secret.value: secret for secret in found}
-        self._scanned.add(key)
+        self._learn(key, found)
+
+    def glimpse(self, text: str) -> None:
+        """For a tool's output. Code and samples are full of `password: test`, so a plain word does not count."""
+        if (key := hash(text)) not in self._scanned:
+            self._learn(key, [secret for secret in secrets.find(text[:LONGEST_SCANNED]) if is_distinctive(secret)])
 
     def within(self, text: str) -> list[Secret]:
-        present = [secret for value, secret in self._secrets.items() if value in text]
+        with self._lock:
+            present = [secret for value, secret in self._secrets.items() if value in text]
         return [secret for secret in present if secrets.mask(text, [secret.value]) != text]
 
     def mask(self, text: str) -> str:
-        return Credentials(self._home).mask(secrets.mask(text, self._secrets))
+        return self.mask_all([text])[0]
+
+    def mask_all(self, texts: Iterable[str]) -> list[str]:
+        with self._lock:
+            values = list(self._secrets)
+        known = Credentials(self._home)
+        return [known.mask(secrets.mask(text, values)) for text in texts]
+
+    def _learn(self, key: int, found: list[Secret]) -> None:
+        with self._lock:
+            self._secrets.update({secret.value: secret for secret in found})
+            self._scanned.add(key)
+
+
+def is_distinctive(secret: Secret) -> bool:
+    """Whether the value is unlikely to turn up as an ordinary word or number."""
+    return len(secret.value) >= SHORTEST_KNOWN and shape(secret.value) > Shape.WORD

@@ -19,7 +19,7 @@ from .capture import Transcript
 from .health import guarded
 from .identity import Caller, viewer_of
 from .messages import Messages, Said
-from .overheard import LONGEST_SCANNED, Overheard
+from .overheard import Overheard
 
 RECALL_LIMIT = 3000
 ESSENTIALS_LIMIT = 5000
@@ -68,6 +68,11 @@ class Conversation:
             self.overheard.hear(message, self._last_reply)
         self._look_at_memory_files()
 
+    def catch_up(self) -> None:
+        """Learn the secrets in what Hermes has logged: this turn's tool results, and turns before a restart."""
+        with guarded(self.home, "looking for secrets"):
+            self._hear(messages.logged(self.home, self.session))
+
     def recall(self, query: str) -> str:
         found = ""
         with guarded(self.home, "recall"):
@@ -80,6 +85,8 @@ class Conversation:
     def end_turn(self, user: str, assistant: str, session: str = "", context: Messages = ()) -> None:
         exchange = [Said("user", fence.strip(user)), Said("assistant", fence.strip(assistant))]
         session = session or self.session
+        if not self._last_reply:
+            self.catch_up()
         with guarded(self.home, "reading the turn"):
             self._hear(context)
             self.overheard.hear(user, self._last_reply)
@@ -89,14 +96,14 @@ class Conversation:
             self._capture(session, lambda transcript: transcript.add(said))
 
     def before_compression(self, context: Messages) -> str:
-        self._prompt, self._sent, kept = None, "", ""
+        self._prompt, self._sent = None, ""
         with guarded(self.home, "preparing for compression"):
             self._hear(context)
             said = messages.spoken(context)
             self._capture(self.session, lambda transcript: transcript.add_before_compression(said))
             quoted = (fence.item([point.speaker], point.text) for point in self._essentials(said))
-            kept = fence.wrap(quoted, ESSENTIALS_LIMIT)
-        return kept
+            return fence.wrap(quoted, ESSENTIALS_LIMIT)
+        return ""
 
     def end(self, context: Messages) -> None:
         with guarded(self.home, "reading the conversation"):
@@ -115,6 +122,7 @@ class Conversation:
         vars(self).pop("viewer", None)
 
     def memory_written(self, target: str, content: str, old_text: str) -> None:
+        self.catch_up()
         with guarded(self.home, "reading Hermes's memory files"):
             before, after = self._entries.get(target, []), memory_files.read(self.home, target).entries
             self._entries[target] = after
@@ -166,7 +174,8 @@ class Conversation:
                 summary.write(transcript, points)
 
     def _essentials(self, conversation: list[Said]) -> list[Said]:
-        return summary.essentials([Said(said.speaker, self.overheard.mask(said.text)) for said in conversation])
+        texts = self.overheard.mask_all(said.text for said in conversation)
+        return summary.essentials([said._replace(text=text) for said, text in zip(conversation, texts, strict=True)])
 
     def _transcript(self, session: str) -> Transcript:
         if session not in self._transcripts:
@@ -180,12 +189,12 @@ class Conversation:
             self.overheard.hear(said.text, question)
             question = said.text if said.speaker == "assistant" else ""
         for text in messages.tool_texts(context):
-            self.overheard.hear(text[:LONGEST_SCANNED])
+            self.overheard.glimpse(text)
 
     def _is_needless(self, in_context: set[str], hit: Hit) -> bool:
         repeats_transcript = hit.source == summary.SOURCE and self.store.settings.capture_turns
         held = hit.id in in_context or _quoted(hit) in self._sent or hit.text in (self._prompt or "")
-        return held or repeats_transcript or mirror.is_dropped(hit.source)
+        return held or repeats_transcript or mirror.is_copy(hit.source)
 
     def _look_at_memory_files(self) -> None:
         """Hermes does not say which entry a write overwrote, so we must have seen the files before it."""

@@ -74,7 +74,8 @@ def _read(request: Request) -> str:
 
 def _context(request: Request) -> str:
     graph = request.notebook.context(request.needs("a note's title, label or path"))
-    relations = [f"{link['from']} -{link['type']}-> {link['to']}" for link in graph["relations"]]
+    relations = [f"{note['relation']}, {note['direction']}: {_titled(note)}" for note in graph["related"]]
+    relations += [f"{link['relation']}: {link['target']} (no such note)" for link in graph["unresolved"]]
     return _lines([*map(_titled, graph["notes"]), *(relations or ["No relations."])], graph["omitted"])
 
 

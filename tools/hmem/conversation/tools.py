@@ -44,6 +44,7 @@ def _check_writing(conversation: Conversation, tool: str, given: dict[str, Any])
     # A note is named, and text in it found, without either being stored.
     stored = [value for key, value in given.items() if key not in ("name", "find")]
     text = "\n".join(str(part) for value in stored for part in (value if isinstance(value, list) else [value]))
+    conversation.catch_up()
     conversation.overheard.hear(text)
     if conversation.overheard.within(text):
         raise Refused(

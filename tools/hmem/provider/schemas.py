@@ -94,4 +94,4 @@ def _typed(key: str, value: Any, declared: dict[str, Any]) -> Any:
         raise BadInput(f"{key} must be one of {', '.join(declared['enum'])}.")
     if kind == "integer" and not declared["minimum"] <= value <= declared["maximum"]:
         raise BadInput(f"{key} must be from {declared['minimum']} to {declared['maximum']}.")
-    return [_typed(f"Each of {key}", item, declared["items"]) for item in value] if kind == "array" else value
+    return [_typed(f"Each of {key}", item, declared["items"]) for item in value] if isinstance(value, list) else value

@@ -88,10 +88,10 @@ def _activate(config: dict[str, Any]) -> None:
 
 
 def _deactivate(config: dict[str, Any], receipt: Receipt) -> None:
-    memory, plugins = (config[key] if isinstance(config.get(key), dict) else {} for key in ("memory", "plugins"))
-    if str(memory.get("provider")).strip() == PROVIDER:
+    memory, plugins = config.get("memory"), config.get("plugins")
+    if isinstance(memory, dict) and str(memory.get("provider")).strip() == PROVIDER:
         memory["provider"] = receipt.previous
-    if isinstance(plugins.get("enabled"), list) and PROVIDER in plugins["enabled"]:
+    if isinstance(plugins, dict) and PROVIDER in (plugins.get("enabled") or []):
         plugins["enabled"].remove(PROVIDER)
     for key in receipt.absent:
         section, _, name = key.rpartition(".")
