@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from ..store.folder import Store
-from ..text import likeness
+from ..text import likeness, sentences
 from ..text.likeness import Pair, Side
-from .finding import WARNING, Finding
+from .finding import WARNING, Finding, Place
 from .survey import Entry, Survey
 
 _REMEDIES = {
@@ -32,8 +32,15 @@ def check(survey: Survey) -> Iterator[Finding]:
         if passing == 2 or (passing and not pair.certain):
             continue
         message = f"{pair.reason.capitalize()}.{'' if pair.certain else _DOUBT[pair.kind]}"
-        where = [entry.place(side.start, side.end) for entry, side in sides]
+        where = [_sentence(entry, side) for entry, side in sides]
+        if where[0] == where[1]:
+            where = [entry.place(side.start, side.end) for entry, side in sides]
         yield Finding(pair.kind, WARNING, message, _REMEDIES[pair.kind], where, pair.certain)
+
+
+def _sentence(entry: Entry, side: Side) -> Place:
+    spans = [span for span in sentences.split(entry.text) if span.start < side.end and side.start < span.end]
+    return entry.place(spans[0].start, spans[-1].end)
 
 
 def _is_passing(entry: Entry, side: Side) -> bool:

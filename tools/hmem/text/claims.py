@@ -12,7 +12,7 @@ _BREAKS = frozenset(",;()，；（）—–")
 _THOUSANDS = re.compile(r"\d{1,3}(?:[.,]\d{3})+")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Term:
     key: str  # a stem or concept, "slot=value", or "scope/name"
     slot: str = ""
@@ -28,7 +28,7 @@ class Term:
     negated: bool = False
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Claim:
     terms: list[Term]
     grammar: set[str]
@@ -37,8 +37,10 @@ class Claim:
     keys: dict[str, Term] = field(init=False)
     values: dict[str, set[str]] = field(init=False)
     scopes: dict[str, set[str]] = field(init=False)
+    roots: set[str] = field(init=False)  # plain words, which the other claim may have in another form
 
     def __post_init__(self) -> None:
+        self.roots = {term.key for term in self.terms if len(term.key) >= 4 and term.key.isalpha() and not term.named}
         self.keys, self.values, self.scopes = {}, {}, {}
         for term in self.terms:
             self.keys.setdefault(term.key, term)
@@ -145,7 +147,7 @@ class _Reader:
             self.add(Term(meaning, slot=meaning.partition("=")[0]))
         elif "/" in meaning:
             scope = meaning.partition("/")[0]
-            self.add(Term(meaning, scope=scope, weight=1 if scope == "who" else 0.5))
+            self.add(Term(meaning, scope=scope, weight=1 if scope in ("who", "stay") else 0.5))
         elif meaning == "prefer":
             self.grammar.add(meaning)
         else:
@@ -207,7 +209,8 @@ class _Reader:
         following = self.words[self.position + 1].text.lower() if self.position + 1 < len(self.words) else ""
         after, before = self.meanings_at(1), self.meanings_at(-1)
         marked = following == "am" or bool({"@clock", "@am", "@pm"} & set(after))
-        bare = "@at" in before and (following in ("h", "heures", "horas") or not any("*" in m for m in after))
+        counts = any("*" in m for m in after) or (following.isalpha() and not after)  # "at 16 LUFS" is no time
+        bare = "@at" in before and (following in ("h", "heures", "horas") or not counts)
         if not (word.shape == "clock" or marked or bare):
             return None
         nearby = {meaning for other in self.near(2) for meaning in other.meanings}

@@ -8,9 +8,14 @@ from .vocabulary import concept
 Kind = Literal["duplicate", "contradiction"]
 
 ECHOED = 0.25  # what a word weighs when the other entry has it in another sentence
-UNTRANSLATED = 0.3
+UNTRANSLATED = 0.2
 # One person can like, speak or know several of these at once.
-OPEN_SLOTS = frozenset({"tongue", "language", "format", "channel", "framework", "code", "colour", "editor", "os"})
+OPEN_SLOTS = frozenset(
+    {"tongue", "language", "format", "channel", "framework", "code", "colour", "editor", "os", "payment"}
+)
+MEASURES = frozenset({"time", "duration", "money", "size", "percent", "degrees", "length", "weight"})
+ORDERING = frozenset({"@toward", "@above", "@below"})
+OPPOSITE_ORDERS = {frozenset({"@above"}), frozenset({"@below"})}
 # A value of these kinds can name the subject, as in "room 4".
 NAMING_SLOTS = frozenset({"number", "path", "address", "date", "code"})
 
@@ -38,7 +43,7 @@ class _Half:
                 self.near += 0.5  # "database" and "Postgres"
             elif term.negated and term.slot in other.values:
                 self.near += 1  # "not long" and "brief"
-            elif _has_relative(term, claim, other):
+            elif key in claim.roots and _has_relative(key, other.roots - claim.roots):
                 self.near += term.weight
             else:
                 self.own.append(term)
@@ -109,8 +114,18 @@ class Comparison:
         if rivals := [(mine[place], theirs[place]) for place in mine if place in theirs]:
             return self._rivalry(*rivals[0])
         if self._reversed():
-            return Verdict("contradiction", False, "the same words, the other way round", self.common)
+            return Verdict("contradiction", False, "the same terms, the other way round", self.common)
+        if endings := self._rival_endings():
+            # Never a duplicate; a conflict if one of them is a value that we know, as in "in English".
+            known = sum(bool(term.slot) for term in endings) == 1 and not self._allows_several()
+            return self._contradiction("same subject, another answer", endings) if known else None
         return self._duplicate()
+
+    def _rival_endings(self) -> list[Term]:
+        """The last terms, if the claims are alike up to them and then part."""
+        a, b = (claim.terms for claim in self.claims)
+        parted = a[-1] in self.a.own and b[-1] in self.b.own and not self.a.translated
+        return [a[-1], b[-1]] if parted and [term.key for term in a[:-1]] == [term.key for term in b[:-1]] else []
 
     def _rivalry(self, mine: list[Term], theirs: list[Term]) -> Verdict | None:
         # "Is a FritzBox" and "is in the hall" answer different questions.
@@ -158,6 +173,8 @@ class Comparison:
         a, b = ({key for key in self.shared if claim.keys[key].negated} for claim in self.claims)
         if a & b or not (a or b):
             return None
+        if a and b and not self._same_words() and not all(self.claims[0].keys[key].slot for key in a | b):
+            return None  # "keys never go in chat" and "chat must not hold keys" deny the same thing
         half, other = (self.a, self.b) if a else (self.b, self.a)
         denied = [term for term in half.claim.terms if term.negated and term.slot and term.key not in self.shared]
         return None if any(term.slot in other.claim.values for term in denied) else half
@@ -176,7 +193,11 @@ class Comparison:
         less, more = sorted(half.weight(rivals or []) for half in (self.a, self.b))
         if common < 1 and (more or not self.clashing or OPEN_SLOTS.issuperset(self.clashing)):
             return None
-        if less > 0.34 * common or less + more > (0.5 * common if rivals else 1.25 * common + 0.5):
+        # Two prices or two times for one subject are telling enough to excuse some difference in wording.
+        measured = not MEASURES.isdisjoint(self.clashing) and common >= 2
+        if less > (0.5 if measured else 0.34) * common or less + more > (
+            0.5 * common + 0.3 if rivals else 1.25 * common + 0.5
+        ):
             return None
         certain = more < 1 and (not rivals or all(term.named for term in rivals))
         return Verdict("contradiction", certain, reason, common - less - more / 2 + 1)
@@ -188,24 +209,25 @@ class Comparison:
             return None
         if less > 0.5 * (common - 1) or less + more > 1.1 * common:
             return None
-        certain = not self.a.own and not self.b.own
+        a, b = ({key for key, term in claim.keys.items() if term.negated} for claim in self.claims)
+        certain = not self.a.own and not self.b.own and (a <= b or b <= a)
         return Verdict("duplicate", certain, "the same statement twice", common - less - more / 2)
 
+    def _same_words(self) -> bool:
+        return sorted(self.claims[0].wording) == sorted(self.claims[1].wording)
+
     def _reversed(self) -> bool:
-        """Whether terms change places around a word such as "to" or "before", with the rest left as it is."""
+        """Whether "before" became "after", or terms changed places around such a word, and nothing else changed."""
         a, b = self.claims
-        ordered = a.grammar & {"@toward", "@above", "@below"}
-        swapped = sorted(a.wording) == sorted(b.wording) and list(a.keys) != list(b.keys)
-        return bool(ordered) and swapped and a.wording[0] == b.wording[0]
+        if list(a.keys) == list(b.keys):
+            return {frozenset(claim.grammar & ORDERING - {"@toward"}) for claim in self.claims} == OPPOSITE_ORDERS
+        return bool(a.grammar & ORDERING) and self._same_words() and a.wording[0] == b.wording[0]
 
 
-def _has_relative(term: Term, claim: Claim, other: Claim) -> bool:
-    """Whether the other claim has the word in another form, or inside a compound."""
-    if term.named or len(term.key) < 4 or not term.key.isalpha():
-        return False
-    for key in other.keys:
-        if len(key) >= 4 and key.isalpha() and key not in claim.keys:
-            short, long = sorted((key, term.key), key=len)
-            if long.startswith(short[:6]) or (len(short) > 4 and short in long and len(long) > len(short) + 3):
-                return True
+def _has_relative(root: str, others: set[str]) -> bool:
+    """Whether one of the others is the same word in another form, or a compound of it."""
+    for other in others:
+        short, long = (root, other) if len(root) <= len(other) else (other, root)
+        if long.startswith(short[:6]) or (4 < len(short) < len(long) - 3 and short in long):
+            return True
     return False

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from . import claims, sentences, words
 from .claims import Claim
@@ -19,8 +19,7 @@ _CLAUSE = re.compile(r"(?:`[^`\n]{1,300}`|\([^()\n]{1,120}\)|[^;；])+")
 _PHRASE = re.compile(r"(?:`[^`\n]{1,300}`|\([^()\n]{1,120}\)|,(?=\d)|[^,，])+")
 
 
-@dataclass(frozen=True)
-class Side:
+class Side(NamedTuple):
     """Where one half of a pair stands: entries[entry][start:end] == text."""
 
     entry: int
@@ -29,8 +28,7 @@ class Side:
     text: str
 
 
-@dataclass(frozen=True)
-class Pair:
+class Pair(NamedTuple):
     """Two statements that repeat or contradict each other. Only a certain duplicate is safe to merge unread."""
 
     kind: Kind
@@ -40,12 +38,11 @@ class Pair:
     reason: str
 
 
-@dataclass(frozen=True)
-class _Unit:
+class _Unit(NamedTuple):
     side: Side
     claim: Claim
     around: frozenset[str]  # every term of the entry
-    heading: frozenset[str]  # the terms of the entry's first sentence, unless this is it
+    heading: tuple[str, ...]  # the terms of the entry's first sentence, unless this is it
 
 
 def find_pairs(entries: Sequence[str]) -> list[Pair]:
@@ -88,9 +85,9 @@ def _units(index: int, entry: str) -> list[_Unit]:
                 if sum(len(part.keys) >= 3 for _, part in parts) > 1:
                     parsed += [(phrase, part) for phrase, part in parts if len(part.keys) >= 3]
     around = frozenset(key for _, claim in parsed for key in claim.keys)
-    heading = frozenset(parsed[0][1].keys) if parsed else frozenset()
+    heading = tuple(parsed[0][1].keys) if parsed else ()
     return [
-        _Unit(side, claim, around, heading if side.start > parsed[0][0].start else frozenset())
+        _Unit(side, claim, around, heading if side.start > parsed[0][0].start else ())
         for side, claim in parsed
         if 0 < len(claim.keys) <= MOST_TERMS
     ]
@@ -109,18 +106,26 @@ def _candidates(units: list[_Unit]) -> Iterator[tuple[_Unit, _Unit]]:
 
 
 def _judge(a: _Unit, b: _Unit) -> Verdict | None:
-    if _overlap(a.side, b.side):
+    mine, theirs = a.claim.keys.keys(), b.claim.keys.keys()
+    if 4 * (len(mine & theirs) + 1) < len(mine | theirs) or _overlap(a.side, b.side):
         return None
-    if a.side.entry == b.side.entry:
-        comparison = Comparison(a.claim, b.claim, frozenset(), frozenset())
-    else:
-        comparison = Comparison(a.claim, b.claim, a.around, b.around)
-    return comparison.verdict() if comparison.common >= _least_in_common(a, b) else None
+    same_entry = a.side.entry == b.side.entry
+    around = (frozenset(), frozenset()) if same_entry else (a.around, b.around)
+    comparison = Comparison(a.claim, b.claim, *around)
+    if comparison.common < _least_in_common(a, b):
+        return None
+    # Within one entry, an added word marks an exception: "Jobs get an hour. Nightly jobs get three."
+    return (
+        None if same_entry and (comparison.a.own or comparison.b.own) and comparison.clashing else comparison.verdict()
+    )
 
 
 def _least_in_common(a: _Unit, b: _Unit) -> float:
     """A later sentence may take its subject from its entry's first, so a short one proves little."""
     if not (a.heading and b.heading):
         return 1.5 if a.heading or b.heading else 0
-    one_form_two_subjects = len(a.heading & b.heading) >= 2 and a.heading - b.heading and b.heading - a.heading
-    return 3 if one_form_two_subjects else 2
+    one_form = len(set(a.heading) & set(b.heading)) >= 2
+    two_subjects = any(key not in b.around for key in a.heading[:2]) and any(
+        key not in a.around for key in b.heading[:2]
+    )
+    return 4 if one_form and two_subjects else 2

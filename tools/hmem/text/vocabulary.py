@@ -8,7 +8,8 @@ A line is `meanings: words`, with `_` joining the words of a phrase. A meaning i
     duration*60     a unit, with its factor       #7    a number
     ~               says too little to compare    @not  grammar, as claims.py reads it
 
-`script`, `suffixes` and `stop` describe the language itself. common.txt applies to all of them.
+`script`, `stop`, `suffixes` and `derivations` (suffixes that need a longer stem) describe the language itself.
+common.txt applies to every language.
 """
 
 import re
@@ -44,24 +45,36 @@ class Language:
     """One lexicon file. Its tables are built on first use, as most homes need only one or two."""
 
     def __init__(self, path: Path) -> None:
-        self.name = path.stem
-        lines = (line.partition(": ") for line in path.read_text("utf-8").splitlines())
-        self._rows = [(key, words) for key, _, words in lines if words and not key.startswith("# ")]
-        self.script = self._listed("script")
+        self.name, self._path = path.stem, path
         self._stems: dict[str, str] = {}
+
+    @cached_property
+    def _rows(self) -> list[tuple[str, str]]:
+        lines = (line.partition(": ") for line in self._path.read_text("utf-8").splitlines())
+        return [(key, words) for key, _, words in lines if words and not key.startswith("# ")]
+
+    @cached_property
+    def script(self) -> str:
+        return self._listed("script")
 
     def _listed(self, wanted: str) -> str:
         return " ".join(words for key, words in self._rows if key == wanted)
 
     @cached_property
-    def _suffixes(self) -> tuple[str, ...]:
-        return tuple(sorted(fold(self._listed("suffixes")).split(), key=len, reverse=True))
+    def _suffixes(self) -> dict[str, list[tuple[str, int]]]:
+        """By last letter, longest first, each with the shortest stem that it may leave."""
+        listed = dict.fromkeys(fold(self._listed("suffixes")).split(), SHORTEST_STEM)
+        listed |= dict.fromkeys(fold(self._listed("derivations")).split(), SHORTEST_STEM + 1)
+        table: dict[str, list[tuple[str, int]]] = {}
+        for suffix in sorted(listed, key=len, reverse=True):
+            table.setdefault(suffix[-1], []).append((suffix, listed[suffix]))
+        return table
 
     @cached_property
     def exact(self) -> dict[str, Meanings]:
         table: dict[str, Meanings] = {}
         for key, words in self._rows:
-            if key not in ("script", "suffixes"):
+            if key not in ("script", "suffixes", "derivations"):
                 table.update(dict.fromkeys(words.split(), tuple(key.split())))
         return table
 
@@ -84,11 +97,10 @@ class Language:
         return self._stems[word]
 
     def _strip(self, word: str) -> str:
-        if word.endswith(self._suffixes) and not word.endswith("ss"):
-            for suffix in self._suffixes:
-                if word.endswith(suffix) and len(word) - len(suffix) >= SHORTEST_STEM:
-                    word = word[: -len(suffix)]
-                    break
+        for suffix, shortest in () if word.endswith("ss") else self._suffixes.get(word[-1:], ()):
+            if word.endswith(suffix) and len(word) - len(suffix) >= shortest:
+                word = word[: -len(suffix)]
+                break
         return word[:-1] if len(word) > SHORTEST_STEM and word[-1] == word[-2] else word
 
     def share_of(self, words: list[str]) -> float:
@@ -117,7 +129,7 @@ def detect(text: str) -> dict[str, Language]:
     words = [word.lower() for word in _LETTERS.findall(text) if not word.isupper()]
     english = languages()["en"]
     found = {"latin": english}
-    if text.isascii() and 2 * sum(word in english.exact for word in words) >= len(words):
+    if text.isascii() and 3 * sum(word in english.exact for word in words) > len(words) + 1:
         return found
     scripts = set(map(script_of, set(text)))
     for script in scripts:

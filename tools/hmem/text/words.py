@@ -10,7 +10,6 @@ LONGEST_CJK_WORD = 6
 LONGEST_PHRASE = 4
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
-_LETTER = rf"[^\W\d_{_CJK}]"
 _TOKEN = re.compile(
     rf"""(?P<code>`[^`\n]{{1,200}}`)
     |(?P<address>(?a:https?://[!#-&*-+\--~]+|[\w.+-]{{1,64}}@[\w-]+\.[\w.-]+|\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?:/\d+)?))
@@ -19,15 +18,15 @@ _TOKEN = re.compile(
         |[\w-]{{1,40}}/[\w/-]{{1,200}}\.[a-z]\w*))
     |(?P<date>\d{{4}}-\d\d-\d\d)
     |(?P<clock>\d\d?[:h][0-5]\d(?!\d))
-    |(?P<number>\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d{{1,15}}(?:[.,]\d{{1,9}}){{0,3}}(?:st|nd|rd|th)?)
+    |(?P<number>\d{{1,3}}(?:,\d{{3}})+(?!\d)|(?:(?<![^\s(:=])-)?\d{{1,15}}(?:[.,]\d{{1,9}}){{0,3}}(?:st|nd|rd|th)?)
     |(?P<identifier>(?a:[A-Za-z][A-Za-z-]{{0,40}}[\d_][\w-]*(?:\.\d+)*|[A-Za-z][\w-]{{1,40}}(?:\.[a-z][\w-]+)+
         |[\#@][A-Za-z][\w-]+))
-    |(?P<word>[ap]\.m\b|{_LETTER}+(?:['’](?:t|s|d)\b)?)
     |(?P<cjk>[{_CJK}]+)
+    |(?P<word>[ap]\.m\b|[^\W\d_{_CJK}]+(?:['’][tsd]\b)?)
     |(?P<mark>°[CF]\b|[,;:=—–()，、；：（）%€$£¥₽°℃])""",
     re.VERBOSE,
 )
-_JAPANESE_RUN = re.compile("[\u30a0-\u30ff]+|[\u3400-\u9fff]+")
+_JAPANESE_RUN = "[\u30a0-\u30ff]+|[\u3400-\u9fff]+"  # wide ranges are slow to compile, so only when needed
 
 
 class Word(NamedTuple):
@@ -106,5 +105,5 @@ def _segment(run: str, language: Language) -> Iterator[Word]:
 
 def _unknown(run: str, language: Language) -> Iterator[Word]:
     # Hiragana between known words is inflection.
-    for piece in _JAPANESE_RUN.findall(run):
+    for piece in re.findall(_JAPANESE_RUN, run):
         yield Word(piece, "cjk", (), piece, language.name)
