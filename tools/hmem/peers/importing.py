@@ -15,6 +15,8 @@ from ..store.scope import Viewer
 
 # Kind: module in this folder, and its function `(job: Import, path: Path) -> None`.
 IMPORTERS = {
+    "notes": "notes:bring",
+    "transcript": "transcript:bring",
     "holographic": "holographic:bring",
     "omh": "omh_import:bring",
 }

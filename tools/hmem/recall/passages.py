@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..store.credentials import Credentials
 from ..store.note import Note
 from . import transcripts
 
@@ -16,21 +17,27 @@ _SEAMS = (r"\n", r"[.!?] |[。！？]", r"[,;] |[，；、]", r"\s")
 
 class Passage(NamedTuple):
     text: str
-    heading: str = ""
+    about: str = ""
+    """The note's title and tags, and the heading above the text."""
     turn: str = ""
     """The turn's id, in a transcript."""
     speaker: str = ""
     time: str = ""
 
 
-def split(note: Note) -> list[Passage]:
-    """Never empty: a note with no body is still found by its title."""
+def split(note: Note, credentials: Credentials) -> list[Passage]:
+    """Secrets are masked first, as one may span a cut. A note with no body is one empty passage."""
     if note.tier == transcripts.TIER:
-        turns = transcripts.turns_of(note)
-        found = [Passage(text, "", turn.id, turn.speaker, turn.time) for turn in turns for text in _cut(turn.text)]
-    else:
-        found = [Passage(text, heading) for heading, block in _blocks(note.text) for text in _cut(block)]
-    return found or [Passage("")]
+        turns = transcripts.masked(transcripts.turns_of(note), credentials)
+        return [Passage(text, "", turn.id, turn.speaker, turn.time) for turn in turns for text in _cut(turn.text)]
+    tags = note.meta.get("tags") or []
+    names = [note.title, note.get("label"), note.get("description"), *(tags if isinstance(tags, list) else [tags])]
+    about = " ".join(" ".join(map(str, names)).split())
+    # Together, since a title may be what says that the body is a password.
+    about, _, body = credentials.mask(f"{about}\n\n{note.text}").partition("\n\n")
+    about = about[:LONGEST]
+    found = [Passage(text, f"{about} {heading}") for heading, block in _blocks(body) for text in _cut(block)]
+    return found or [Passage("", about)]
 
 
 def _blocks(text: str) -> Iterator[tuple[str, str]]:

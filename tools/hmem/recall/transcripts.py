@@ -15,7 +15,7 @@ from ..store.folder import Store
 from ..store.note import Note, slug
 
 TIER = "transcript"
-PART_BYTES = 128 * 1024
+PART_BYTES = 64 * 1024
 """A conversation goes on in a new note past this size, which bounds what is read again after each turn."""
 LONGEST_TEXT = 1_000_000
 """A longer turn is written in pieces under one id, so that no note passes its limit."""
@@ -62,8 +62,11 @@ def turns_of(note: Note) -> list[Turn]:
 def masked(turns: Sequence[Turn], credentials: Credentials) -> list[Turn]:
     """The turns without secret values, even one that is labelled in one turn and repeated bare in another."""
     texts = credentials.mask_all([turn.text for turn in turns])
-    names = {name: credentials.mask(name) for name in {turn.speaker for turn in turns}}
-    return [replace(turn, speaker=names[turn.speaker], text=text) for turn, text in zip(turns, texts, strict=True)]
+    clean = [replace(turn, text=text) for turn, text in zip(turns, texts, strict=True)]
+    if credentials.find("\n".join({f"{turn.speaker}\n{turn.session}\nid {turn.id}" for turn in turns})):
+        mask = credentials.mask
+        return [Turn(mask(f"id {t.id}")[3:], mask(t.session), t.time, mask(t.speaker), t.text) for t in clean]
+    return clean
 
 
 def parts(turns: Iterable[Turn], used: int = 0) -> Iterator[str]:
@@ -79,15 +82,20 @@ def parts(turns: Iterable[Turn], used: int = 0) -> Iterator[str]:
     yield "".join(held)
 
 
-def part_path(scope: str, folder: str, session: str, number: int) -> str:
-    # Two sessions may have one slug, and one session may be seen under two scopes.
+def part_id(scope: str, session: str, number: int) -> str:
+    """The id of a conversation's first, second or later note. One session may be seen under two scopes."""
     mark = hashlib.sha256(f"{scope}\n{session}".encode("utf-8", "replace")).hexdigest()[:10]
-    return f"{folder.strip('/')}/{slug(session)}-{mark}{f'-{number}' if number > 1 else ''}.md".lstrip("/")
+    return f"t{mark}-{number}"
 
 
-def new_part(path: str, scope: str, first: Turn, body: str, source: str) -> Note:
-    title = f"Conversation of {first.time[:10]}" if first.time else "Conversation"
-    return Note.new(path, title, body, source=source, tier=TIER, scope=scope, session=first.session)
+def part_path(scope: str, folder: str, session: str, number: int) -> str:
+    return f"{folder.strip('/')}/{slug(session)}-{part_id(scope, session, number)}.md".lstrip("/")
+
+
+def new_part(path: str, scope: str, session: str, body: str, source: str, name: str) -> Note:
+    began = opening[2][:10] if (opening := _HEADING.search(body)) else ""
+    title = f"Conversation {began}".strip()
+    return Note.new(path, title, body, source=source, id=name, tier=TIER, scope=scope, session=session)
 
 
 def append(store: Store, scope: str, folder: str, turns: Sequence[Turn]) -> str:
@@ -114,7 +122,7 @@ def _append(store: Store, scope: str, folder: str, turns: list[Turn]) -> str:
     for body in following:
         while store.exists(path := part_path(scope, folder, session, number := number + 1)):
             continue
-        note = new_part(path, scope, turns[0], body, "conversation")
+        note = new_part(path, scope, session, body, "conversation", part_id(scope, session, number))
         write_atomic(store.locate(path), note.render().encode("utf-8", "replace"))
     return path
 

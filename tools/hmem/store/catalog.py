@@ -41,7 +41,7 @@ def refresh(store: Store, connection: sqlite3.Connection) -> None:
     changed = [
         _card(store, path, status, credentials)
         for path, status in store.walk()
-        if path.isprintable() and known.pop(path, None) != _stamp(status)
+        if path.isprintable() and known.pop(path, None) != stamp_of(status)
     ]
     if changed or known:
         connection.executemany("DELETE FROM catalog WHERE path = ?", [(path,) for path in known])
@@ -82,7 +82,7 @@ def find(store: Store, viewer: Viewer | None, name: str) -> Note:
     raise Refused(f"No note has the id, label, path or title {name!r}. `hmem search` finds notes by their words.")
 
 
-def _stamp(status: os.stat_result) -> str:
+def stamp_of(status: os.stat_result) -> str:
     return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}:{status.st_ino}"
 
 
@@ -90,7 +90,7 @@ def _card(store: Store, path: str, status: os.stat_result, credentials: Credenti
     try:
         note = store.read(path)
     except (HmemError, OSError) as error:
-        return Card(path, _stamp(status), problem=explain(error) if isinstance(error, OSError) else str(error))
+        return Card(path, stamp_of(status), problem=explain(error) if isinstance(error, OSError) else str(error))
     modified = datetime.fromtimestamp(status.st_mtime).astimezone().isoformat(timespec="seconds")
     names = (credentials.mask(note.title), note.tier, note.scope, note.status, note.get("label"), note.get("permalink"))
-    return Card(path, _stamp(status), note.id, *names, modified)
+    return Card(path, stamp_of(status), note.id, *names, modified)

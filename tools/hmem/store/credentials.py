@@ -31,6 +31,11 @@ class Credentials:
     def _known(self) -> dict[str, str]:
         return envfile.secret_values(self.variables)
 
+    @property
+    def known_values(self) -> list[str]:
+        """The secret values in the env file."""
+        return list(self._known)
+
     def learn(self, texts: Iterable[str]) -> None:
         """Note the values in these texts, so that each is caught wherever else it stands without a label."""
         for text in texts:

@@ -21,6 +21,8 @@ class Settings:
     remember_folder: str = "memories"
     owners: list[str] = field(default_factory=list)
     """The owner's ids on a gateway, each as `platform:id`."""
+    semantic_model: str = ""
+    """A model's name on the hub, a folder, or `none`. Empty: the default model, if it has been installed."""
     projects: dict[str, Any] = field(default_factory=dict)
     task_vault: str = ""
     """The Obsidian vault that holds the owner's task notes; empty for the store."""

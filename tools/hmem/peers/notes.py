@@ -1,0 +1,92 @@
+"""A folder of Markdown notes, such as an Obsidian vault."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+from ..base.decoding import read_text
+from ..base.errors import BadInput, HmemError, explain
+from ..store.note import NOTE_LIMIT, Note
+from .importing import Import
+
+SUFFIXES = (".md", ".markdown")
+OURS = ("id", "tier", "scope", "status", "source", "priority", "label", "replaces", "removes", "approved_by")
+"""Keys that mean something to the store. A note's own values for them are kept under `original_KEY`."""
+
+
+def bring(job: Import, path: Path) -> None:
+    root = path if path.is_dir() else path.parent
+    if path.resolve().is_relative_to(job.change.store.folder.resolve()):
+        raise BadInput(f"{path} is inside the store, so its notes are searched already.")
+    for file in job.progress(list(_files(job, path)) if path.is_dir() else [path]):
+        name = file.relative_to(root).as_posix()
+        try:
+            _bring_one(job, file, name)
+        except (HmemError, OSError) as error:
+            job.skip(name, explain(error) if isinstance(error, OSError) else str(error))
+
+
+def _files(job: Import, root: Path) -> Iterator[Path]:
+    """Hidden files and folders (.git, .obsidian) are passed over in silence."""
+    store = job.change.store
+    ours = {store.folder.resolve(), store.state.resolve()}
+    for folder, folders, names in os.walk(root, onerror=lambda error: job.skip(error.filename, explain(error))):
+        links = [name for name in folders if Path(folder, name).is_symlink()]
+        folders[:] = sorted(name for name in folders if name[0] != "." and Path(folder, name).resolve() not in ours)
+        for file in (Path(folder, name) for name in sorted([*names, *links]) if name[0] != "."):
+            if file.is_symlink() or file.suffix.lower() not in SUFFIXES:
+                job.skip(file.relative_to(root).as_posix(), "a symlink" if file.is_symlink() else "not Markdown")
+            else:
+                yield file
+
+
+def _bring_one(job: Import, file: Path, name: str) -> None:
+    if not name.isprintable():
+        raise BadInput("its name has a character that cannot be printed")
+    text = read_text(file, NOTE_LIMIT)
+    if "\0" in text:
+        raise BadInput("not text")
+    if not text.strip():
+        raise BadInput("empty")
+    clean = job.change.credentials.mask(text)
+    note = _parsed(job, name, clean)
+    note = note.with_body(
+        job.change.credentials.mask(f"{' '.join(note.title.split())}\n\n{note.body}").partition("\n\n")[2]
+    )
+    # The id follows the text, so a note that has changed at its source arrives beside its earlier version.
+    identity = "n" + hashlib.sha256(f"{job.viewer.audience}\n{name}\n{note.render()}".encode()).hexdigest()[:12]
+    if identity in job.known:
+        job.skip(name, "already imported")
+        return
+    place = _free_place(job, job.change.credentials.mask(name))
+    theirs = {f"original_{key}": note.meta[key] for key in OURS if key in note.meta}
+    ours = {"id": identity, "tier": "note", "scope": job.viewer.audience, "status": "unreviewed", "source": "import"}
+    written = datetime.fromtimestamp(file.stat().st_mtime).astimezone().isoformat(timespec="seconds")
+    missing = {key: value for key, value in (("title", note.title), ("created", written)) if not note.get(key)}
+    job.change.write(note.with_meta(**(dict.fromkeys(OURS) | missing | theirs | ours)).at(place))
+    job.imported += 1
+    if clean != text or not text.rstrip().endswith(note.body.rstrip()):
+        job.warnings.append(f"A secret in {place} was masked; the source still holds it.")
+
+
+def _parsed(job: Import, name: str, text: str) -> Note:
+    """Frontmatter that is not YAML is kept as text; one that breaks a stated limit is refused."""
+    try:
+        return Note.parse(name, text)
+    except BadInput as error:
+        if "limit" in str(error):
+            raise
+        job.warnings.append(f"{error} It was kept as part of the text.")
+        return Note(name, "", text, {})
+
+
+def _free_place(job: Import, name: str) -> str:
+    """The note's own path, which links rely on, unless that is taken."""
+    stem = name.rpartition(".")[0] or name
+    path, count = f"{stem}.md", 1
+    while f"notes/{path}" in job.change.wanted or job.change.store.exists(path):
+        count += 1
+        path = f"{stem}-{count}.md"
+    return path

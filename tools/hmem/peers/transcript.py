@@ -1,0 +1,97 @@
+"""Conversations as JSON Lines: a turn a line, with `id`, `session`, `time`, `speaker` and `text`."""
+
+import json
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+from ..base.decoding import MIB, read_text
+from ..base.errors import BadInput, HmemError
+from ..recall import transcripts
+from ..recall.transcripts import Turn
+from ..store.note import Note
+from .importing import Import
+
+FOLDER = "transcripts"
+FILE_LIMIT = 1024 * MIB
+FIELDS = ("id", "session", "time", "speaker", "text")
+LONGEST_NAME = 500
+
+
+def bring(job: Import, path: Path) -> None:
+    given = list(_turns(job, path))
+    if not given and job.skipped:
+        raise BadInput(f"{path} holds no turn. On {job.skipped[0]['item']}: {job.skipped[0]['reason']}.")
+    clean = transcripts.masked(given, job.change.credentials)
+    if count := sum(before != after for before, after in zip(given, clean, strict=True)):
+        job.warnings.append(f"Secrets in {count:,} of the turns were masked; the source still holds them.")
+    sessions: dict[str, list[Turn]] = {}
+    for turn in clean:
+        sessions.setdefault(turn.session, []).append(turn)
+    places = {card.id: card.path for card in job.known.values() if card.tier == transcripts.TIER}
+    for session in job.progress(list(sessions)):
+        try:
+            _bring_session(job, sessions[session], places)
+        except HmemError as error:
+            job.skip(f"session {session}", str(error))
+
+
+def _turns(job: Import, path: Path) -> Iterator[Turn]:
+    for number, line in enumerate(read_text(path, FILE_LIMIT).split("\n"), 1):
+        if line.strip():
+            try:
+                yield _turn(line)
+            except BadInput as error:
+                job.skip(f"line {number}", str(error))
+
+
+def _turn(line: str) -> Turn:
+    try:
+        data = json.loads(line)
+    except (ValueError, RecursionError):
+        raise BadInput("not JSON") from None
+    if not isinstance(data, dict):
+        raise BadInput("not a JSON object")
+    if lacking := [key for key in FIELDS if type(data.get(key)) not in (str, int) or not str(data[key]).strip()]:
+        raise BadInput(f"no {' or '.join(lacking)}")
+    turn = Turn(*(str(data[key]).encode("utf-8", "replace").decode() for key in FIELDS))
+    if max(len(turn.id), len(turn.session), len(turn.speaker)) > LONGEST_NAME:
+        raise BadInput(f"its id, session or speaker is over the limit of {LONGEST_NAME} characters")
+    try:
+        datetime.fromisoformat(turn.time)
+    except ValueError:
+        raise BadInput("its time is not ISO 8601") from None
+    return turn
+
+
+def _bring_session(job: Import, turns: list[Turn], places: dict[str, str]) -> None:
+    store, scope, session = job.change.store, job.viewer.audience, turns[0].session
+    held: list[Note] = []
+    while path := places.get(transcripts.part_id(scope, session, len(held) + 1)):
+        held.append(store.read(path))
+    if not (new := _unseen(job, turns, held)):
+        return
+    used = len(held[-1].render().encode()) if held else transcripts.PART_BYTES
+    ending, *following = transcripts.parts(new, used)
+    notes = [held[-1].with_body(held[-1].body + ending)] if ending else []
+    for number, body in enumerate(following, len(held) + 1):
+        path = job.change.free_path(FOLDER, f"{session[:48]} {number}" if number > 1 else session)
+        note = transcripts.new_part(path, scope, session, body, "import", transcripts.part_id(scope, session, number))
+        notes.append(note)
+    for note in notes:
+        job.change.write(note)
+    job.imported += len(new)
+
+
+def _unseen(job: Import, turns: list[Turn], held: list[Note]) -> list[Turn]:
+    """Two files may both count their sessions and turns from 1, so a turn is known by its time and speaker too."""
+    seen = {(turn.id, turn.time, turn.speaker) for note in held for turn in transcripts.turns_of(note)}
+    earlier = set(seen)
+    new = []
+    for turn in turns:
+        if (name := (turn.id, turn.time, turn.speaker)) in seen:
+            job.skip(f"turn {turn.id}", "already imported" if name in earlier else "its id is repeated")
+        else:
+            seen.add(name)
+            new.append(turn)
+    return new

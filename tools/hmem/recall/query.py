@@ -1,0 +1,126 @@
+"""What a query asks for. Its text never reaches SQLite except as quoted letters and digits."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from enum import IntFlag
+from functools import cache
+from typing import NamedTuple
+
+from ..base import clock
+from ..text.vocabulary import STOP, detect, fold, languages
+from . import dates, english, terms
+
+LONGEST_QUERY = 2000
+"""Of a longer one the two ends are read: people put their question before or after what they paste."""
+MOST_TERMS = 64
+FAINT = 0.4
+QUESTION_WORDS = """was wann wo wie wer welche welcher warum ich mein meine
+    ist sind es está est qué cuándo dónde cómo cuál quién cuánto
+    quel quelle où comment qui combien je mon ma mes à quando dove come chi quale onde qual quem где когда кто какой
+    какая какое сколько почему мой моя 什么 怎么 怎么样 怎样
+    哪里 哪儿 哪个 哪 谁 几 多少 多久 是 在 吧 啊 帮 有没有 是不是 何 誰
+    언제 어디 무엇 누구 얼마 어떻게""".split()  # noqa: SIM905
+_GRAMMAR = ((STOP,), ("@at",))
+_SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
+
+
+class Fact(IntFlag):
+    """A kind of answer, which a query may ask for and a turn may hold."""
+
+    TIME = 1
+    NAME = 2
+    NUMBER = 4
+
+
+class Term(NamedTuple):
+    text: str
+    weight: float = 1.0
+    demand: float = 1.0
+    """The share of its weight that counts against a hit when nothing in the store has the term."""
+    topical: bool = True
+    """False for a speaker's name or a date: a turn is matched by who said it and when, not by these words."""
+
+    @property
+    def prefix(self) -> str:
+        """The start that related words share, for those that stemming does not bring together."""
+        return self.text[: min(5, max(4, len(self.text) - 2))] if len(self.text) > 4 and self.text.isalpha() else ""
+
+
+@dataclass(frozen=True)
+class Query:
+    terms: list[Term]
+    sentences: list[set[str]]
+    speakers: list[str]
+    """Those who are named, in order."""
+    period: dates.Period | None
+    wants: int
+    english: bool
+    subject: str
+    """The text without the speakers' names, which say who and not what."""
+
+
+def parse(text: str, speakers: Collection[str]) -> Query:
+    if len(text) > LONGEST_QUERY:
+        text = f"{text[: LONGEST_QUERY // 2]}\n{text[-LONGEST_QUERY // 2 :]}"
+    text = text.encode("utf-8", "replace").decode()
+    lowered = text.lower().strip()
+    spoken = tuple(sorted(language.name for language in detect(text).values()))
+    sentences = [list(_terms(sentence, _small_words(spoken))) for sentence in _SENTENCE_END.split(text)]
+    found = {term.text: term for sentence in sentences for term in sentence}
+    found = found or {word: Term(word, FAINT) for word in terms.of(text)}
+
+    names = {word: speaker for speaker in speakers for word in _name_words(speaker)}
+    named = [word for word in found if word in names]
+    period, spelled = dates.named(lowered, clock.now().date())
+    if (cues := {*named, *terms.of(spelled)}) and not cues.issuperset(found):
+        found |= {word: found[word]._replace(topical=False) for word in cues if word in found}
+
+    kept = list(found.values())
+    kept = kept if len(kept) <= MOST_TERMS else kept[: MOST_TERMS // 2] + kept[-MOST_TERMS // 2 :]
+    asks = {Fact.TIME: english.ASKS_TIME, Fact.NAME: english.ASKS_NAME, Fact.NUMBER: english.ASKS_NUMBER}
+    return Query(
+        kept,
+        [{term.text for term in sentence} for sentence in sentences if sentence],
+        list(dict.fromkeys(names[word] for word in named)),
+        period,
+        sum(fact.value for fact, pattern in asks.items() if pattern.search(lowered)),
+        spoken == ("en",),
+        re.sub(rf"(?i)\b(?:{'|'.join(named)})(?:['’]s)?\b", "", text) if named else text,
+    )
+
+
+def _name_words(speaker: str) -> list[str]:
+    return [word for word in terms.of(speaker) if len(word) > 1 and word not in english.ROLES]
+
+
+@cache
+def _small_words(spoken: tuple[str, ...]) -> frozenset[str]:
+    others = [languages()[name] for name in spoken if name != "en"]
+    listed = [word for other in others for word, meanings in other.exact.items() if meanings in _GRAMMAR]
+    return english.SMALL_WORDS.union(map(fold, [*listed, *(w for w in QUESTION_WORDS if others or not w.isascii())]))
+
+
+def _terms(sentence: str, small: frozenset[str]) -> Iterator[Term]:
+    for run, word in terms.chunks(sentence):
+        if run:
+            yield from _unspaced(run, small)
+            continue
+        whole, *parts = terms.spellings(word)
+        if whole not in small or (len(word) > 1 and word.isupper() and not sentence.isupper()):
+            vague = whole in english.VAGUE_WORDS
+            yield Term(whole, FAINT if vague else 1.0, FAINT if parts else 1.0)
+        yield from (Term(part, min(1.0, 1.5 / len(parts))) for part in parts if part not in small)
+
+
+def _unspaced(run: str, small: frozenset[str]) -> Iterator[Term]:
+    """Every pair of characters, though many straddle two words. Those that touch grammar count for little."""
+    grammar = {at for at, character in enumerate(run) if "\u3040" <= character <= "\u309f"}
+    for size in (1, 2, 3):
+        grammar.update(at + step for at in range(len(run)) if run[at : at + size] in small for step in range(size))
+    for at, pair in enumerate(terms.pairs(run)):
+        if pair not in small:
+            yield Term(pair, *[(1.0, FAINT), (FAINT, 0.0), (FAINT / 2, 0.0)][(at in grammar) + (at + 1 in grammar)])
+    for at, character in enumerate(run):
+        if terms.is_ideograph(character) and at not in grammar:
+            yield Term(character, FAINT if len(run) > 1 else 1.0)

@@ -1,0 +1,227 @@
+"""Ranking: a weighted sum of signals, worked out for the passages that a first, rough pass puts forward."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cache
+from math import log, sqrt
+from operator import mul
+from typing import NamedTuple
+
+from .index import PLACE_BITS
+from .query import Fact, Query, Term
+from .view import DAYS_AFTER, Standing, Traits, View
+
+
+class Signals(NamedTuple):
+    """The evidence for a turn. The first six add up the rarity of the query's words, as BM25 does."""
+
+    said: float
+    """Words in the turn itself."""
+    related: float
+    """Words of which it has another form."""
+    asked: float
+    """Words in a question of the turn before, which this one presumably answers."""
+    continued: float
+    """Words that it lacks but the turn before the last has, which is usually the same speaker's."""
+    near: float
+    """Words that it lacks but a turn close by has."""
+    conversation: float
+    named: float
+    named_first: float
+    in_period: float
+    on_day: float
+    soon_after: float
+    gives_time: float
+    gives_name: float
+    gives_number: float
+    asks: float
+    length: float
+    fresh: float
+    personal: float
+    similar: float
+    """This and the rest come from the embedding model, in standard deviations."""
+    similar_before: float
+    similar_conversation: float
+
+
+# Fitted by `python -m bench.recall_fit`, without a model and with one.
+LEXICAL = Signals(
+    4.6, 0.65, 2.3, 0.9, 2.4, 2.9, 0.85, 1.4, 3.5, 1.4, 1.1, 2.2, 1.8, 1.0, -0.5, -0.4, 1.0, 0.15, 0, 0, 0
+)
+SEMANTIC = Signals(
+    3.7, 0.45, 1.4, 0.7, 2.2, 1.2, 1.0, 1.3, 3.5, 1.5, 1.2, 2.3, 1.8, 1.0, -0.5, -0.2, 1.0, 0.15, 0.35, 0.15, 0.35
+)
+
+# A note has no speaker and no neighbours to speak for it. These put it on the scale of turns, a little above them.
+NOTE_SAID, NOTE_TITLE, NOTE_NEAR, NOTE_SIMILAR = 6.5, 1.5, 1.0, 1.5
+TIER_BONUS = {"system": 2.0, "reference": 2.0, "record": 2.0, "note": 1.5, "archive": -1.0}
+EXPLICIT_BONUS, PENDING_BONUS = 1.5, -0.75
+RELATED_IN_ENGLISH, RELATED_ELSEWHERE = 0.3, 0.8
+"""What another form of a word is worth in a note. The stemmer knows only English."""
+
+SEEDS = 40
+SEEDS_A_NOTE = 4
+NEAR = (-4, -3, -2, -1, 1, 2)
+SMALL_STORE = 30
+"""Passages added to every count: among a handful, no word would look rare."""
+
+
+@dataclass
+class Similarity:
+    """How like the query the passages are. Empty without a model."""
+
+    of: dict[int, float] = field(default_factory=dict)
+    """In standard deviations above the mean; those below it are left out."""
+    closest: list[int] = field(default_factory=list)
+    certain: set[int] = field(default_factory=set)
+    """So alike that shared words are not needed."""
+
+
+@dataclass
+class Match:
+    """Where one term stands."""
+
+    term: Term
+    keys: set[int]
+    leads: set[int]
+    related: set[int]
+    rarity: float
+    related_rarity: float
+
+
+class Ranking:
+    def __init__(self, view: View, query: Query, similarity: Similarity | None = None, count: int = 10) -> None:
+        self.view, self.query = view, query
+        self.weights = SEMANTIC if similarity else LEXICAL
+        self.similarity = similarity or Similarity()
+        self.related_worth = RELATED_IN_ENGLISH if query.english else RELATED_ELSEWHERE
+        self.matches = [self._match(term) for term in query.terms]
+        found = [match.rarity for match in self.matches if match.keys]
+        self.scale = 1 / (1 + sqrt(sum(rarity * rarity for rarity in found)))
+        self.said = self._total((match.keys, match.rarity) for match in self.matches)
+        self.related = self._total((match.related, match.related_rarity) for match in self.matches)
+        self.conversation = self._conversations()
+        self.seeds = self._seeds(max(SEEDS, 3 * count))
+
+    def _match(self, term: Term) -> Match:
+        keys = self.view.matching(f'"{term.text}"', turns=term.topical)
+        leads = self.view.matching(f'lead: "{term.text}"', turns=term.topical) if keys else set()
+        forms = self.view.matching(f'"{term.prefix}"*') if term.prefix and term.topical else set()
+        rarities = (term.weight * _rarity(len(some), self.view.passages + SMALL_STORE) for some in (keys, forms | keys))
+        return Match(term, keys, leads, forms - keys, *rarities)
+
+    def _total(self, parts: Iterable[tuple[Iterable[int], float]]) -> dict[int, float]:
+        total: dict[int, float] = {}
+        for keys, rarity in parts:
+            value = rarity * self.scale
+            for key in keys:
+                total[key] = total.get(key, 0.0) + value
+        return total
+
+    def _conversations(self) -> dict[int, float]:
+        """BM25 for each note as a whole."""
+        total: dict[int, float] = {}
+        for match in self.matches:
+            counts = Counter([key >> PLACE_BITS for key in match.keys])
+            value = match.term.weight * _rarity(len(counts), self.view.notes) * self.scale
+            for number, count in counts.items():
+                total[number] = total.get(number, 0.0) + value * count / (count + 1.2)
+        return total
+
+    def _seeds(self, count: int) -> list[int]:
+        period = self.query.period
+        dated = self.view.conversations_in(period) if period else {}
+        rough = {key: value * self.related_worth for key, value in self.related.items()}
+        for key, value in self.said.items():
+            number = key >> PLACE_BITS
+            rough[key] = rough.get(key, 0.0) + value + self.conversation[number] / 2 + (number in dated) * 0.7
+        ordered = sorted(rough, key=lambda key: (-rough[key], -key))
+        # Notes are put forward apart from turns, and a few passages of each, so that neither crowds the others out.
+        self.standings = self.view.standings({key >> PLACE_BITS for key in [*ordered, *self.similarity.closest]})
+        turns = [key for key in ordered if key >> PLACE_BITS not in self.standings][:count]
+        taken: Counter[int] = Counter()
+        notes = []
+        for key in ordered if self.standings else ():
+            if (number := key >> PLACE_BITS) in self.standings and (number in taken or len(taken) < count):
+                taken[number] += 1
+                notes += [key] * (taken[number] <= SEEDS_A_NOTE)
+        of_the_day = [(number << PLACE_BITS) + place for number in list(dated)[:2] for place in range(dated[number])]
+        return [*turns, *notes, *self.similarity.closest, *of_the_day[:count]]
+
+    def _around(self, keys: set[int], steps: Iterable[int]) -> dict[int, float]:
+        """For each of the keys, the rarity of the words that it lacks and that stand so many steps away."""
+        shifted = [(step, {key + step for key in keys}) for step in steps]
+        return self._total(
+            ({key - step for step, others in shifted for key in others & match.keys} - match.keys, match.rarity)
+            for match in self.matches
+        )
+
+    def turn_signals(self) -> dict[int, Signals]:
+        seeds = [key for key in self.seeds if key >> PLACE_BITS not in self.standings]
+        traits = self.view.traits({key + step for key in seeds for step in (-1, 0, 1, 2)})
+        keys = set(traits)
+        asked = self._total((keys.intersection(key + 1 for key in m.leads), m.rarity) for m in self.matches)
+        continued, near = self._around(keys, (-2,)), self._around(keys, NEAR)
+        similar = self.similarity.of
+        best = {key >> PLACE_BITS: similar[key] for key in sorted(similar, key=similar.__getitem__)}
+        cues = cache(self._cues)
+        return {
+            key: Signals._make(
+                (
+                    self.said.get(key, 0.0),
+                    self.related.get(key, 0.0),
+                    asked.get(key, 0.0),
+                    continued.get(key, 0.0),
+                    near.get(key, 0.0),
+                    self.conversation.get(key >> PLACE_BITS, 0.0),
+                    *cues(turn.speaker, turn.day, turn.holds & self.query.wants),
+                    *turn[Traits._fields.index("asks") :],
+                    similar.get(key, 0.0),
+                    similar.get(key - 1, 0.0),
+                    best.get(key >> PLACE_BITS, 0.0),
+                )
+            )
+            for key, turn in traits.items()
+        }
+
+    def _cues(self, speaker: str, day: int, gives: int) -> tuple[bool, ...]:
+        """From `named` to `gives_number`."""
+        speakers, period = self.query.speakers, self.query.period
+        late = period.days_after(date.fromordinal(day)) if period and day > 1 else -1
+        one_day = bool(period and period.first == period.last)
+        when = (late == 0, late == 0 and one_day, 0 < late <= DAYS_AFTER)
+        return (speaker in speakers, speaker in speakers[:1], *when, *(gives & fact > 0 for fact in _FACTS))
+
+    def _note_scores(self) -> dict[int, float]:
+        keys = {key for key in self.seeds if key >> PLACE_BITS in self.standings}
+        if not keys:
+            return {}
+        titled = self._total((match.leads & keys, match.rarity) for match in self.matches)
+        near = self._around(keys, NEAR)
+        return {
+            key: NOTE_SAID * (self.said.get(key, 0.0) + self.related_worth * self.related.get(key, 0.0))
+            + NOTE_TITLE * titled.get(key, 0.0)
+            + NOTE_NEAR * near.get(key, 0.0)
+            + NOTE_SIMILAR * self.similarity.of.get(key, 0.0)
+            + _bonus(self.standings[key >> PLACE_BITS])
+            for key in keys
+        }
+
+    def ranked(self) -> list[tuple[int, float]]:
+        """Keys and scores, the best first; of two that tie, the newer."""
+        scores = {key: sum(map(mul, self.weights, signals)) for key, signals in self.turn_signals().items()}
+        return sorted((scores | self._note_scores()).items(), key=lambda item: (-item[1], -item[0]))
+
+
+_FACTS = [fact.value for fact in Fact]
+
+
+def _rarity(count: int, among: int) -> float:
+    return log(1 + (among - count + 0.5) / (count + 0.5))
+
+
+def _bonus(standing: Standing) -> float:
+    pending = PENDING_BONUS * (standing.status == "pending")
+    return TIER_BONUS.get(standing.tier, TIER_BONUS["note"]) + EXPLICIT_BONUS * standing.explicit + pending
