@@ -10,7 +10,7 @@ from .task import COMPLETE, Task
 from .vault import Vault
 
 SHOWN = 5
-RULE = "For any task of more than a few steps, keep task notes (RESUME.md, CHECKLIST.md, DOCS.md): see the task-memory skill."
+RULE = "For a task of more than a few steps, keep task notes and resume from them: load the task-memory skill."
 
 
 def briefing(store: Store, viewer: Viewer) -> str:

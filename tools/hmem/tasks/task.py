@@ -114,3 +114,13 @@ def ticked(checklist: str, step: Step) -> str:
 
 def _box(match: re.Match[str]) -> str | None:
     return match["bare"] if match["box"] is None else match["box"]
+
+
+def with_status(task: Task, resume: str, status: str) -> str:
+    """RESUME.md with the status set. A remark that stood beside the old one moves to a line of its own."""
+    written = task.field("Current status")
+    remark = len(written.split()) > 1 or not written.isascii()
+    if status == task.status and remark:
+        return resume
+    resume = fields.put(resume, "Current status", status)
+    return f"{resume.rstrip()}\n\nEarlier status: {written}\n" if remark else resume

@@ -42,11 +42,9 @@ class Vault:
                 raise Refused("Only the owner of this Hermes profile can choose a vault.")
             digest = hashlib.sha256(viewer.audience.encode()).hexdigest()[:12]
             return cls(store, viewer, store.folder / "guest-tasks" / digest)
-        remembered = store.settings.task_vault
-        named = given or remembered or os.environ.get(VARIABLE) or envfile.read(store.home).get(VARIABLE)
-        root = Path(named).expanduser().absolute() if named else store.folder
-        if create and named and (given or not remembered) and root.parent.is_dir() and not root.exists():
-            root.mkdir()
+        root = _root(store, given)
+        if create and root != store.folder and (given or not store.settings.task_vault) and root.parent.is_dir():
+            root.mkdir(exist_ok=True)
         if root != store.folder and not root.is_dir():
             raise BadInput(f"The vault {root} is not a folder. Mount it, or run `hmem loop install --vault DIR`.")
         return cls(store, viewer, root)
@@ -54,6 +52,11 @@ class Vault:
     @cached_property
     def credentials(self) -> Credentials:
         return Credentials(self.store.home)
+
+    @property
+    def is_watched(self) -> bool:
+        """The loop acts as the owner and reports to the owner, so it watches one vault and no guest's tasks."""
+        return self.viewer.is_owner and self.root == _root(self.store, None)
 
     @property
     def in_store(self) -> bool:
@@ -140,6 +143,11 @@ class Vault:
             return True
         scopes = (Note.parse(f"{task.name}/{note}", text).get("scope") for note, text in task.notes.items())
         return all(scope in ("", *self.viewer.scopes) for scope in scopes)
+
+
+def _root(store: Store, given: str | None) -> Path:
+    named = given or store.settings.task_vault or os.environ.get(VARIABLE) or envfile.read(store.home).get(VARIABLE)
+    return Path(named).expanduser().absolute() if named else store.folder
 
 
 def _entry(folder: Path, name: str) -> Path:

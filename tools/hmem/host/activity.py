@@ -1,0 +1,129 @@
+"""What Hermes is doing right now: its conversations, background commands and scheduled runs."""
+
+import contextlib
+import json
+import os
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..base.decoding import read_text
+from ..base.errors import BadInput
+from . import program
+from .home import Home
+
+Process = Sequence[int | None]
+"""An id and Hermes's own mark of the start time, which tells a reused id apart."""
+
+# Hermes ships psutil and we do not, so questions about processes go to its interpreter.
+ALIVE = """
+import psutil
+from gateway.status import get_process_start_time
+def alive(pid, started):
+    try:
+        return psutil.Process(pid).status() != "zombie" and started in (None, get_process_start_time(pid))
+    except psutil.Error:
+        return False
+answer = any(alive(*process) for process in question)
+"""
+AGENT = """
+import itertools, psutil
+from gateway.status import get_process_start_time
+parents = psutil.Process(question).parents()
+above = itertools.dropwhile(lambda p: not p.name().removesuffix(".exe").endswith("sh"), parents)
+agent = next(p for p in above if p.name().lower().startswith(("python", "hermes")))
+answer = [agent.pid, get_process_start_time(agent.pid)]
+"""
+FAMILY = """
+WITH RECURSIVE family(id) AS (
+    SELECT id FROM sessions WHERE id = :session OR (id NOT LIKE 'cron!_%' ESCAPE '!' AND id IN (
+        SELECT session_id FROM messages WHERE id > (SELECT max(id) - 5000 FROM messages)
+        AND EXISTS (SELECT 1 FROM json_each(:mentions) WHERE instr(tool_calls, value))))
+    UNION SELECT sessions.id FROM sessions JOIN family ON parent_session_id = family.id
+)
+SELECT sessions.*, json_array_length(said.tool_calls) AS calls,
+    (SELECT max(timestamp) FROM messages WHERE session_id = sessions.id) AS latest,
+    (SELECT count(*) FROM messages WHERE session_id = sessions.id AND id > said.id) AS results
+FROM sessions JOIN family USING (id)
+JOIN messages said ON said.id = (SELECT max(id) FROM messages WHERE session_id = sessions.id AND role != 'tool')
+"""
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: str
+    key: str
+    last_message: float
+    ended: bool
+    in_tool: bool
+    """Hermes saves a call before it runs the tool, and the result afterwards."""
+
+
+def conversations(home: Home, session: str, folder: str) -> list[Conversation]:
+    """This session, those whose tools lately touched a file in the folder, and their continuations and subagents."""
+    # Tool arguments are JSON inside JSON, with or without escapes at either level.
+    inner = [
+        json.dumps(f"{slash}{folder}{slash}", ensure_ascii=plain)[1:-1] for slash in "/\\" for plain in (False, True)
+    ]
+    mentions = [
+        json.dumps(text + note, ensure_ascii=plain)[1:-1]
+        for text in inner
+        for note in ("RESUME", "CHECKLIST", "DOCS")
+        for plain in (False, True)
+    ]
+    rows = _rows(home.path / "state.db", FAMILY, {"session": session, "mentions": json.dumps(sorted(set(mentions)))})
+    return [
+        Conversation(
+            row["id"],
+            row.get("session_key") or "",
+            row["latest"],
+            ended=(row["ended_at"] or 0) >= row["latest"],
+            in_tool=row["results"] < (row["calls"] or 0),
+        )
+        for row in rows
+    ]
+
+
+def background_commands(home: Home, owners: set[str], workdir: str) -> list[Process]:
+    """Those started by one of these sessions, or in this very directory."""
+    path = home.path / "processes.json"
+    try:
+        entries = [dict(entry) for entry in json.loads(read_text(path))] if path.exists() else []
+    except (ValueError, TypeError):
+        raise BadInput(f"{path} is damaged, so running commands cannot be seen. Restart Hermes.") from None
+    return [
+        (entry["pid"], entry.get("host_start_time"))
+        for entry in entries
+        if entry.get("pid") and entry.get("pid_scope", "host") == "host"
+        if {entry.get("task_id"), entry.get("session_key")} & owners or (workdir and entry.get("cwd") == workdir)
+    ]
+
+
+def running_jobs(home: Home, job_id: str) -> list[dict[str, Any]]:
+    """Each run that has not been marked finished, with `id`, `pid`, `process_started_at` and `claimed_at`."""
+    query = "SELECT * FROM executions WHERE job_id = :job AND status = 'running' ORDER BY claimed_at"
+    return _rows(home.path / "cron" / "executions.db", query, {"job": job_id})
+
+
+def any_alive(home: Home, processes: Sequence[Process]) -> bool:
+    """True also when Hermes cannot say: a wake is better missed than raced."""
+    return bool(processes) and program.ask(home, ALIVE, list(processes)) is not False
+
+
+def agent_process(home: Home) -> Process | None:
+    """The Hermes whose terminal runs this command."""
+    process: Process | None = program.ask(home, AGENT, os.getpid())
+    return process
+
+
+def _rows(path: Path, query: str, values: dict[str, str]) -> list[dict[str, Any]]:
+    if not path.exists():
+        return []
+    try:
+        with contextlib.closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=10)) as connection:
+            connection.row_factory = sqlite3.Row
+            return [dict(row) for row in connection.execute(query, values)]
+    except sqlite3.Error as error:
+        raise BadInput(f"{path} cannot be read ({error}), so a working agent cannot be ruled out.") from None

@@ -1,0 +1,86 @@
+"""Hermes's scheduler. Its files are read directly; only Hermes's own code changes them, under its own lock."""
+
+import json
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ..base.decoding import read_text
+from ..base.errors import BadInput, Refused
+from . import program
+from .home import Home
+
+Job = dict[str, Any]
+TICK_PATIENCE = 600
+EDIT = """
+import os
+os.environ["HERMES_DISABLE_LAZY_INSTALLS"] = "1"
+try:
+    from cron import jobs
+    if any(action == "create_job" for action, _ in question):
+        from hermes_cli.env_loader import load_hermes_dotenv
+        load_hermes_dotenv()
+    for action, arguments in question:
+        getattr(jobs, action)(**arguments)
+    answer = ""
+except Exception as error:
+    answer = f"{type(error).__name__}: {error}"
+"""
+TARGETS = """
+from hermes_cli.env_loader import load_hermes_dotenv
+load_hermes_dotenv()
+from cron.scheduler import _resolve_delivery_targets
+answer = [target["platform"] for target in _resolve_delivery_targets(question)]
+"""
+SCAN = """
+from tools.cronjob_tools import _scan_cron_skill_assembled
+answer = [number for number, line in enumerate(question) if _scan_cron_skill_assembled(line)[1]]
+"""
+
+
+def scripts_folder(home: Home) -> Path:
+    return home.path / "scripts"
+
+
+def jobs(home: Home) -> list[Job]:
+    path = home.path / "cron" / "jobs.json"
+    try:
+        data = json.loads(read_text(path), strict=False) if path.exists() else []
+        return [dict(job) for job in (data.get("jobs", []) if isinstance(data, dict) else data)]
+    except (ValueError, TypeError):
+        raise BadInput(f"{path} is not a list of jobs in JSON. Repair it; `hermes cron list` says more.") from None
+
+
+def edit(home: Home, calls: Sequence[tuple[str, dict[str, Any]]]) -> None:
+    """Call these functions of Hermes's `cron.jobs`. Its command line would exit 0 on a failure."""
+    failure = program.ask(home, EDIT, list(calls)) if calls else ""
+    if failure is None:
+        raise Refused("Hermes could not be started. Put the `hermes` command on PATH and try again.")
+    if failure:
+        raise Refused(f"Hermes's scheduler declined the change: {failure}")
+
+
+def is_ticking(home: Home) -> bool:
+    """The gateway and `hermes cron tick` both rewrite the tick lock; an outside scheduler leaves no trace."""
+    marks = [home.path / "cron" / name for name in (".tick.lock", "ticker_heartbeat")]
+    fresh = any(mark.exists() and time.time() - mark.stat().st_mtime < TICK_PATIENCE for mark in marks)
+    return fresh or home.config.get("cron.provider", "") not in ("", "builtin")
+
+
+def delivery_platforms(home: Home, job: Job) -> list[str]:
+    """Where the job's output would arrive, besides the cron/output folder."""
+    return [] if job.get("deliver", "local") == "local" else program.ask(home, TARGETS, job) or []
+
+
+def has_drifted(home: Home, job: Job) -> bool:
+    """Hermes refuses to run an unpinned job once the default model is another than at the job's creation."""
+    model = home.config.get("model.default") or home.config.get("model.model")
+    then = None if job.get("model") else job.get("model_snapshot")
+    changed = then and model and "${" not in str(model) and str(model).strip().lower() != then.lower()
+    return bool(changed) or "config drifted" in (job.get("last_error") or "")
+
+
+def rejected_lines(home: Home, lines: list[str]) -> set[int]:
+    """The lines for which Hermes's scanner would refuse a whole prompt."""
+    return set(program.ask(home, SCAN, lines) or ())

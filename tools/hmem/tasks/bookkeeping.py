@@ -1,0 +1,131 @@
+"""Starting, updating and closing a task."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ..base import clock
+from ..base.errors import BadInput, HmemError, Refused
+from ..host import activity
+from ..store.note import slug
+from . import fields, index, ledger, standing, switch, wakes
+from .task import ACTIVE, CHECKLIST, COMPLETE, DOCS, RESUME, Step, Task, ticked, with_status
+from .times import write_time
+from .vault import WORKFLOW, Vault, template
+
+TEXT_LIMIT = 1000
+
+
+def new(
+    vault: Vault, title: str, *, action: str = "", steps: Sequence[str] = (), goal: str = "", workdir: str = ""
+) -> Task:
+    if not (title := fields.one_line(title)):
+        raise BadInput("A task needs a title.")
+    directory = _directory(workdir or ".")
+    _check(vault, [title, action, goal, *steps])
+    with ledger.holding(vault.store, renew=True) as book:
+        for task in vault.tasks():
+            if task.status != COMPLETE and title.casefold() in (task.title.casefold(), task.name.casefold()):
+                raise Refused(f"That task is already open in {task.folder}. Resume it, or give another title.")
+        name = _free_name(vault, title)
+        notes = blank_notes(name, title, goal=goal, steps=steps)
+        action = action or (steps[0] if steps else "Write the steps in CHECKLIST.md")
+        values = {"Next action": action, "Working directory": directory}
+        notes[RESUME] = _beaten(notes[RESUME], values | {"Current status": ACTIVE})
+        vault.write(name, notes, "started")
+        return _after_writing(vault, book, name)
+
+
+def beat(
+    vault: Vault, title: str, *, action: str = "", status: str = ACTIVE, ticks: Sequence[str] = (), workdir: str = ""
+) -> Task:
+    """Refresh the heartbeat. With the status `complete`, this closes the task."""
+    _check(vault, [action])
+    values = {"Next action": action, "Working directory": _directory(workdir) if workdir else ""}
+    with ledger.holding(vault.store, renew=True) as book:
+        task = vault.find(title)
+        notes = {RESUME: task.notes.get(RESUME) or blank_notes(task.name, task.title)[RESUME]}
+        values = {label: value for label, value in values.items() if value}
+        if ticks:
+            notes[CHECKLIST] = task.notes.get(CHECKLIST, "")
+            chosen = {_step(task, words) for words in ticks}
+            for step in sorted(chosen, key=lambda step: -step.start):
+                notes[CHECKLIST] = ticked(notes[CHECKLIST], step)
+            if not action and task.next_action in (step.text for step in chosen):
+                later = (step.text for step in task.steps if not step.done and step not in chosen)
+                values["Next action"] = next(later, "Close the task")
+        notes[RESUME] = _beaten(with_status(task, notes[RESUME], status), values)
+        vault.write(task.name, notes, "finished" if status == COMPLETE else "heartbeat")
+        return _after_writing(vault, book, task.name)
+
+
+def blank_notes(name: str, title: str, *, goal: str = "", steps: Sequence[str] = ()) -> dict[str, str]:
+    """The three notes from their templates, without a heartbeat."""
+
+    def filled(note: str, value: str) -> str:
+        heading, _, rest = template(note).body.partition("\n")
+        rest = re.sub(r"(?m)(?:- \[ \] )?<.*>\n", lambda _: value, rest)
+        return heading.replace("<name>", name) + "\n" + re.sub(r"(?m): $", ":", rest)
+
+    return {
+        RESUME: fields.put(filled(RESUME, "\n"), "Task", title),
+        CHECKLIST: filled(CHECKLIST, "".join(f"- [ ] {fields.one_line(step)}\n" for step in steps)),
+        DOCS: filled(DOCS, f"{goal.strip() or title}\n"),
+    }
+
+
+def _beaten(resume: str, values: dict[str, str]) -> str:
+    for label, value in (values | {"Last heartbeat": write_time(clock.now())}).items():
+        resume = fields.put(resume, label, value)
+    return resume
+
+
+def _after_writing(vault: Vault, book: ledger.Ledger, name: str) -> Task:
+    if vault.viewer.is_owner:
+        index.rebuild(vault, vault.tasks())
+    if vault.is_watched:
+        if session := os.environ.get("HERMES_SESSION_ID"):
+            watch = book.watch(name)
+            watch.session, watch.process = session, list(activity.agent_process(vault.store.home) or ())
+        standings = standing.survey(vault, book, tasks := vault.tasks())
+        if switch.stays_armed(vault, book, tasks):
+            # The notes are saved. If Hermes is out of reach from here, the watchdog aims the jobs.
+            with contextlib.suppress(HmemError):
+                wakes.aim(vault, book, standings)
+    return vault.task(name)
+
+
+def _check(vault: Vault, texts: Iterable[str]) -> None:
+    for text in texts:
+        if len(text) > TEXT_LIMIT:
+            raise Refused(f"A text has {len(text):,} characters; the limit is {TEXT_LIMIT:,}. Put detail in DOCS.md.")
+        if vault.credentials.find(text):
+            raise Refused("Task notes hold no secret value. Store it with `hmem secret set NAME` and write the name.")
+
+
+def _directory(given: str) -> str:
+    path = Path(os.path.abspath(Path(given).expanduser()))  # noqa: PTH100 (resolve would follow the user's symlinks)
+    if not path.is_dir():
+        raise BadInput(f"The working directory {path} is not a folder.")
+    return str(path)
+
+
+def _free_name(vault: Vault, title: str) -> str:
+    taken = {WORKFLOW.casefold(), *(path.name.casefold() for path in vault.folder.glob("*"))}
+    name, count = slug(title), 1
+    while name in taken:
+        count += 1
+        name = f"{slug(title)}-{count}"
+    return name
+
+
+def _step(task: Task, words: str) -> Step:
+    wanted = words.strip().casefold()
+    open_steps = [step for step in task.steps if not step.done]
+    found = [step for step in open_steps if step.text.casefold() == wanted][:1]
+    found = found or [step for step in open_steps if wanted and wanted in step.text.casefold()]
+    if len(found) != 1:
+        raise Refused(f"{len(found)} open steps of {task.name} hold {words!r}. Give words from exactly one.")
+    return found[0]

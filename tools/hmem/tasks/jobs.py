@@ -1,0 +1,140 @@
+"""What each of the five scheduled jobs does. Each returns what its script prints."""
+
+from ..base import clock
+from ..base.errors import HmemError
+from ..host import memory_files
+from ..store.folder import Store
+from ..store.scope import Viewer
+from . import fields, health, index, ledger, switch, wakes
+from .bookkeeping import blank_notes
+from .standing import ESCALATOR, REPLAYER, STOP, Standing, survey
+from .task import CHECKLIST, DOCS, RESUME, STOPPED, Task, with_status
+from .times import write_time
+from .vault import WORKFLOW, Vault
+
+
+def run(store: Store, job: str) -> str:
+    """The replayer's and escalator's text wakes the model; the others' is delivered to the user."""
+    if job == "smoke-test":
+        return "\n".join(f"Keep-alive smoke test: {problem}" for problem in health.problems(store))
+    if job == "validator":
+        # Apart from the rest, so that memory is recorded even while the vault is out of reach.
+        with ledger.holding(store) as book:
+            _check_memory(store, book)
+    vault = Vault.open(store, Viewer())
+    with ledger.holding(store) as book:
+        if job in (REPLAYER, ESCALATOR):
+            standings = _watched(vault, book)
+            return wakes.take(vault, book, standings, job) if standings else ""
+        (_validate if job == "validator" else _watch)(vault, book)
+        alerts, book.alerts = book.alerts, []
+    return vault.credentials.mask("\n".join(alerts))
+
+
+def _watched(vault: Vault, book: ledger.Ledger) -> list[Standing]:
+    """The tasks to keep alive, less those that are given up now. None while disarmed."""
+    tasks = vault.tasks() if switch.is_armed(vault) else []
+    if not switch.stays_armed(vault, book, tasks):
+        return []
+    standings = survey(vault, book, tasks)
+    if hopeless := [standing for standing in standings if _reason_to_stop(standing) and standing.stalled]:
+        for standing in hopeless:
+            _stop(standing, book)
+        tasks = vault.tasks()
+        standings = survey(vault, book, tasks)
+        return standings if switch.stays_armed(vault, book, tasks) else []
+    return standings
+
+
+def _reason_to_stop(standing: Standing) -> str:
+    if standing.due == STOP:
+        return "replays and a fresh plan finished no step"
+    local = not standing.vault.store.home.config.sandboxed
+    if local and standing.task.workdir.startswith(("/", "~")) and not standing.directory:
+        return f"its working directory {standing.task.workdir} is gone"
+    return ""
+
+
+def _stop(standing: Standing, book: ledger.Ledger) -> None:
+    task, reason = standing.task, _reason_to_stop(standing)
+    wakes.add_note(standing, "Stopped", [f"- Reason: {reason}", *wakes.attempts(standing)])
+    standing.vault.write(task.name, {RESUME: with_status(task, task.notes[RESUME], STOPPED)}, "stopped")
+    message = f'The loop has stopped working on "{task.title}": {reason}. It needs your review: {task.folder}'
+    book.alerts.append(standing.vault.credentials.mask(message))
+
+
+def _watch(vault: Vault, book: ledger.Ledger) -> None:
+    book.alerts += health.restore_gates(vault.store)
+    if not (standings := _watched(vault, book)):
+        return
+    stalled = [standing for standing in standings if standing.stalled]
+    for standing in stalled:
+        task, watch = standing.task, standing.watch
+        if watch.noted == standing.quiet_since:
+            continue
+        # Between two wakes a task falls quiet by design; that is no news.
+        if not watch.woken_at:
+            book.alerts.append(f'"{task.title}" has been quiet for {standing.quiet_minutes} minutes: {task.folder}')
+        wakes.add_note(standing, f"Stalled, seen {write_time(clock.now())}", _recovery_note(standing))
+        watch.noted = standing.quiet_since
+    cap = f"The loop has used its {vault.store.settings.loop_daily_wakes} wakes for 24 hours; stalled tasks must wait."
+    book.warn_once("cap", {"cap": cap} if stalled and wakes.is_capped(vault, book) else {})
+    wakes.aim(vault, book, standings)
+
+
+def _recovery_note(standing: Standing) -> list[str]:
+    task = standing.task
+    tag = "repeated-promise" if standing.watch.fruitless else "missing-context"
+    return [
+        f"- Folder: {task.folder}",
+        f"- Blocker: no heartbeat or progress for {standing.quiet_minutes} minutes, and no agent at work",
+        f"- Next action: {task.next_action or task.first_open_step or 'none is written; decide on one'}",
+        f"- Tag: {tag if task.next_action else 'ambiguous-next-step'}",
+    ]
+
+
+def _check_memory(store: Store, book: ledger.Ledger) -> None:
+    from ..store import watch
+
+    try:
+        watch.observe(store)
+        usages = {file.path.name: file.usage for file in memory_files.read_both(store.home).values()}
+    except HmemError as error:
+        book.warn_once("memory", {"unreadable": str(error)})
+        return
+    full = {
+        name: f"{name} is {usage['percent']:.0f}% full ({usage['chars']:,} of {usage['limit']:,} characters). "
+        "`hmem tidy` makes room without losing anything."
+        for name, usage in usages.items()
+        if usage["level"] != "green"
+    }
+    book.warn_once("memory", full)
+
+
+def _validate(vault: Vault, book: ledger.Ledger) -> None:
+    for task in vault.tasks():
+        _repair(vault, book, task)
+    if vault.read(WORKFLOW, switch.NOTE) is None:
+        switch.write_state(vault, armed=False)
+    tasks = vault.tasks()
+    index.rebuild(vault, tasks)
+    exposed = [
+        f"{task.folder / note} holds what looks like a secret. Store it with `hmem secret set NAME`; write the name."
+        for task in tasks
+        for note, text in task.notes.items()
+        if vault.credentials.find(text)
+    ]
+    book.warn_once("notes", {text: text for text in (*vault.problems, *exposed)})
+
+
+def _repair(vault: Vault, book: ledger.Ledger, task: Task) -> None:
+    """Only adds files, and invents no heartbeat."""
+    if task.notes.keys() >= {RESUME, CHECKLIST, DOCS}:
+        return
+    blank = blank_notes(task.name, vault.credentials.mask(task.title))
+    missing = {note: text for note, text in blank.items() if note not in task.notes}
+    if RESUME in missing:
+        resume = fields.put(missing[RESUME], "Next action", vault.credentials.mask(task.first_open_step))
+        missing[RESUME] = fields.put(resume, "Current status", STOPPED)
+        book.alerts.append(f"{task.folder} had no RESUME.md. It has a new one, which needs your review.")
+    vault.write(task.name, missing, "repaired")

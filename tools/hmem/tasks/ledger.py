@@ -1,0 +1,95 @@
+"""What the loop remembers between runs. It is kept out of the notes, where a model could rewrite it."""
+
+import contextlib
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..base.decoding import read_text
+from ..base.errors import BadInput
+from ..base.files import locked, write_atomic
+from ..store.folder import Store
+
+DAY = 24 * 3600
+
+
+@dataclass
+class Watch:
+    """One open task. Times are seconds since the epoch."""
+
+    looked_at: float = 0
+    heartbeat: int = 0
+    """A digest of it at the last look."""
+    moved_at: float = 0
+    """When the notes last changed without a heartbeat to date the change."""
+    steps_done: int = 0
+    actions: list[int] = field(default_factory=list)
+    """A digest of every next action since a step was last ticked."""
+    attempts: list[dict[str, Any]] = field(default_factory=list)
+    """Every wake since a step was last ticked: `job`, `time` and `action`."""
+    fruitless: int = 0
+    """Wakes since the notes last showed anything new."""
+    woken_at: float = 0
+    lease: dict[str, Any] = field(default_factory=dict)
+    noted: float = 0
+    """The start of the silence for which a recovery note was written."""
+    session: str = ""
+    process: list[int | None] = field(default_factory=list)
+
+
+@dataclass
+class Ledger:
+    armed_at: float = 0
+    had_task: bool = False
+    """Since it was armed. People arm the loop first and give the task afterwards."""
+    wakes: list[float] = field(default_factory=list)
+    watches: dict[str, Watch] = field(default_factory=dict)
+    aimed_at: dict[str, float] = field(default_factory=dict)
+    """For each waking job, when its working directory was last set, by the real clock."""
+    alerts: list[str] = field(default_factory=list)
+    """Yet to be delivered. A job that can wake the model cannot speak without waking it."""
+    warned: dict[str, list[str]] = field(default_factory=dict)
+
+    def watch(self, name: str) -> Watch:
+        return self.watches.setdefault(name, Watch())
+
+    def wakes_used(self, now: float) -> int:
+        return sum(now - wake < DAY for wake in self.wakes)
+
+    def warn_once(self, topic: str, standing: dict[str, str]) -> None:
+        """Alert of each warning that did not stand last time. One that has cleared may come again."""
+        self.alerts += [text for key, text in standing.items() if key not in self.warned.get(topic, ())]
+        self.warned[topic] = sorted(standing)
+
+
+def read(store: Store) -> Ledger:
+    if not _path(store).exists():
+        return Ledger()
+    try:
+        data = json.loads(read_text(_path(store)))
+        return Ledger(**data | {"watches": {name: Watch(**watch) for name, watch in data["watches"].items()}})
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise BadInput(f"{_path(store)} is damaged, so wakes cannot be counted. `hmem loop start` renews it.") from None
+
+
+@contextlib.contextmanager
+def holding(store: Store, *, renew: bool = False) -> Iterator[Ledger]:
+    """Under the one lock that every job and task command takes. With `renew`, a damaged ledger starts afresh."""
+    store.create()
+    with locked(store.state / "loop.lock"):
+        try:
+            ledger = read(store)
+            before = asdict(ledger)
+        except BadInput:
+            if not renew:
+                raise
+            ledger, before = Ledger(), {}
+        yield ledger
+        if asdict(ledger) != before:
+            write_atomic(_path(store), json.dumps(asdict(ledger), indent=1).encode())
+
+
+def _path(store: Store) -> Path:
+    return store.state / "loop.json"

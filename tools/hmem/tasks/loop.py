@@ -1,0 +1,152 @@
+"""Installing, arming, inspecting and removing the keep-alive loop."""
+
+import contextlib
+import subprocess
+import sys
+from typing import Any
+
+from ..base import clock
+from ..base.errors import BadInput, Refused
+from ..base.shell import shell_word
+from ..host import cron
+from ..host.config import edit_config
+from ..host.home import Home
+from ..store.folder import Store
+from ..store.scope import Viewer
+from . import health, index, ledger, listing, schedule, standing, switch, wakes
+from .task import COMPLETE
+from .vault import WORKFLOW, Vault
+
+STOP_COMMAND = "loop-stop"
+NOT_TICKING = "Nothing is ticking Hermes's scheduler, so no job runs. Start the gateway: `hermes gateway run`."
+
+
+def install(vault: Vault, deliver: str | None) -> dict[str, Any]:
+    store, home = vault.store, vault.store.home
+    with ledger.holding(store, renew=True):
+        # This proves that Hermes can be reached before anything is written.
+        cron.edit(home, [("load_jobs", {})])
+        remembered = "" if vault.root == store.folder else str(vault.root)
+        if remembered != store.settings.task_vault:
+            edit_config(store.settings_path, lambda settings: settings.update(task_vault=remembered))
+        if vault.read(WORKFLOW, switch.NOTE) is None:
+            switch.write_state(vault, armed=False)
+        if vault.read(WORKFLOW, index.NOTE) is None:
+            index.rebuild(vault, vault.tasks())
+        for spec in schedule.SPECS:
+            schedule.write_script(store, spec)
+            schedule.fault_path(store, spec).unlink(missing_ok=True)
+        cron.edit(home, [call for spec in schedule.SPECS for call in _calls(home, spec, deliver)])
+        _set_stop_command(home, wanted=True)
+    platforms = cron.delivery_platforms(home, schedule.installed(home)["watchdog"])
+    warnings = [] if cron.is_ticking(home) else [NOT_TICKING]
+    if not platforms:
+        warnings.append(
+            f"Delivery is only local: alerts stay in {home.path / 'cron' / 'output'}. "
+            "Send /sethome in a chat with Hermes, or run this again with --deliver PLATFORM:CHAT."
+        )
+    return _state(vault) | {"delivery": platforms or ["local"], "warnings": warnings}
+
+
+def retire_originals(home: Home) -> None:
+    """They are paused, so `hermes cron resume` brings one back."""
+    reason = "Replaced by hmem loop"
+    cron.edit(home, [("pause_job", {"job_id": job["id"], "reason": reason}) for job in schedule.originals(home)])
+
+
+def uninstall(store: Store) -> list[str]:
+    """The names of the jobs removed. The notes stay."""
+    home = store.home
+    jobs = [job for spec in schedule.SPECS for job in schedule.copies(home, spec)]
+    # Jobs go first: a gate without its script would wake the model.
+    cron.edit(home, [("remove_job", {"job_id": job["id"]}) for job in jobs])
+    for spec in schedule.SPECS:
+        schedule.script_path(home, spec).unlink(missing_ok=True)
+        schedule.fault_path(store, spec).unlink(missing_ok=True)
+    _set_stop_command(home, wanted=False)
+    if jobs:
+        with contextlib.suppress(BadInput):
+            stop(Vault.open(store, Viewer()))
+    return [job["name"] for job in jobs]
+
+
+def start(vault: Vault) -> dict[str, Any]:
+    if len(schedule.installed(vault.store.home)) < len(schedule.SPECS):
+        raise Refused("The loop's jobs are not installed, so nothing would watch. Run `hmem loop install` first.")
+    with ledger.holding(vault.store, renew=True) as book:
+        tasks = vault.tasks()
+        wakes.aim(vault, book, standing.survey(vault, book, tasks))
+        switch.write_state(vault, armed=True)
+        book.armed_at, book.had_task = clock.now().timestamp(), any(task.in_hand for task in tasks)
+    return status(vault)
+
+
+def stop(vault: Vault) -> None:
+    """Waits for a job that is deciding, so none acts after this returns."""
+    with ledger.holding(vault.store, renew=True) as book:
+        if switch.is_armed(vault):
+            switch.disarm(vault, book)
+
+
+def status(vault: Vault) -> dict[str, Any]:
+    store, state = vault.store, _state(vault)
+    book, now = ledger.read(store), clock.now().timestamp()
+    warnings = [] if state["ticking"] else [NOT_TICKING]
+    warnings = warnings + health.of_jobs(store) if state["jobs"] else [f"The loop is not installed. {health.REINSTALL}"]
+    hours_left = store.settings.loop_armed_hours - (now - (book.armed_at or now)) / 3600
+    return state | {
+        "hours_left": round(max(0, hours_left), 1) if state["armed"] else None,
+        "wakes_used": book.wakes_used(now),
+        "wakes_allowed": store.settings.loop_daily_wakes,
+        "tasks": listing.describe(vault, [task for task in vault.tasks() if task.status != COMPLETE]),
+        "warnings": [vault.credentials.mask(text) for text in (*warnings, *vault.problems, *book.alerts)],
+    }
+
+
+def _state(vault: Vault) -> dict[str, Any]:
+    home = vault.store.home
+    jobs = [
+        {
+            "name": job["name"],
+            "id": job["id"],
+            "schedule": job.get("schedule_display"),
+            "last_run": job.get("last_run_at"),
+        }
+        for job in schedule.installed(home).values()
+    ]
+    return {"vault": str(vault.root), "armed": switch.is_armed(vault), "ticking": cron.is_ticking(home), "jobs": jobs}
+
+
+def _calls(home: Home, spec: schedule.Spec, deliver: str | None) -> list[tuple[str, dict[str, Any]]]:
+    """What turns the jobs that are there into exactly one that works."""
+    jobs = schedule.copies(home, spec)
+    kept = next((job for job in jobs if not cron.has_drifted(home, job)), None)
+    calls = [("remove_job", {"job_id": job["id"]}) for job in jobs if job is not kept]
+    if kept is None:
+        old = jobs[0] if jobs else {}
+        timing = {"name": f"hmem-{spec.name}", "schedule": old.get("schedule_display") or f"every {spec.minutes}m"}
+        # `origin` falls back on the home channel of whichever platform has one.
+        return [*calls, ("create_job", spec.fixed | timing | {"deliver": deliver or old.get("deliver", "origin")})]
+    wanted = spec.fixed | ({"deliver": deliver} if deliver else {})
+    if updates := {key: value for key, value in wanted.items() if kept.get(key) != value}:
+        calls.append(("update_job", {"job_id": kept["id"], "updates": updates}))
+    return calls if kept.get("enabled", True) else [*calls, ("resume_job", {"job_id": kept["id"]})]
+
+
+def _set_stop_command(home: Home, *, wanted: bool) -> None:
+    """A quick command stops the loop without the model, which may be the very thing that is failing."""
+    words = [sys.executable, "-P", "-m", "hmem.cli", "loop", "stop", "--home", str(home.path)]
+    command = subprocess.list2cmdline(words) if sys.platform == "win32" else " ".join(map(shell_word, words))
+    current = home.config.get(f"quick_commands.{STOP_COMMAND}")
+    ours = "-m hmem.cli loop stop" in str(current)
+
+    def change(config: dict[str, Any]) -> None:
+        commands = config["quick_commands"] = config.get("quick_commands") or {}
+        commands[STOP_COMMAND] = {"type": "exec", "command": command, "description": "Disarm the keep-alive loop"}
+        if not wanted:
+            del commands[STOP_COMMAND]
+        if not commands:
+            del config["quick_commands"]
+
+    if ours or (wanted and current is None and isinstance(home.config.get("quick_commands", {}), dict)):
+        edit_config(home.config_path, change)

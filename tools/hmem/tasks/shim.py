@@ -1,0 +1,50 @@
+"""Runs one job of hmem's keep-alive loop. `hmem loop install` writes this script; changes to it are lost.
+
+Hermes wakes the model when a gate script fails, so this one exits 0 whatever happens.
+"""
+
+import contextlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+# Nothing of hmem is imported: this runs in Hermes's environment.
+NOT_INHERITED = ("PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "HERMES_SESSION_", "HMEM_AUDIENCE")
+
+
+def main(python: str, home: str, job: str, fault_file: str, timeout: float, gate: bool) -> None:
+    fault = Path(fault_file)
+    try:
+        text = run(python, home, job, timeout)
+        with contextlib.suppress(OSError):
+            fault.unlink()
+    except Exception as error:
+        text = f"The keep-alive {job} failed: {error} If this goes on, run `hmem loop install`."
+        with contextlib.suppress(OSError, ValueError):
+            repeated = fault.exists() and fault.read_text("utf-8") == text
+            fault.write_text(text, "utf-8")
+            text = "" if repeated and job != "smoke-test" else text
+        text = "" if gate else text
+    if gate:
+        text += '\n{"wakeAgent": true}' if text else '{"wakeAgent": false}'
+    sys.stdout.buffer.write(text.encode("utf-8", "replace"))
+
+
+def run(python: str, home: str, job: str, timeout: float) -> str:
+    variables = {name: value for name, value in os.environ.items() if not name.startswith(NOT_INHERITED)}
+    # A gateway that runs as a service may not have the `hermes` command on its PATH.
+    variables["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), variables.get("PATH", "")])
+    done = subprocess.run(
+        [python, "-P", "-m", "hmem.cli", "loop", "run", job, "--home", home],
+        env=variables,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=timeout,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    if done.returncode:
+        raise RuntimeError((done.stderr.strip().splitlines() or [f"exit code {done.returncode}."])[-1])
+    return done.stdout.strip()
