@@ -30,13 +30,23 @@ def write_atomic(path: Path, data: bytes, mode: int | None = None) -> None:
             file.flush()
             os.fsync(file.fileno())
         temporary.chmod(mode)
-        temporary.replace(target)
+        _replace(temporary, target)
     except BaseException as error:
         with contextlib.suppress(OSError):
             temporary.unlink()
         if isinstance(error, OSError):
             error.filename = str(path)
         raise
+
+
+def _replace(temporary: Path, target: Path) -> None:
+    # Windows refuses while any reader, a virus scanner included, has the target open.
+    for _ in range(20 if sys.platform == "win32" else 0):
+        with contextlib.suppress(PermissionError):
+            temporary.replace(target)
+            return
+        time.sleep(0.05)
+    temporary.replace(target)
 
 
 def sweep(path: Path) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
-from ..base.errors import HmemError, Refused, explain
+from ..base.errors import BadInput, HmemError, Refused, explain
 from . import database
 from .credentials import Credentials
 from .folder import Store
@@ -79,6 +79,9 @@ def find(store: Store, viewer: Viewer | None, name: str) -> Note:
             if len(matches) > 1:
                 raise Refused(f"{name!r} could be {' or '.join(card.path for card in matches[:5])}. Give the path.")
             return store.read(matches[0].path)
+    for card in cards(store, None) if viewer is None or viewer.is_owner else ():
+        if card.problem and f"/{card.path}".casefold().endswith((f"/{wanted}", f"/{wanted}.md")):
+            raise BadInput(card.problem)
     raise Refused(f"No note has the id, label, path or title {name!r}. `hmem search` finds notes by their words.")
 
 
