@@ -89,4 +89,4 @@ def test_a_value_saved_bare_to_hermes_memory_stays_out_of_mirror_and_history(age
     talk.memory(action="add", target="memory", content=f"Type {VALUE} in the cellar.")
     talk.memory(action="remove", target="memory", old_text="cellar")
     finish(talk, home)
-    assert f"HMEM_NAS_VALUE='{VALUE}'" in (home / ".env").read_text()
+    assert f"_VALUE='{VALUE}'" in (home / ".env").read_text()

@@ -110,6 +110,30 @@ def test_hermes_installs_the_plugin_and_its_command_line_runs_every_verb(hermes,
     assert {verb: answers[verb] for verb, text in expected.items() if text not in answers[verb]} == {}
 
 
+def test_compression_hands_the_essentials_to_the_summariser_and_recall_brings_the_fact_back(hermes, hmem, model):
+    hmem("install", "--provider")
+    model.play(lambda request: "Noted.")
+    hermes.python(
+        """
+        import sys
+        from run_agent import AIAgent
+        agent = AIAgent(base_url=sys.argv[1], api_key="unused", model="scripted", provider="custom", quiet_mode=True)
+        def filler(count, size):
+            texts = (f"Step {number}. " + "la " * size for number in range(count))
+            return [{"role": role, "content": text} for text in texts for role in ("user", "assistant")]
+        history = agent.run_conversation(sys.argv[2], conversation_history=filler(3, 1))["messages"] + filler(16, 1500)
+        history, _ = agent._compress_context(history, None, force=True)
+        assert sys.argv[2] not in str(history)
+        agent.run_conversation(sys.argv[3], conversation_history=history)
+        agent.shutdown_memory_provider(history)
+        """,
+        *(model.url, FACT, QUESTION),
+    )
+    (summariser,) = (request for request in model.requests if not request.tools)
+    assert FACT in summariser.user.partition("recalled-notes")[2]
+    assert FACT in model.requests[-1].user.partition("<recalled-notes>")[2]
+
+
 def test_one_gateway_keeps_users_groups_and_profiles_apart(hermes, hmem, home, model):
     work = home / "profiles" / "work"
     work.mkdir(parents=True)
@@ -122,7 +146,8 @@ def test_one_gateway_keeps_users_groups_and_profiles_apart(hermes, hmem, home, m
     item = hmem("remember", "--explicit", "Call the owner Captain.", "--json").json["id"]
     owner, guest = ({"user_id": user, "chat_id": user} for user in "12")
     others = {"guest": guest, "group": owner | {"chat_id": "-5", "chat_type": "group"}}
-    others["work"] = owner | {"profile": "work"}
+    # Given the same chat id, Hermes itself would resume the other profile's session.
+    others["work"] = owner | {"profile": "work", "chat_id": "11"}
 
     def reply(request):
         if request.body["messages"][-1]["role"] == "tool":

@@ -78,6 +78,9 @@ def _places(home: Home) -> list[Path]:
 
 def _read(path: Path) -> list[dict[str, Any]]:
     try:
+        # Anyone may put a file among the temporary ones.
+        if hasattr(os, "getuid") and path.stat().st_uid != os.getuid():
+            return []
         return [
             {key: str(fault[key]) for key in ("time", "step", "message")} for fault in json.loads(path.read_bytes())
         ]

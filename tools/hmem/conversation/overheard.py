@@ -58,7 +58,8 @@ class Overheard:
 
     def _learn(self, key: int, found: list[Secret]) -> None:
         with self._lock:
-            self._secrets.update({secret.value: secret for secret in found})
+            for secret in found:
+                self._secrets.setdefault(secret.value, secret)
             self._scanned.add(key)
 
 

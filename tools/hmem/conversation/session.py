@@ -192,9 +192,8 @@ class Conversation:
             self.overheard.glimpse(text)
 
     def _is_needless(self, in_context: set[str], hit: Hit) -> bool:
-        repeats_transcript = hit.source == summary.SOURCE and self.store.settings.capture_turns
         held = hit.id in in_context or _quoted(hit) in self._sent or hit.text in (self._prompt or "")
-        return held or repeats_transcript or mirror.is_copy(hit.source)
+        return held or is_search_only(self.store, hit)
 
     def _look_at_memory_files(self) -> None:
         """Hermes does not say which entry a write overwrote, so we must have seen the files before it."""
@@ -203,6 +202,11 @@ class Conversation:
             self._entries = {target: file.entries for target, file in memory_files.read_both(self.home).items()}
             if first and watch.unrecorded(self.store) is None:
                 self._write("watching Hermes's memory files", lambda: watch.observe(self.store, in_passing=True))
+
+
+def is_search_only(store: Store, hit: Hit) -> bool:
+    """Copies that no prompt needs: a mirrored entry, or a summary whose sentences are in a transcript too."""
+    return mirror.is_copy(hit.source) or (hit.source == summary.SOURCE and store.settings.capture_turns)
 
 
 def _quoted(hit: Hit) -> str:
