@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from ..setup import provider, skills
-from .common import Call, say, standard
+from ..tidy import blocks
+from .common import Call, has_terminal, say, standard
 
 
 @click.command()
@@ -43,8 +44,9 @@ def install(call: Call, with_provider: bool, replace: bool) -> None:
 
 
 @click.command()
+@click.option("--put-back/--no-put-back", default=None, help="Return what `tidy --index-only` moved to Hermes's files.")
 @standard
-def uninstall(call: Call) -> None:
+def uninstall(call: Call, put_back: bool | None) -> None:
     """Remove the skills and the provider that `hmem install` put in the Hermes home.
 
     The provider that was active before comes back. Skills that you edited stay, and so do your memory, notes and
@@ -55,6 +57,10 @@ def uninstall(call: Call) -> None:
       hmem uninstall
     """
     call.require_owner()
+    moved = blocks.moved(call.store)
+    if moved and put_back is None and has_terminal():
+        put_back = click.confirm("Put the facts that --index-only moved back into Hermes's files?", True, err=True)
+    returned = blocks.put_back(call.store) if moved and put_back else None
     plugin = provider.uninstall(call.store)
     outcomes = skills.uninstall(call.store)
 
@@ -63,8 +69,13 @@ def uninstall(call: Call) -> None:
         if plugin:
             _print_plugin(plugin)
             say(f"The memory provider is now {plugin['active'] or 'none'}. Your notes stay in {call.store.folder}.")
+        if returned:
+            say(f"Put {returned['entries']:,} entries back into Hermes's files.")
 
-    call.show({"skills": [outcome.as_json() for outcome in outcomes], "provider": plugin}, report)
+    call.show({"skills": [outcome.as_json() for outcome in outcomes], "provider": plugin, "put_back": returned}, report)
+    offer = "Facts that --index-only moved now reach no prompt. `hmem uninstall --put-back` returns them."
+    for warning in returned["warnings"] if returned else [offer] * bool(moved):
+        call.warn(warning)
 
 
 def _print_plugin(plugin: dict[str, Any]) -> None:

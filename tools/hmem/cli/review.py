@@ -13,6 +13,7 @@ from ..base.errors import BadInput, Refused
 from ..store import cards, tiers
 from ..store import review as reviewing
 from ..store.note import NOTE_LIMIT, REVIEWED_TIERS, Note
+from ..store.scope import SHARED
 from .common import Call, has_terminal, say, standard
 
 YES = click.option("--yes", is_flag=True, help="The user has said yes to this, in this conversation.")
@@ -29,9 +30,10 @@ KEYS = "[a]pprove  [r]eject  [s]kip  [q]uit "
 @click.option("--limit", type=click.IntRange(1, NOTE_LIMIT), metavar="N", help="Raise a reference block's limit.")
 @click.option("--source", default="command line", help="Where the fact came from, for the reviewer.")
 @click.option("--workspace", is_flag=True, help="Keep it to the repository around the current folder.")
+@click.option("--shared", is_flag=True, help="For everyone who talks to this profile, like Hermes's own two files.")
 @click.option("--again", is_flag=True, help="Reopen it if it was rejected.")
 @standard
-def capture(call: Call, text: str | None, file: Path | None, workspace: bool, **options: Any) -> None:
+def capture(call: Call, text: str | None, file: Path | None, workspace: bool, shared: bool, **options: Any) -> None:
     """Propose a block or a record. It is pending until approved.
 
     \b
@@ -40,11 +42,13 @@ def capture(call: Call, text: str | None, file: Path | None, workspace: bool, **
     """
     if (text is None) == (file is None):
         raise BadInput("Give the text with either --text or --file.")
+    if workspace and shared:
+        raise BadInput("Choose either --workspace or --shared.")
     if workspace and not call.viewer.workspace:
         raise BadInput("--workspace needs the current folder to be inside a git repository.")
     if file:
         text = decode(sys.stdin.buffer.read()).text if str(file) == "-" else read_text(file)
-    scope = call.viewer.local_scope if workspace else None
+    scope = call.viewer.local_scope if workspace else SHARED if shared else None
     show_candidate(call, reviewing.capture(call.store, call.viewer, text or "", scope=scope, **options))
 
 

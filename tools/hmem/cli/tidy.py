@@ -29,10 +29,13 @@ SECTIONS = {
     metavar="PERCENT",
     help="How full a file that is over 80% should end up.",
 )
+@click.option("--index-only", is_flag=True, help="Leave one index entry a file; the rest goes into system blocks.")
 @click.option("--save-plan", type=FILE, help="Write the plan as JSON, to edit.")
 @click.option("--plan", "plan_file", type=FILE, help="Use a saved plan instead of making one.")
 @standard
-def tidy(call: Call, apply: bool, target: int, save_plan: Path | None, plan_file: Path | None) -> None:
+def tidy(
+    call: Call, apply: bool, target: int, index_only: bool, save_plan: Path | None, plan_file: Path | None
+) -> None:
     """Make room by moving text, word for word, into notes.
 
     Also repairs encodings and separators and moves secrets to the env file. Changes nothing without --apply.
@@ -43,7 +46,8 @@ def tidy(call: Call, apply: bool, target: int, save_plan: Path | None, plan_file
       hmem tidy --apply
     """
     call.require_owner()
-    result = (run.apply if apply else run.preview)(call.store, target, plans.load(plan_file) if plan_file else None)
+    given = plans.load(plan_file) if plan_file else None
+    result = (run.apply if apply else run.preview)(call.store, target, given, index_only=index_only)
     if save_plan:
         plans.save(result.plan, save_plan)
     call.show(result.as_json(), lambda: _print(result, plan_file or save_plan))
@@ -62,6 +66,10 @@ def print_plan(result: run.Tidy) -> None:
             say(f"\n{heading}:", bold=True)
             for moved in steps:
                 _diff("-", moved.file, moved.text + (f"  ({moved.reason})" if moved.role == "blocked" else ""))
+    for move in result.moves:
+        say(f"\nInto the system block {move.block.get('label')}, which is in every prompt too:", bold=True)
+        for entry in move.entries:
+            _diff("-", move.file, entry)
     written = [
         (outcome.source.name, entry)
         for outcome in result.outcomes
@@ -92,7 +100,8 @@ def _print(result: run.Tidy, saved: Path | None) -> None:
     if result.change:
         say(f"Applied as change {result.change}; `hmem undo` takes it back. Hermes sees it from the next session.")
     elif result.steps:
-        say(f"Nothing has changed. To approve: hmem tidy --apply{f' --plan {shell_word(saved)}' if saved else ''}")
+        options = " --index-only" * bool(result.moves) + (f" --plan {shell_word(saved)}" if saved else "")
+        say(f"Nothing has changed. To approve: hmem tidy --apply{options}")
     else:
         say("Nothing to tidy.")
 

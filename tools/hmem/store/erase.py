@@ -37,6 +37,7 @@ class Erasure:
     note: Note
     ids: set[str]
     """The note's, and those of the versions that it replaced."""
+    spared: set[str]
     files: dict[str, str | None] = field(default_factory=dict)
     """Each file's text afterwards, or None if it goes."""
     still_in: list[str] = field(default_factory=list)
@@ -68,19 +69,16 @@ def plan(store: Store, viewer: Viewer, name: str) -> Erasure:
     note, live = _find(store, viewer, name, past)
     if not viewer.may_change(note.scope):
         raise Refused("Only the owner of this Hermes profile can erase a shared note.")
-    erasure = Erasure(note, _lineage(note, past) if live else {note.id})
+    # Erasing a draft or an old version must not gut the block that stands.
+    spared = {old.id for old in past if note.id in _lineage(old, past)} | {note.get("replaces")}
+    erasure = Erasure(note, _lineage(note, past) if live else {note.id}, spared, whole=_pattern(note.text))
     versions = [note, *(old for old in past if old.id in erasure.ids)]
-    # The text of a replaced version may live on, on purpose, in its successor.
-    successors = {old.id for old in past if note.id in _lineage(old, past)} - erasure.ids if not live else set()
-    erasure.whole = _pattern(note.text)
     remaining = {}
     for file, note_id, text in _live_files(store, viewer):
         if note_id in erasure.ids:
             erasure.files[file] = None
             continue
-        remaining[file] = erasure.blanked(file, text)
-        if remaining[file] != text and note_id in successors:
-            raise Refused(f"{file} still holds this text. Erase that note, or replace it first.")
+        remaining[file] = text if note_id and note_id in spared else erasure.blanked(file, text)
         if remaining[file] != text:
             erasure.files[file] = remaining[file]
     pieces = {span.text for version in versions for span in sentences.split(version.text)}
@@ -175,7 +173,11 @@ def _cleaned_record(erasure: Erasure, record: Record, viewer: Viewer) -> Record:
         if note and note.id in erasure.ids and note.scope in viewer.scopes:
             names.update((note.path, note.title))
             return None
-        if not snapshot or not (viewer.may_change(note.scope) if note else viewer.is_owner):
+        if (
+            not snapshot
+            or (note and note.id in erasure.spared)
+            or not (viewer.may_change(note.scope) if note else viewer.is_owner)
+        ):
             return snapshot
         text = erasure.blanked(name, snapshot.readable)
         return snapshot if text == snapshot.readable else Snapshot(text)
@@ -183,7 +185,6 @@ def _cleaned_record(erasure: Erasure, record: Record, viewer: Viewer) -> Record:
     files = [replace(f, before=cleaned(f.name, f.before), after=cleaned(f.name, f.after)) for f in record.files]
     summary = record.summary
     if record.audience == viewer.audience:
-        # An undo's summary repeats that of the change it undid.
         for name in sorted(names, key=len, reverse=True):
             summary = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", BLANK, summary)
         summary = erasure.blanked("", summary)

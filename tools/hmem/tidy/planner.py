@@ -27,7 +27,7 @@ REASONS = {
     "pointer": "it leads to moved notes",
     "blocked": "Hermes's filter keeps it from the prompt; reword it to bring it back",
 }
-POINTER = re.compile(rf"[/\\]{shelf.FOLDER}[/\\](?:memory|user)(?:-log)?\.md")
+POINTER = re.compile(rf"[/\\]{shelf.FOLDER}[/\\](?:memory|user)(?:-log)?\.md|\bmoved-(?:memory|user)\b")
 TIMETABLE = re.compile(r"\d:\d\d")
 
 

@@ -1,6 +1,6 @@
 """A tidy from start to end: shown, or applied as one change."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..base.errors import Refused
@@ -9,7 +9,7 @@ from ..store.change import Change, changing
 from ..store.credentials import AFTERCARE, Credentials
 from ..store.folder import Store
 from ..store.scope import SHARED
-from . import planner, proof, source
+from . import blocks, planner, proof, source
 from .outcome import Outcome, work_out
 from .plan import Plan
 
@@ -22,6 +22,7 @@ class Tidy:
     outcomes: list[Outcome]
     backups: dict[str, bytes]
     warnings: list[str]
+    moves: list[blocks.Move] = field(default_factory=list)
     change: str | None = None
 
     @property
@@ -35,7 +36,12 @@ class Tidy:
             for name in found.variables:
                 steps.append({"action": "secret", "file": found.name, "variable": name, "reason": "a secret value"})
         steps += [{"action": "secret", "file": name, "reason": "a secret value in a backup"} for name in self.backups]
-        return steps + [step.as_json() for step in self.plan.steps if not step.stays]
+        steps += [step.as_json() for step in self.plan.steps if not step.stays]
+        return steps + [
+            {"action": "block", "file": move.file, "text": entry, "to": move.block.get("label")}
+            for move in self.moves
+            for entry in move.entries
+        ]
 
     def as_json(self) -> dict[str, Any]:
         files = {outcome.source.file.target: outcome for outcome in self.outcomes}
@@ -50,14 +56,16 @@ class Tidy:
         }
 
 
-def preview(store: Store, target: int = DEFAULT_TARGET, plan: Plan | None = None) -> Tidy:
+def preview(store: Store, target: int = DEFAULT_TARGET, plan: Plan | None = None, *, index_only: bool = False) -> Tidy:
     """Writes nothing."""
-    return _prepare(store, Credentials(store.home), target, plan)
+    return _prepare(store, Credentials(store.home), target, plan, index_only)
 
 
-def apply(store: Store, target: int = DEFAULT_TARGET, plan: Plan | None = None) -> Tidy:
+def apply(store: Store, target: int = DEFAULT_TARGET, plan: Plan | None = None, *, index_only: bool = False) -> Tidy:
     with changing(store, "tidy", host=True) as change:
-        tidy = _prepare(store, change.credentials, target, plan)
+        tidy = _prepare(store, change.credentials, target, plan, index_only)
+        for move in tidy.moves:
+            change.write(move.block)
         for outcome in tidy.outcomes:
             _write(change, outcome)
         change.wanted.update({f"memories/{name}": data for name, data in tidy.backups.items()})
@@ -67,20 +75,23 @@ def apply(store: Store, target: int = DEFAULT_TARGET, plan: Plan | None = None) 
     return replace(tidy, warnings=warnings, change=change.record.id if change.record else None)
 
 
-def _prepare(store: Store, credentials: Credentials, target: int, given: Plan | None) -> Tidy:
+def _prepare(store: Store, credentials: Credentials, target: int, given: Plan | None, index_only: bool) -> Tidy:
     sources = source.load(store, credentials)
     plan = given or planner.make(store, sources, target)
     proof.check_plan(plan, sources)
     outcomes = [work_out(store, found, plan.steps) for found in sources.values()]
     outcomes, warnings = _filtered(store, outcomes)
-    proof.check_outcomes(plan, outcomes)
+    outcomes, moves = blocks.reduce(store, outcomes) if index_only else (outcomes, [])
+    proof.check_outcomes(plan, outcomes, [move.block for move in moves])
     for outcome in outcomes:
         if outcome.chars > (limit := outcome.source.file.limit) and outcome.changed:
             message = f"{outcome.source.name} would hold {outcome.chars:,} characters; its limit is {limit:,}."
             if any(step.to == outcome.source.name != step.file for step in plan.steps):
                 raise Refused(f"{message} Move more out of it, or send less there.")
             warnings.append(message)
-    return Tidy(plan, outcomes, source.cleaned_backups(store, credentials), plan.notes + warnings)
+    return Tidy(
+        plan, outcomes, source.cleaned_backups(store, credentials), ([] if index_only else plan.notes) + warnings, moves
+    )
 
 
 def _filtered(store: Store, outcomes: list[Outcome]) -> tuple[list[Outcome], list[str]]:
