@@ -20,6 +20,8 @@ TOKENIZER = "tokenizer.json"
 GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 """In order of preference."""
 LONGEST_INPUT = 256
+ENGLISH_VOCABULARY = 60_000
+"""A model with no more tokens than this knows only English, and finds all Chinese or Russian texts alike."""
 
 
 def chosen(store: Store) -> str:
@@ -59,6 +61,7 @@ class Model:
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(LONGEST_INPUT)
+        self.multilingual: bool = self._tokenizer.get_vocab_size() > ENGLISH_VOCABULARY
         self.identity = f"{graph}:{graph.stat().st_size}"
         """Vectors can be compared only if this is the same."""
 

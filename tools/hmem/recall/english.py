@@ -16,7 +16,7 @@ VAGUE_WORDS = frozenset(
     """get gets getting give go goes going make makes making take takes use uses used using need needs want wants know
     tell say says said mention mentioned mentions remind remember think thinks kind kinds type types sort thing things
     way ways like likely long often time times recently recent currently usually still supposed put keep let look see
-    find help good best new one""".split()  # noqa: SIM905
+    find help good best new one great nice cool sure fine try next continue""".split()  # noqa: SIM905
 )
 # Forms that no stemmer leads back to their base. Those that are as often another word (left, rose, lit) are omitted.
 _FORMS = """become became; begin began begun; bend bent; bite bitten; blow blew blown; break broke broken;
@@ -40,6 +40,7 @@ MONTHS = "january february march april may june july august september october no
 ROLES = frozenset({"user", "assistant", "system", "tool", "human", "agent"})
 """Speakers whose names are everyday words, and so no cue."""
 
+GREETING = re.compile(r"(?i)\bgood (?:morning|afternoon|evening|night)\b")
 ASKS_TIME = re.compile(r"^when\b|\b(?:how long|(?:what|which) (?:year|month|week|day|date|time))\b")
 ASKS_NAME = re.compile(r"\b(?:where|which|who|names?)\b")
 ASKS_NUMBER = re.compile(r"\bhow (?:many|much|long|old)\b")

@@ -1,30 +1,49 @@
 """Whether a passage is relevant enough to enter a prompt that did not ask for it."""
 
 from .index import PLACE_BITS
+from .query import FAINT
 from .ranking import Match, Ranking
 
-COVERAGE = 0.42
-"""The share of a sentence of the message, weighed by the rarity of its words, that a passage must hold."""
+NEEDED = 0.5
+"""The share of one sentence of the message, by the rarity of its words, that a passage must hold."""
+IN_TITLE, DISTINCTIVE, SEVERAL = 1.5, 1.6, 1.3
+"""What the share is multiplied by: for a word of the title, for a name or code, and for two words or more."""
+MEANING_FROM, MEANING_WORTH = 0.3, 2.5
+"""With a model, a cosine this far above the store's mean begins to add to the share."""
+COMMON = 3.0
+"""A word of less rarity, which is in about one passage of twenty, proves nothing on its own."""
 
 
 def clears(ranking: Ranking, key: int) -> bool:
-    if key in ranking.similarity.certain:
-        return True
     sentences = ranking.query.sentences
-    # One word of a longer message is too little to go on.
+    # A sentence of one word is too little to go on, unless it is all there is.
     chosen = [words for words in sentences if len(words) > 1] or sentences
-    return any(_coverage(ranking, key, words) >= COVERAGE for words in chosen)
+    share = max((_share(ranking, key, words) for words in chosen), default=0.0)
+    meaning = max(0.0, ranking.similarity.closest.get(key, 0.0) - MEANING_FROM) if chosen else 0.0
+    return share + MEANING_WORTH * meaning >= NEEDED
 
 
-def _coverage(ranking: Ranking, key: int, words: set[str]) -> float:
+def _share(ranking: Ranking, key: int, words: set[str]) -> float:
     is_turn = key >> PLACE_BITS not in ranking.standings
     matches = [match for match in ranking.matches if match.term.text in words and (match.term.topical or not is_turn)]
+    held = [(match, worth) for match in matches if (worth := _worth(ranking, match, key, is_turn))]
+    telling = [match for match, worth in held if match.term.weight > FAINT and worth >= ranking.related_worth]
+    if not telling or (len(telling) == 1 and not _suffices(ranking, telling[0], is_turn)):
+        return 0.0
     wanted = sum(match.rarity * (1.0 if match.keys else match.term.demand) for match in matches)
-    held = sum(match.rarity * _share(ranking, match, key, is_turn) for match in matches)
-    return held / wanted if wanted else 0.0
+    several = SEVERAL if sum(key in match.keys for match in telling) > 1 else 1.0
+    return several * sum(match.rarity * worth for match, worth in held) / wanted if wanted else 0.0
 
 
-def _share(ranking: Ranking, match: Match, key: int, is_turn: bool) -> float:
+def _suffices(ranking: Ranking, only: Match, is_turn: bool) -> bool:
+    """Talk has every plain word somewhere, so one is enough only in a note, or with the speaker named."""
+    if is_turn and not (only.term.distinctive or ranking.query.speakers):
+        return False
+    return only.rarity >= COMMON * only.term.weight or len(only.keys) <= 3
+
+
+def _worth(ranking: Ranking, match: Match, key: int, is_turn: bool) -> float:
     if key in match.keys or (is_turn and key - 1 in match.leads):
-        return 1.0
+        titled = not is_turn and key in match.leads
+        return (IN_TITLE if titled else 1.0) * (DISTINCTIVE if match.term.distinctive else 1.0)
     return ranking.related_worth if key in match.related else 0.0

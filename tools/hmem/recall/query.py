@@ -38,6 +38,8 @@ class Term(NamedTuple):
     weight: float = 1.0
     demand: float = 1.0
     """The share of its weight that counts against a hit when nothing in the store has the term."""
+    distinctive: bool = False
+    """Written as a name, a number or a code."""
     topical: bool = True
     """False for a speaker's name or a date: a turn is matched by who said it and when, not by these words."""
 
@@ -66,7 +68,8 @@ def parse(text: str, speakers: Collection[str]) -> Query:
     text = text.encode("utf-8", "replace").decode()
     lowered = text.lower().strip()
     spoken = tuple(sorted(language.name for language in detect(text).values()))
-    sentences = [list(_terms(sentence, _small_words(spoken))) for sentence in _SENTENCE_END.split(text)]
+    topic = english.GREETING.sub("", text)
+    sentences = [list(_terms(sentence, _small_words(spoken))) for sentence in _SENTENCE_END.split(topic)]
     found = {term.text: term for sentence in sentences for term in sentence}
     found = found or {word: Term(word, FAINT) for word in terms.of(text)}
 
@@ -102,14 +105,18 @@ def _small_words(spoken: tuple[str, ...]) -> frozenset[str]:
 
 
 def _terms(sentence: str, small: frozenset[str]) -> Iterator[Term]:
-    for run, word in terms.chunks(sentence):
+    # Capitals say nothing in German, or where every word has one.
+    plain_case = "und" not in small and not sentence.istitle() and not sentence.isupper()
+    for at, (run, word) in enumerate(terms.chunks(sentence)):
         if run:
             yield from _unspaced(run, small)
             continue
         whole, *parts = terms.spellings(word)
         if whole not in small or (len(word) > 1 and word.isupper() and not sentence.isupper()):
+            coded = len(word) > 2 and not word.isalpha() and not word.replace("-", "").isalpha()
+            named = plain_case and not word[0 if at else 1 :].islower() and word.isalpha() and len(word) > 1
             vague = whole in english.VAGUE_WORDS
-            yield Term(whole, FAINT if vague else 1.0, FAINT if parts else 1.0)
+            yield Term(whole, FAINT if vague else 1.0, FAINT if parts else 1.0, coded or named)
         yield from (Term(part, min(1.0, 1.5 / len(parts))) for part in parts if part not in small)
 
 

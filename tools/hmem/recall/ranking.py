@@ -74,9 +74,8 @@ class Similarity:
 
     of: dict[int, float] = field(default_factory=dict)
     """In standard deviations above the mean; those below it are left out."""
-    closest: list[int] = field(default_factory=list)
-    certain: set[int] = field(default_factory=set)
-    """So alike that shared words are not needed."""
+    closest: dict[int, float] = field(default_factory=dict)
+    """The few best, each with its cosine less the mean."""
 
 
 @dataclass

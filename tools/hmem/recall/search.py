@@ -106,7 +106,8 @@ def rank(
         from . import vectors
 
         vectors.catch_up(db, model, EMBEDDING_SECONDS)
-        similarity = vectors.similarity(view, model, query.subject)
+        if query.english or model.multilingual:
+            similarity = vectors.similarity(view, model, query.subject)
     return Ranking(view, query, similarity, count)
 
 

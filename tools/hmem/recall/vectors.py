@@ -20,8 +20,6 @@ KEPT = 400
 """The most passages whose similarity is passed on; the rest count as average."""
 LEAST_COSINE = 0.15
 LEAST_SPREAD = 0.05
-CERTAIN_MARGIN = 0.42
-"""How far above the store's mean cosine a passage must be to enter a prompt on its meaning alone."""
 
 
 class Matrix(NamedTuple):
@@ -74,11 +72,11 @@ def similarity(view: View, model: Model, text: str) -> Similarity:
     margins = cosines - cosines.mean()
     best = numpy.argsort(-cosines)[:KEPT]
     above = best[margins[best] >= 0]
+    closest = best[cosines[best] >= LEAST_COSINE][:CLOSEST]
     deviations = margins[above] / max(float(cosines.std()), LEAST_SPREAD)
     return Similarity(
         dict(zip(keys[above].tolist(), deviations.tolist(), strict=True)),
-        keys[best[cosines[best] >= LEAST_COSINE][:CLOSEST]].tolist(),
-        set(keys[best[margins[best] >= CERTAIN_MARGIN]].tolist()),
+        dict(zip(keys[closest].tolist(), margins[closest].tolist(), strict=True)),
     )
 
 
