@@ -32,6 +32,8 @@ COMMANDS = {
     "search": "search:search",
     "remember": "remember:remember",
     "import": "importing:import_",
+    "projects": "projects:projects",
+    "sync": "sync:sync",
     "task": "task:task",
     "loop": "loop:loop",
     "install": "install:install",

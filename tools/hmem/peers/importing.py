@@ -19,6 +19,8 @@ IMPORTERS = {
     "transcript": "transcript:bring",
     "holographic": "holographic:bring",
     "omh": "omh_import:bring",
+    "basic-memory": "basic_memory:bring",
+    "mempalace": "mempalace:bring",
 }
 
 

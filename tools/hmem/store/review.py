@@ -94,11 +94,12 @@ def pending(store: Store, viewer: Viewer) -> list[Note]:
     return sorted((note for note in notes if viewer.may_change(note.scope)), key=lambda note: note.get("created"))
 
 
-def queue(store: Store, viewer: Viewer) -> list[dict[str, Any]]:
-    """Each candidate with its source, its diff and its look-alikes, fit to print."""
+def queue(store: Store, viewer: Viewer, only: str | None = None) -> list[dict[str, Any]]:
+    """Each candidate with its source, its diff and its look-alikes, fit to print. `only` picks one by id."""
     from .cards import describe
 
-    waiting = [(note, target_of(store, viewer, note)) for note in pending(store, viewer)]
+    cards = catalog.cards(store, viewer)
+    waiting = [(note, _target(store, cards, note)) for note in pending(store, viewer) if only in (None, note.id)]
     return describe(store, viewer, [(note, old, digest(note, old)) for note, old in waiting])
 
 
@@ -109,7 +110,7 @@ def approve(store: Store, viewer: Viewer, id: str, *, by: str, shown: str | None
         if note.status == "rejected":
             raise Refused(f"{note.id} was rejected. To reopen it, capture its text with --again.")
         if note.status == "pending":
-            old = target_of(store, viewer, note)
+            old = _target(store, catalog.cards(store, viewer), note)
             if digest(note, old) != (shown or note.get("digest")):
                 raise Refused(
                     f"{note.id}, or what it replaces, is not as it was {'shown' if shown else 'captured'}. "
@@ -145,9 +146,9 @@ def candidate(store: Store, viewer: Viewer, name: str) -> Note:
     return note
 
 
-def target_of(store: Store, viewer: Viewer, note: Note) -> Note | None:
+def _target(store: Store, visible: list[catalog.Card], note: Note) -> Note | None:
     """The approved note that this candidate would replace or remove, as things stand now."""
-    cards = [card for card in catalog.cards(store, viewer) if card.status == "approved" and card.scope == note.scope]
+    cards = [card for card in visible if card.status == "approved" and card.scope == note.scope]
     named, label = note.get("removes") or note.get("replaces"), note.get("label").casefold()
     found = [card for card in cards if card.id == named] or [card for card in cards if label and card.label == label]
     return store.read(found[0].path) if found else None
@@ -252,7 +253,7 @@ def _promote(change: Change, note: Note, old: Note | None, decision: dict[str, A
         cleared = dict.fromkeys(("priority", "limit", "label"))
         kept = {"created": old.get("created") or None, "modified": clock.stamp(), "replaces": old.id}
         placed = old.with_meta(**cleared | placed.meta | kept).with_body(note.body)
-    if old and old.tier == note.tier:
+    if old and (old.tier, old.title) == (note.tier, note.title):
         path = old.path
     elif old or note.path.startswith(f"{FOLDER}/"):
         path = change.free_path(tiers.FOLDERS[note.tier], note.title)

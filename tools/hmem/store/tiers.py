@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from ..base.errors import Refused
 from ..host.config import PROVIDER
 from ..host.home import Home
-from . import catalog
 from .folder import Store
 from .note import Note, slug
 from .scope import OWNER, SHARED, Viewer
@@ -23,7 +22,7 @@ CHOICES = {
 
 def approved(store: Store, viewer: Viewer, tier: str) -> list[Note]:
     """In the order of their labels, so that a prompt stays the same from one session to the next."""
-    return sorted(catalog.notes(store, viewer, (tier,), "approved"), key=lambda note: (label_of(note), note.path))
+    return sorted(_approved(store, viewer, tier), key=lambda note: (label_of(note), note.path))
 
 
 def why_not_injected(home: Home) -> str | None:
@@ -75,8 +74,13 @@ def check_budget(blocks: list[Note], added: Note) -> None:
 
 def system_blocks(store: Store, *, without: Note | None = None) -> list[Note]:
     """The approved ones of every scope: a shared block has to fit beside each audience's own."""
-    blocks = catalog.notes(store, None, ("system",), "approved")
-    return [block for block in blocks if not without or block.path != without.path]
+    return [block for block in _approved(store, None, "system") if not without or block.path != without.path]
+
+
+def _approved(store: Store, viewer: Viewer | None, tier: str) -> list[Note]:
+    from . import catalog  # `hmem route` needs only the limits, and starts sooner without SQLite
+
+    return catalog.notes(store, viewer, (tier,), "approved")
 
 
 def _seen_with(scope: str) -> set[str]:

@@ -1,0 +1,34 @@
+"""Other tools' SQLite and JSON files, only ever read."""
+
+import contextlib
+import json
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..base.errors import BadInput
+
+
+def rows(file: Path, query: str, tool: str) -> Iterator[Any]:
+    """Nothing if there is no such file."""
+    if not file.is_file():
+        return
+    file = file.resolve()
+    logged = any(Path(f"{file}{suffix}").exists() for suffix in ("-wal", "-journal"))
+    # Even a reader creates files beside a database, unless it is told that nobody is writing.
+    address = f"{file.as_uri()}?mode=ro&immutable={int(not logged)}"
+    try:
+        with contextlib.closing(sqlite3.connect(address, uri=True)) as database:
+            database.text_factory = lambda data: data.decode("utf-8", "replace")
+            yield from database.execute(query)
+    except sqlite3.Error as error:
+        raise BadInput(f"{file} cannot be read as {tool}'s database: {error}.") from None
+
+
+def mapping(text: str) -> dict[str, Any]:
+    """Empty unless the text is a JSON object."""
+    with contextlib.suppress(ValueError, TypeError, RecursionError):
+        if isinstance(data := json.loads(text), dict):
+            return data
+    return {}
