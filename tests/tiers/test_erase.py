@@ -62,6 +62,13 @@ def test_a_replaced_version_is_erased_alone(hmem, home, keep):
     assert hmem("read", "health", "--json").json["text"] == "The pharmacy is on Elm Street."
 
 
+def test_a_replaced_record_leaves_no_words_in_a_file_name(hmem, home, keep):
+    old = keep(FACT)
+    keep("No appointments at present.", "--replaces", old)
+    assert hmem("erase", old, "--yes").code == 0
+    assert traces(home) == []
+
+
 def test_erasing_a_candidate_spares_the_block_it_would_replace(hmem, keep):
     keep(f"{FACT} The pharmacy is on Elm Street.", "--label", "health")
     name = hmem("capture", "--label", "health", "--text", FACT, "--json").json["id"]
@@ -70,7 +77,7 @@ def test_erasing_a_candidate_spares_the_block_it_would_replace(hmem, keep):
 
 
 def test_a_deleted_note_is_erased_from_history(hmem, home):
-    name = hmem("write", "Quillon", "--content", FACT, "--json").json["id"]
+    name = hmem("write", "Quillon", "--text", FACT, "--json").json["id"]
     hmem("move", name, "people")
     hmem("delete", name)
     hmem("undo")

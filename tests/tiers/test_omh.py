@@ -74,6 +74,20 @@ def test_status_and_audit_flag_what_no_model_sees(hmem, omh_store):
         assert "Tr0ub4dor" not in output
 
 
+@pytest.mark.parametrize(
+    ("text", "command", "warning"),
+    [
+        ("The club secretary sits in room 4.", "capture", "redact"),
+        ("The temp folder is small.", "capture", "holds back"),
+        ("The archive holds maps. " * 11, "block-set", "would cut"),
+    ],
+)
+def test_route_warns_of_what_omh_would_do(hmem, text, command, warning):
+    advice = hmem("route", "--text", text, "--frequency", "occasional", "--store", "omh", "--json").json
+    assert advice["command"].startswith(f"omh memory {command} ")
+    assert warning in advice["warnings"][0]
+
+
 def run_routed(hmem, text, frequency):
     advice = hmem("route", f"--text={text}", "--frequency", frequency, "--store", "omh", "--json").json
     done = subprocess.run(["sh", "-c", advice["command"]], capture_output=True, encoding="utf-8", check=True)

@@ -51,6 +51,7 @@ def test_a_rejection_stands_until_it_is_reopened(hmem):
     name = hmem("capture", "--text", FACT, "--json").json["id"]
     assert [hmem("reject", name, "--json").json["changed"] for _ in range(2)] == [True, False]
     assert hmem("approve", name, "--yes").code == 1
+    assert hmem("search", "Larkspur staging port", "--prefetch", "--json").json["hits"] == []
     assert hmem("capture", "--text", FACT, "--again", "--json").json["status"] == "pending"
     assert hmem("approve", name, "--yes").code == 0
 

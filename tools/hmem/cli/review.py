@@ -97,7 +97,7 @@ def approve(call: Call, name: str, yes: bool, delegated: bool, digest: str | Non
     note = reviewing.candidate(call.store, call.viewer, name)
     if not yes:
         require_terminal("Approval")
-        for item in (item for item in reviewing.queue(call.store, call.viewer) if item["id"] == note.id):
+        for item in reviewing.queue(call.store, call.viewer, note.id):
             _print_item(item, err=True)
             confirm("Approve it?")
             digest = digest or item["digest"]
@@ -163,7 +163,7 @@ def _print_queue(call: Call, items: list[dict[str, Any]], *, walk: bool) -> None
 
 def _decide(call: Call, name: str) -> bool:
     """False to stop. The item is read afresh, since the last decision may have changed its diff."""
-    for item in (item for item in reviewing.queue(call.store, call.viewer) if item["id"] == name):
+    for item in reviewing.queue(call.store, call.viewer, name):
         _print_item(item)
         click.echo(KEYS, nl=False)
         key = ""

@@ -13,7 +13,7 @@ from ..host.home import Home
 from ..store import tiers
 from ..store.credentials import Credentials
 from ..text import routing
-from . import omh
+from ..text.secrets import Secret
 
 STORES = ("hmem", "builtin", "holographic", "omh")
 
@@ -59,8 +59,6 @@ def _tool(destination: str, name: str, arguments: dict[str, str]) -> Destination
 
 
 def _secret(home: Home, credentials: Credentials, text: str, sensitive: bool) -> Destination:
-    from ..text.secrets import Secret
-
     # Text marked as sensitive may be the bare value, so none of it is repeated, not even in a name.
     found = [Secret(0, len(text), text, "")] if sensitive else credentials.find(text)
     names = dict.fromkeys(credentials.name(secret) for secret in found)
@@ -97,6 +95,8 @@ def _on_demand(home: Home, kind: str, text: str, store: str) -> Destination:
 
 
 def _omh(kind: str, text: str) -> Destination:
+    from . import omh
+
     warnings = omh.filter_warnings(text)
     if kind == "reference" and len(text) <= omh.RECORD_LIMIT:
         if word := omh.REDACTED_FOR.search(text):

@@ -23,6 +23,8 @@ class Move:
     file: str
     entries: list[str]
     block: Note
+    old_index: list[str]
+    """Our earlier index entry, which the new one replaces."""
 
 
 def reduce(store: Store, outcomes: list[Outcome]) -> tuple[list[Outcome], list[Move]]:
@@ -37,13 +39,13 @@ def reduce(store: Store, outcomes: list[Outcome]) -> tuple[list[Outcome], list[M
     for outcome in outcomes:
         name = outcome.source.name
         old = next((block for block in blocks if block.get(ORIGIN) == name and block.scope == SHARED), None)
-        leaving = [entry for entry in outcome.entries if not (old and _points_to(entry, old))]
-        if leaving:
+        old_index = [entry for entry in outcome.entries if old and _points_to(entry, old)]
+        if leaving := [entry for entry in outcome.entries if entry not in old_index]:
             block = _extended(outcome, old or _new_block(store, outcome), leaving)
             blocks = [other for other in blocks if other is not old]
             _check(store, block, blocks, leaving)
             blocks.append(block)
-            moves.append(Move(name, leaving, block))
+            moves.append(Move(name, leaving, block, old_index))
             outcome = replace(outcome, kept=[_index_entry(store, outcome, block)], index=None)
         reduced.append(outcome)
     return reduced, moves

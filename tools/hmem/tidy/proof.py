@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from ..base.decoding import BOM
 from ..base.errors import Refused
 from ..host import memory_files
-from ..store.note import Note
 from ..text import likeness, sentences
 from .outcome import Outcome, by_entry
 from .plan import Plan, Step
@@ -30,10 +29,10 @@ def check_plan(plan: Plan, sources: dict[str, Source]) -> None:
             _check_merge(step, [other for other in plan.steps if other.id == step.into])
 
 
-def check_outcomes(plan: Plan, outcomes: list[Outcome], blocks: Sequence[Note] = ()) -> None:
+def check_outcomes(plan: Plan, outcomes: list[Outcome], elsewhere: Sequence[str] = ()) -> None:
     """Looks for the text in what would be written, trusting none of the code that put it there."""
     notes = [note.body for outcome in outcomes for note in (outcome.shelves.facts, outcome.shelves.logs) if note]
-    notes += [block.body for block in blocks]
+    notes += elsewhere
     written = _squeezed(" ".join([*(entry for outcome in outcomes for entry in outcome.entries), *notes]))
     for step in plan.steps:
         for sentence in sentences.split(step.text):

@@ -82,7 +82,7 @@ def _prepare(store: Store, credentials: Credentials, target: int, given: Plan | 
     outcomes = [work_out(store, found, plan.steps) for found in sources.values()]
     outcomes, warnings = _filtered(store, outcomes)
     outcomes, moves = blocks.reduce(store, outcomes) if index_only else (outcomes, [])
-    proof.check_outcomes(plan, outcomes, [move.block for move in moves])
+    proof.check_outcomes(plan, outcomes, [text for move in moves for text in (move.block.body, *move.old_index)])
     for outcome in outcomes:
         if outcome.chars > (limit := outcome.source.file.limit) and outcome.changed:
             message = f"{outcome.source.name} would hold {outcome.chars:,} characters; its limit is {limit:,}."
