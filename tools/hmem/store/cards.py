@@ -12,6 +12,7 @@ from .credentials import Credentials
 from .folder import Store
 from .note import REVIEWED_TIERS, Note
 from .scope import Viewer
+from .sharing import arrivals
 
 NEAREST = 12
 """How many stored texts, by words in common, are compared closely with one candidate."""
@@ -39,7 +40,7 @@ def describe(store: Store, viewer: Viewer, waiting: list[tuple[Note, Note | None
                 "chars": len(note.text),
                 "limit": tiers.limit_of(note),
                 "replaces": old.id if old else None,
-                "diff": _diff(mask(old.text), mask(note.text)) if old else "",
+                "diff": _diff(*map(mask, _compared(note, old))),
                 "similar": [like | {"text": mask(like["text"])} for like in _look_alikes(note.text, others)],
                 "edited": digest != note.get("digest"),
                 "digest": digest,
@@ -52,7 +53,7 @@ def staged_writes(store: Store, viewer: Viewer) -> list[dict[str, Any]]:
     """Hermes's own queue in the same form. It is decided there, with the commands in `decide_with`."""
     mask = Credentials(store.home).mask
     items = []
-    for write in staged.writes(store.home) if viewer.is_owner else ():
+    for write in staged.writes(store.home) if viewer.is_owner and not store.project else ():
         entries = memory_files.read(store.home, write.target).entries
         # Hermes replaces or removes the whole entry that holds `old_text`.
         old = [next((e for e in entries if op.old_text in e), op.old_text) for op in write.operations if op.old_text]
@@ -73,6 +74,13 @@ def staged_writes(store: Store, viewer: Viewer) -> list[dict[str, Any]]:
             }
         )
     return items
+
+
+def _compared(note: Note, old: Note | None) -> tuple[str, str]:
+    """What a sync brought is shown whole, since its frontmatter is somebody else's too."""
+    if arrival := arrivals.of(note):
+        return arrivals.shown(note, arrival, old)
+    return (old.text, note.text) if old else ("", "")
 
 
 def _stored(store: Store, viewer: Viewer) -> list[tuple[str, str]]:

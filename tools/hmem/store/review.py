@@ -16,6 +16,7 @@ from .change import Change, changing
 from .folder import Store
 from .note import REVIEWED_TIERS, Note, slug
 from .scope import Viewer
+from .sharing import arrivals
 
 FOLDER = "review"
 LABEL = re.compile(r"\w[\w.-]{0,62}")
@@ -90,7 +91,7 @@ def propose_removal(store: Store, viewer: Viewer, note: Note, *, source: str) ->
 
 def pending(store: Store, viewer: Viewer) -> list[Note]:
     """The candidates that this viewer may decide, oldest first."""
-    notes = catalog.notes(store, viewer, REVIEWED_TIERS, "pending")
+    notes = filter(_is_reviewed, catalog.notes(store, viewer, (*REVIEWED_TIERS, "note"), "pending"))
     return sorted((note for note in notes if viewer.may_change(note.scope)), key=lambda note: note.get("created"))
 
 
@@ -118,6 +119,7 @@ def approve(store: Store, viewer: Viewer, id: str, *, by: str, shown: str | None
                 )
             note = _promote(change, note, old, {"approved_by": by, "approved_at": clock.stamp(), "digest": None})
             change.summary = f"Approved {_described(note)}"
+    arrivals.record(change, note)
     return _decision(change, note, "approved")
 
 
@@ -140,7 +142,7 @@ def candidate(store: Store, viewer: Viewer, name: str) -> Note:
     if len(waiting) > 1:
         raise Refused(f"{name!r} could be {' or '.join(note.id for note in waiting)}. Give the id.")
     note = waiting[0] if waiting else catalog.find(store, viewer, name)
-    if note.tier not in REVIEWED_TIERS:
+    if not _is_reviewed(note):
         raise Refused(f"{note.path} is not up for review. `hmem capture` proposes a block or a record.")
     _require_right(viewer, note.scope)
     return note
@@ -148,6 +150,8 @@ def candidate(store: Store, viewer: Viewer, name: str) -> Note:
 
 def _target(store: Store, visible: list[catalog.Card], note: Note) -> Note | None:
     """The approved note that this candidate would replace or remove, as things stand now."""
+    if arrival := arrivals.of(note):
+        return arrivals.target(store, arrival)
     cards = [card for card in visible if card.status == "approved" and card.scope == note.scope]
     named, label = note.get("removes") or note.get("replaces"), note.get("label").casefold()
     found = [card for card in cards if card.id == named] or [card for card in cards if label and card.label == label]
@@ -158,6 +162,7 @@ def digest(note: Note, old: Note | None) -> str:
     """Covers all that a reviewer decides on: the text, where it goes, and what it displaces."""
     keys = ("label", "priority", "limit", "removes")
     facts = [note.text, note.tier, note.scope, *map(note.get, keys), old and [old.id, old.text]]
+    facts += arrivals.of(note) or ()
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
 
 
@@ -177,6 +182,11 @@ def _cleaned(text: str, tier: str | None, label: str | None) -> str:
     if label is not None and not (LABEL.fullmatch(label) and label == label.casefold()):
         raise BadInput("A label is up to 63 lower-case letters, digits, dots, hyphens and underscores.")
     return text
+
+
+def _is_reviewed(note: Note) -> bool:
+    """A plain note is reviewed too when it comes from a project's remote."""
+    return note.tier in REVIEWED_TIERS or arrivals.of(note) is not None
 
 
 def _require_right(viewer: Viewer, scope: str) -> None:
@@ -237,6 +247,10 @@ def _file(change: Change, note: Note, old: Note | None) -> Note:
 
 
 def _promote(change: Change, note: Note, old: Note | None, decision: dict[str, Any]) -> Note:
+    if arrival := arrivals.of(note):
+        if not note.get("removes"):
+            _check_room(change.store, note, old)
+        return arrivals.accept(change, note, arrival, decision)
     if note.get("removes"):
         if old:
             change.remove(old.path)

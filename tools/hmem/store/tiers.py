@@ -6,12 +6,12 @@ from ..base.errors import Refused
 from ..host.config import PROVIDER
 from ..host.home import Home
 from .folder import Store
-from .note import Note, slug
+from .note import NOTE_LIMIT, Note, slug
 from .scope import OWNER, SHARED, Viewer
 
-LIMITS = {"system": 5800, "reference": 5000, "record": 240}
+LIMITS = {"system": 5800, "reference": 5000, "record": 240, "note": NOTE_LIMIT}
 SYSTEM_BUDGET = 6000
-NAMES = {"system": "system block", "reference": "reference block", "record": "record"}
+NAMES = {"system": "system block", "reference": "reference block", "record": "record", "note": "note"}
 FOLDERS = {"system": "system", "reference": "reference", "record": "records"}
 CHOICES = {
     "system": "Split it, or capture the part that is not needed every turn with --tier reference.",

@@ -11,7 +11,8 @@ import sys
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from ...base.errors import Refused
+from ...base.errors import BadInput, HmemError, Refused
+from ...base.files import locked
 from ..change import Change
 from ..folder import Store
 from ..note import REVIEWED_TIERS, WINDOWS_DEVICES, Note
@@ -40,7 +41,7 @@ def candidate(path: str, theirs: Note | None, ours: Note | None) -> Note:
     about = theirs or ours or Note.parse(path, "")
     arrival = Arrival(path, form.version(theirs) or "", form.version(ours) or "", theirs.header if theirs else "")
     reviewed = about.tier in REVIEWED_TIERS
-    shown = {key: about.get(key) or None for key in (("label", "limit", "priority") if reviewed else ("priority",))}
+    visible = {key: about.get(key) or None for key in (("label", "limit", "priority") if reviewed else ("priority",))}
     name = "s" + hashlib.sha256("\n".join(arrival).encode()).hexdigest()[:10]
     return Note.new(
         "",
@@ -51,7 +52,7 @@ def candidate(path: str, theirs: Note | None, ours: Note | None) -> Note:
         tier=about.tier if reviewed else "note",
         status="pending",
         arrival=arrival._asdict(),
-        **(shown if theirs else {"removes": about.id}),
+        **(visible if theirs else {"removes": about.id}),
     )
 
 
@@ -71,13 +72,23 @@ def check_place(store: Store, path: str) -> None:
 
 
 def target(store: Store, arrival: Arrival) -> Note | None:
-    return store.read(arrival.path) if store.exists(arrival.path) else None
+    """None also if it has become unreadable: that must not stop the review of the others."""
+    with contextlib.suppress(HmemError, OSError):
+        return store.read(arrival.path)
+    return None
+
+
+def shown(note: Note, arrival: Arrival, old: Note | None) -> tuple[str, str]:
+    """The file before and after, for a reviewer."""
+    with contextlib.suppress(BadInput):
+        old = old and form.shared(old)
+    return old.render() if old else "", Note(arrival.path, arrival.header, note.body, {}).render()
 
 
 def accept(change: Change, note: Note, arrival: Arrival, decision: dict[str, Any]) -> Note:
     """Put the candidate in its place. Returns it as decided."""
     check_place(change.store, arrival.path)
-    old = target(change.store, arrival)
+    old = change.store.read(arrival.path) if change.store.exists(arrival.path) else None
     if (form.version(old) or "") != arrival.over:
         raise Refused(f"{arrival.path} has changed here since this arrived. Run `hmem sync`, which keeps both texts.")
     change.remove(note.path)
@@ -91,10 +102,10 @@ def accept(change: Change, note: Note, arrival: Arrival, decision: dict[str, Any
     return note.with_meta(**decision).at(arrival.path)
 
 
-def record(change: Change, arrival: Arrival) -> None:
-    """After the commit. Without this entry the next sync merely sees a conflict, if the note is edited first."""
-    if change.record:
-        ledger = Ledger.read(change.store)
-        ledger.approve(arrival.path, arrival.version or None, change.record.id)
-        with contextlib.suppress(OSError):
+def record(change: Change, note: Note) -> None:
+    """Call after an approval. If this is missed and the note is then edited, the next sync merely sees a conflict."""
+    if change.record and (arrival := of(note)):
+        with contextlib.suppress(OSError), locked(change.store.lock_path):
+            ledger = Ledger.read(change.store)
+            ledger.approve(arrival.path, arrival.version or None, change.record.id)
             ledger.save()
