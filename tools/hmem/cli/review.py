@@ -14,7 +14,7 @@ from ..store import cards, tiers
 from ..store import review as reviewing
 from ..store.note import NOTE_LIMIT, REVIEWED_TIERS, Note
 from ..store.scope import SHARED
-from .common import Call, has_terminal, say, standard
+from .common import Call, has_terminal, project_option, say, standard
 
 YES = click.option("--yes", is_flag=True, help="The user has said yes to this, in this conversation.")
 DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -64,8 +64,9 @@ def show_candidate(call: Call, note: Note) -> None:
 
 @click.command()
 @click.option("--list", "only_list", is_flag=True, help="Print the queue and ask nothing.")
+@project_option
 @standard
-def review(call: Call, only_list: bool) -> None:
+def review(call: Call, only_list: bool, project: str | None) -> None:
     """Show what waits for approval, and Hermes's own staged writes.
 
     In a terminal, decide each with one key: a approves, r rejects, s skips, q quits.
@@ -74,6 +75,7 @@ def review(call: Call, only_list: bool) -> None:
     Example:
       hmem review
     """
+    call.store = call.project(project)
     items = reviewing.queue(call.store, call.viewer) + cards.staged_writes(call.store, call.viewer)
     walk = has_terminal() and sys.stdout.isatty() and not only_list
     call.show({"items": items}, lambda: _print_queue(call, items, walk=walk))
@@ -86,14 +88,16 @@ def review(call: Call, only_list: bool) -> None:
     "--delegated", is_flag=True, help="With --yes: the user left approval to the agent for this conversation."
 )
 @click.option("--digest", help="Approve it only as `hmem review` showed it under this digest.")
+@project_option
 @standard
-def approve(call: Call, name: str, yes: bool, delegated: bool, digest: str | None) -> None:
+def approve(call: Call, name: str, yes: bool, delegated: bool, digest: str | None, project: str | None) -> None:
     """Approve a candidate. Needs a terminal or --yes.
 
     \b
     Example:
       hmem approve m3f9c2a71be --yes
     """
+    call.store = call.project(project)
     note = reviewing.candidate(call.store, call.viewer, name)
     if not yes:
         require_terminal("Approval")
@@ -108,14 +112,16 @@ def approve(call: Call, name: str, yes: bool, delegated: bool, digest: str | Non
 @click.command()
 @click.argument("name", metavar="ID")
 @click.option("--yes", is_flag=True, hidden=True, expose_value=False)
+@project_option
 @standard
-def reject(call: Call, name: str) -> None:
+def reject(call: Call, name: str, project: str | None) -> None:
     """Reject a candidate. It is kept, but never recalled or proposed again.
 
     \b
     Example:
       hmem reject m3f9c2a71be
     """
+    call.store = call.project(project)
     _show_decision(call, reviewing.reject(call.store, call.viewer, name, by=decider(asked=has_terminal())))
 
 
