@@ -180,18 +180,18 @@ def test_template_debris_is_a_note(case, found):
     assert "**Nickname:**" in [places(f)[0][2] for f in found("separator") if f["severity"] == "note"]
 
 
-@pytest.mark.parametrize("recorded", [True, False])
-def test_a_sudden_shrink_warns_until_the_remedy_undoes_it(recorded, home, hmem, found):
+def test_a_sudden_shrink_warns_until_the_remedy_undoes_it(home, hmem, found):
     entries, store = HEALTHY["praxis"], Store.open(Home(home))
     write_entries(home, *entries)
     watch.observe(store)
     write_entries(home, *entries[:-1])
     assert found("capacity") == []
     write_entries(home, entries[0])
-    if recorded:
-        watch.observe(store)
+    [unrecorded] = found("capacity")
+    watch.observe(store)
     [finding] = found("capacity")
     assert [text for _, _, text in places(finding)] == entries[1:]
+    assert places(unrecorded) == places(finding)
     assert hmem(*finding["remedy"].split("`")[1].split()[1:]).code == 0
     assert read_entries(home) == entries
     assert found("capacity") == []

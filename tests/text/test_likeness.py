@@ -112,9 +112,8 @@ def test_keywords_are_content_words_as_written():
     assert keywords("订单日报发到飞书") == ["订单", "日报", "发到", "飞书"]
 
 
-PIECES = st.sampled_from(
-    "not without is at port 7 -3 1,5 1.2.3 9:30 pm ² ٣ € ; , . ` ( 不 点 两 バ 時 ß İ A wiki days\n".split(" ")
-)
+TRICKY = "not without is at port 7 -3 1,5 1.2.3 9:30 pm ² ٣ € ; , . ` ( 不 点 两 バ 時 ß İ A wiki days\n"
+PIECES = st.sampled_from(TRICKY.split(" "))
 
 
 @settings(deadline=None, max_examples=300)

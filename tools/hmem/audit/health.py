@@ -73,6 +73,8 @@ def blocked(survey: Survey, verdicts: Verdicts | None) -> Iterator[Finding]:
 def shrinking(survey: Survey) -> Iterator[Finding]:
     """A recent change, not ours, that took much of a file away and has not been put right."""
     for change in survey.observed:
+        from ..store import history
+
         if clock.now() - datetime.fromisoformat(change.time) > SHRINK_REMEMBERED:
             break
         for touched in change.files:
@@ -81,10 +83,12 @@ def shrinking(survey: Survey) -> Iterator[Finding]:
             before, after = (len(side.readable) if side else 0 for side in (touched.before, touched.after))
             gone = min(before - after, len(memory_files.join(lost)))
             if lost and gone * 100 >= SHRINK_PERCENT * before and (gone >= SHRINK_CHARACTERS or not after):
+                recorded = history.path_of(survey.store, change.id).exists()
+                remedy = f"`hmem undo {change.id}` brings them back" if recorded else "have the agent add them again"
                 yield Finding(
                     "capacity",
                     WARNING,
                     f"{touched.name} shrank from {before:,} to {after:,} characters, dropping these entries.",
-                    f"Unless that was meant, `hmem undo {change.id}` brings them back.",
+                    f"Unless that was meant, {remedy}.",
                     [Place(touched.name, 1, survey.credentials.mask(entry)[:LONGEST_QUOTE]) for entry in lost],
                 )

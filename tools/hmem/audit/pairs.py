@@ -1,13 +1,16 @@
 """Duplicates and contradictions, within and across the host's files, SOUL.md and our store."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 from ..store.folder import Store
-from ..text import likeness, sentences
+from ..text import likeness
 from ..text.likeness import Pair, Side
 from .finding import WARNING, Finding, Place
 from .survey import Entry, Survey
 
+_START = attrgetter("start")
 _REMEDIES = {
     "duplicate": "Keep one, with any detail that only the other has.",
     "contradiction": "Ask the user which is true and replace the other; if both are, say when each applies.",
@@ -24,7 +27,8 @@ def find(store: Store, texts: Sequence[str]) -> list[Pair]:
 
 
 def check(survey: Survey) -> Iterator[Finding]:
-    entries = survey.entries
+    # An index entry repeats the topics of the notes that it points to.
+    entries = [entry for entry in survey.entries if str(survey.store.folder) not in entry.text]
     for pair in find(survey.store, [entry.text for entry in entries]):
         sides = [(entries[side.entry], side) for side in (pair.a, pair.b)]
         passing = sum(_is_passing(entry, side) for entry, side in sides)
@@ -39,9 +43,10 @@ def check(survey: Survey) -> Iterator[Finding]:
 
 
 def _sentence(entry: Entry, side: Side) -> Place:
-    spans = [span for span in sentences.split(entry.text) if span.start < side.end and side.start < span.end]
-    return entry.place(spans[0].start, spans[-1].end)
+    span = entry.sentences[bisect_right(entry.sentences, side.start, key=_START) - 1]
+    return entry.place(span.start, max(span.end, side.end))
 
 
 def _is_passing(entry: Entry, side: Side) -> bool:
-    return any(p.role in ("log", "procedure", "debris") and p.start <= side.start < p.end for p in entry.passages)
+    passage = entry.passages[bisect_right(entry.passages, side.start, key=_START) - 1]
+    return passage.role in ("log", "procedure", "debris")

@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 
 from ..host import envfile
-from ..text import sentences
 from .finding import NOTE, WARNING, Finding
 from .survey import Survey
 
@@ -29,7 +28,7 @@ def check(survey: Survey) -> Iterator[Finding]:
         if any(
             sign in entry.text.lower() for sign in ("_", "skill", "技能", "スキル", "навык", "hmem", ".md", "memory:")
         ):
-            for span in sentences.split(entry.text):
+            for span in entry.sentences:
                 for severity, message, remedy in dict.fromkeys(targets.missing(span.text)):
                     yield Finding("pointer", severity, message, remedy, [entry.place(span.start, span.end)])
 

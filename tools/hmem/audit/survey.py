@@ -14,8 +14,9 @@ from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..store.note import NOTE_LIMIT, REVIEWED_TIERS, Note
 from ..store.scope import Viewer
-from ..text import passages, sentences
+from ..text import passages
 from ..text.secrets import MASK
+from ..text.sentences import Span, split
 from .finding import WARNING, Finding, Place
 
 if TYPE_CHECKING:
@@ -43,6 +44,10 @@ class Entry:
     @cached_property
     def passages(self) -> list[passages.Passage]:
         return passages.read(self.text)
+
+    @cached_property
+    def sentences(self) -> list[Span]:
+        return split(self.text)
 
     def place(self, start: int = 0, end: int | None = None) -> Place:
         return Place(self.file, self.line + self.text.count("\n", 0, start), self.text[start:end][:LONGEST_QUOTE])
@@ -152,4 +157,4 @@ class Survey:
 
 def _masked_sentences(line: str) -> list[str]:
     """For each mask in the line, the sentence that holds it."""
-    return [span.text for span in sentences.split(line) for _ in range(span.text.count(MASK))] or [line]
+    return [span.text for span in split(line) for _ in range(span.text.count(MASK))] or [line]

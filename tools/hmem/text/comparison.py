@@ -60,7 +60,8 @@ class _Half:
 
     def places(self) -> set[str]:
         """Where this claim has a word of its own that narrows its subject."""
-        places, after_own, previous = set(), False, ""
+        places: set[str] = set()
+        after_own, previous = False, ""
         for index, term in enumerate(self.claim.terms):
             own = term in self.own and not (term.slot or term.relation or term.scope)
             own &= not (self.translated and term.foreign)

@@ -41,6 +41,8 @@ class Pair(NamedTuple):
 class _Unit(NamedTuple):
     side: Side
     claim: Claim
+    clause: int  # where its clause starts
+    part: int | None  # where it starts, if it is only a part of that clause
     around: frozenset[str]  # every term of the entry
     heading: tuple[str, ...]  # the terms of the entry's first sentence, unless this is it
 
@@ -48,13 +50,18 @@ class _Unit(NamedTuple):
 def find_pairs(entries: Sequence[str]) -> list[Pair]:
     """Every pair within and across `entries`, in the order of the text."""
     units = [unit for index, entry in enumerate(entries) for unit in _units(index, entry)]
-    judged = [(verdict, a.side, b.side) for a, b in _candidates(units) if (verdict := _judge(a, b))]
-    kept: dict[tuple[int, int], list[Pair]] = defaultdict(list)
+    judged = [(verdict, a, b) for a, b in _candidates(units) if (verdict := _judge(a, b))]
+    pairs = []
+    # Between two entries, a stretch of text is reported once: for a contradiction first, then for its best match.
+    reported: dict[tuple[int, int, int], set[int | None]] = defaultdict(set)
     for verdict, a, b in sorted(judged, key=lambda item: (item[0].kind == "duplicate", -item[0].strength)):
-        between = kept[a.entry, b.entry]
-        if not any(_overlap(a, pair.a) or _overlap(b, pair.b) for pair in between):
-            between.append(Pair(verdict.kind, verdict.certain, a, b, verdict.reason))
-    pairs = (pair for between in kept.values() for pair in between)
+        parts = [
+            (reported[unit.side.entry, unit.clause, other.side.entry], unit.part) for unit, other in ((a, b), (b, a))
+        ]
+        if not any(taken and (part is None or part in taken or None in taken) for taken, part in parts):
+            pairs.append(Pair(verdict.kind, verdict.certain, a.side, b.side, verdict.reason))
+            for taken, part in parts:
+                taken.add(part)
     return sorted(pairs, key=lambda pair: (pair.a.entry, pair.a.start, pair.b.entry, pair.b.start))
 
 
@@ -74,22 +81,24 @@ def _pieces(pattern: re.Pattern[str], side: Side) -> list[Side]:
 def _units(index: int, entry: str) -> list[_Unit]:
     """The entry's clauses, and the comma-separated parts of those that pack several facts."""
     spoken = detect(entry)
-    parsed: list[tuple[Side, Claim]] = []
-    spans = sentences.split(entry)
-    for span in spans:
+
+    def parse(side: Side) -> Claim:
+        return claims.parse(words.read(_ITEM_NUMBER.sub("", side.text), spoken))
+
+    parsed: list[tuple[Side, Claim, int, int | None]] = []
+    for span in sentences.split(entry):
         for clause in _pieces(_CLAUSE, Side(index, span.start, span.end, span.text)):
-            claim = claims.parse(words.read(_ITEM_NUMBER.sub("", clause.text), spoken))
-            parsed.append((clause, claim))
-            if len(phrases := _pieces(_PHRASE, clause)) > 1:
-                parts = [(phrase, claims.parse(words.read(phrase.text, spoken))) for phrase in phrases]
-                if sum(len(part.keys) >= 3 for _, part in parts) > 1:
-                    parsed += [(phrase, part) for phrase, part in parts if len(part.keys) >= 3]
-    around = frozenset(key for _, claim in parsed for key in claim.keys)
-    heading = tuple(parsed[0][1].keys) if parsed else ()
+            parsed.append((clause, parse(clause), clause.start, None))
+            phrases = _pieces(_PHRASE, clause)
+            parts = [(side, claim) for side in phrases if len(phrases) > 1 and len((claim := parse(side)).keys) >= 3]
+            if len(parts) > 1:
+                parsed += [(side, claim, clause.start, side.start) for side, claim in parts]
+    around = frozenset(key for _, claim, _, _ in parsed for key in claim.keys)
+    heading = tuple(parsed[0][1].keys)[:MOST_TERMS] if parsed else ()
     return [
-        _Unit(side, claim, around, heading if side.start > parsed[0][0].start else ())
-        for side, claim in parsed
-        if 0 < len(claim.keys) <= MOST_TERMS
+        _Unit(side, claim, clause, part, around, heading if side.start > parsed[0][0].start else ())
+        for side, claim, clause, part in parsed
+        if 0 < len(claim.keys) <= MOST_TERMS and len(claim.terms) <= 2 * MOST_TERMS
     ]
 
 

@@ -91,15 +91,18 @@ def _phrase(tokens: list[str], language: Language) -> tuple[int, Word]:
 def _segment(run: str, language: Language) -> Iterator[Word]:
     """Cut unspaced text at the longest known words; what lies between them stays in one piece."""
     start = position = 0
+    after_number = True
     while position < len(run):
         pieces = (run[position : position + length] for length in range(LONGEST_CJK_WORD, 0, -1))
         known = next((piece for piece in pieces if piece in language.exact), None)
-        if known is None:
-            position += 1
+        # A lone unit is part of a word, as 元 is of 单元, unless a number comes before it.
+        if known is None or (len(known) == 1 and "*" in language.exact[known][0] and not after_number):
+            position, after_number = position + 1, False
             continue
         yield from _unknown(run[start:position], language)
         yield Word(known, "cjk", language.exact[known], known, language.name)
         start = position = position + len(known)
+        after_number = language.exact[known][0][0] == "#"
     yield from _unknown(run[start:], language)
 
 
