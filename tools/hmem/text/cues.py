@@ -78,6 +78,11 @@ def languages_of(text: str) -> tuple[str, ...]:
     return tuple(chosen)
 
 
+def common_words(text: str) -> frozenset[str]:
+    """The commonest words of the languages that this text is in."""
+    return frozenset().union(*(_signature(language)[0] for language in languages_of(text)))
+
+
 @cache
 def _index(language: str) -> dict[str, list[tuple[str, list[str]]]]:
     """Each cue under its first token; '^' in front of a key ties it to the start of a clause."""
@@ -112,13 +117,17 @@ def _end_of(rest: list[str], words: list[str], at: int) -> int:
     return at
 
 
+@lru_cache(maxsize=8192)
+def _starting_with(word: str, languages: tuple[str, ...], opens_clause: bool) -> list[tuple[str, list[str]]]:
+    keys = _forms(word) | {f"^{form}" for form in _forms(word) if opens_clause}
+    return [cue for index in map(_index, languages) for key in keys if key in index for cue in index[key]]
+
+
 def hits(words: list[str], languages: tuple[str, ...]) -> Iterator[Hit]:
     """The cues among these tokens, in order."""
-    indexes = [_index(language) for language in languages]
     opens_clause = True
     for at, word in enumerate(words):
-        keys = [*_forms(word), *(f"^{form}" for form in _forms(word) if opens_clause)]
-        for index in indexes:
-            for key in index.keys() & keys:
-                yield from (Hit(cue, at, end) for cue, rest in index[key] if (end := _end_of(rest, words, at + 1)))
+        for cue, rest in _starting_with(word, languages, opens_clause):
+            if end := _end_of(rest, words, at + 1):
+                yield Hit(cue, at, end)
         opens_clause = word in ",;:(—–、" or (opens_clause and word in "-*•>[]\"'_“「)#.")

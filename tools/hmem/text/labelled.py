@@ -12,6 +12,11 @@ _REACH = 140
 _ASSIGNMENT = re.compile(r"[\"'*_\]]{0,3}[ \t]{0,8}(?:=>|:=|[:=：＝](?![=:]))(?:\*\*(?=\s))?")
 _SUFFIX = re.compile(r"[\w/-]{1,24}+(?=[\"']?\s{0,4}[:=])")
 _TAG_END = re.compile(">")
+_QUOTED_PHRASE = re.compile(r"\w[\w!?,'-]*(?: [\w!?,'-]+){1,23}")
+_VARIABLE = re.compile(r"\$\{?[A-Z0-9_]*$")
+_NOT_ANNOUNCING = re.compile(r"[?\"`\]]|'(?!s )")  # a question, or a label that is itself being quoted
+_JOINED = re.compile(r"[_(\[]|[-/@.]\w")
+_JOINED_NAME = re.compile(r"[_(\[.]\w")
 _PAIR = re.compile(r"[\w.@-]{2,60}[/:](\S+)")
 _ASSIGNS = frozenset((":", "=", "：", "＝", "->", "=>", "→", "—", "–", "-", "|"))
 _PAUSES = frozenset(",，、;；")
@@ -52,21 +57,30 @@ def announced(text: str) -> Iterator[Found]:
     # İ is the one letter whose lower case is longer, which would shift every place.
     lowered = text.replace("İ", "i").lower().replace("_", " ")
     taken: set[int] = set()
-    for label, kind, compound in [label for label in _labels(text.isascii()) if label[0] in lowered]:
+    present = [label for root, labels in _labels(text.isascii()) if root in lowered for label in labels]
+    for label, kind, compound in sorted(present, key=lambda label: (-len(label[0]), label)):
         at = -1
         while (at := lowered.find(label, at + 1)) >= 0:
             end = at + len(label)
             if end not in taken and _is_edge(text, end) and (compound or _is_edge(text, at)):
                 taken.update(range(at + 1, end + 1))
-                if not _is_talk(lowered, at, end):
-                    yield from (Found(p.start, p.start + len(p.text), at) for p in _values(text, at, end, kind))
+                for piece in () if _is_talk(text, lowered, at, end) else _values(text, at, end, kind):
+                    taken.update(range(piece.start + 1, piece.start + len(piece.text) + 1))
+                    yield Found(piece.start, piece.start + len(piece.text), at)
 
 
 @cache
-def _labels(ascii_only: bool) -> list[tuple[str, str, bool]]:
-    """(label, kind, whether it may end a compound word), longest first."""
+def _labels(ascii_only: bool) -> list[tuple[str, list[tuple[str, str, bool]]]]:
+    """Each (label, kind, whether it may end a compound word) under a shorter label that it contains.
+
+    Prose that holds none of these few roots is dismissed without looking for the rest.
+    """
     labels = [(p.lstrip("*"), kind, p[0] == "*") for kind in KINDS for p in cues.phrases(f"secret_{kind}")]
-    return sorted((label for label in labels if label[0].isascii() or not ascii_only), key=lambda x: (-len(x[0]), x))
+    roots: dict[str, list[tuple[str, str, bool]]] = {}
+    for label in sorted(labels, key=lambda label: (len(label[0]), label)):
+        if label[0].isascii() or not ascii_only:
+            roots.setdefault(next((root for root in roots if root in label[0]), label[0]), []).append(label)
+    return list(roots.items())
 
 
 def _is_edge(text: str, at: int) -> bool:
@@ -86,8 +100,10 @@ def _starts_with(text: str, name: str) -> bool:
     return (re.sub(r"\W", " ", text.lower()) + " ").startswith(_openings(name))
 
 
-def _is_talk(lowered: str, start: int, end: int) -> bool:
-    """Whether a neighbour changes the label's meaning: 'public key', 'password policy'."""
+def _is_talk(text: str, lowered: str, start: int, end: int) -> bool:
+    """Whether a neighbour changes the label's meaning: 'public key', 'password policy', '$NAS_LOGIN'."""
+    if _VARIABLE.search(text, max(0, start - 60), start):
+        return True
     last = re.split(r"\W", lowered[max(0, start - 24) : start].rstrip(" -"))[-1]
     endings = [last[-size:] for size in (1, 2, 3, 4)] if cues.is_unspaced(last[-1:]) else [last]
     if not cues.phrases("secret_not_before").isdisjoint(endings):
@@ -98,31 +114,32 @@ def _is_talk(lowered: str, start: int, end: int) -> bool:
 
 
 def _values(text: str, start: int, end: int, name: str) -> list[Piece]:
-    assignment = _ASSIGNMENT.match(text, end)
-    if not assignment and text[end : end + 1] in ("?", '"', "'", "`", "]") and not text.startswith("'s ", end):
-        return []  # a question, or the label is itself being quoted
-    if (
-        assignment
-        and text[start - 1 : start] in ("_", " ", "-", "")
-        and (text[start:end].isupper() or assignment[0] == "=")
-    ):
-        name = {"key": "token", "login": "password" if text[start:end].lower() == "pass" else name}.get(name, name)
-    if text[start - 1 : start] == "<" and text[end : end + 1] == ">":
-        assignment = _TAG_END.match(text, end)
-    if not assignment and re.match(
-        r"[_(\[]|[-/@.]\w" if name not in ("account", "login") else r"[_(\[.]\w", text[end : end + 2]
-    ):
+    names_user = name in ("account", "login")
+    assignment = (_TAG_END if text[start - 1 : start] == "<" else _ASSIGNMENT).match(text, end)
+    if not assignment and _NOT_ANNOUNCING.match(text, end):
+        return []
+    if not assignment and (_JOINED_NAME if names_user else _JOINED).match(text, end):
         # Part of a longer name. 'TOKEN_PROD=...' goes on to a value; 'TOKEN_TTL_SECONDS=...' does not.
         suffix = _SUFFIX.match(text, end)
         if not suffix or not cues.phrases("secret_not_after").isdisjoint(re.split(r"[\W_]", suffix[0].lower())):
             return []
-        end = suffix.end()
-        assignment = _ASSIGNMENT.match(text, end)
-    following = list(pieces(text, assignment.end() if assignment else end, end + _REACH))
+        assignment = _ASSIGNMENT.match(text, suffix.end())
+    name = _sharpened(text, start, end, name, assignment[0] if assignment else "")
+    first = assignment.end() if assignment else end
     if name == "account" and re.match(r"[/:]\S", text[end : end + 2]):
-        following = list(pieces(text, start, end + 1))
-    found = _Reader(text, following, name, bool(assignment)).read()
-    return found or _before(text, start, name)
+        first = start  # the label is itself the name in 'admin/VALUE'
+    following = list(pieces(text, first, end + _REACH))
+    return _Reader(text, following, name, bool(assignment)).read() or _before(text, start, name)
+
+
+def _sharpened(text: str, start: int, end: int, name: str, assignment: str) -> str:
+    """The vague labels 'key' and 'pass' are plain enough in a setting, and so is 'key' after a network's name."""
+    label = text[start:end]
+    in_setting = bool(assignment) and (label.isupper() or assignment == "=") and not text[start - 1 : start].isalpha()
+    if name == "key":
+        earlier = cues.tokens(text[max(0, start - 30) : start])
+        return "token" if in_setting or not cues.phrases("secret_account").isdisjoint(earlier) else name
+    return "password" if in_setting and label.lower() == "pass" else name
 
 
 class _Reader:
@@ -259,7 +276,7 @@ def _fits(value: str, name: str) -> bool:
 def _passphrase(text: str, following: list[Piece]) -> Piece | None:
     """Four or more plain words that do not make a sentence."""
     if following[0].quoted:
-        return following[0] if " " in following[0].text and not is_placeholder(following[0].text) else None
+        return following[0] if _QUOTED_PHRASE.fullmatch(following[0].text) else None
     words: list[Piece] = []
     for piece in following:
         if not (piece.text.isalpha() and piece.text.islower() and piece.text.isascii()):

@@ -147,14 +147,16 @@ def _telling(text: str, value: str) -> list[str]:
         lowered = lowered.replace(phrase, " ")
     plain = "".join(c for c in unicodedata.normalize("NFKD", lowered) if not unicodedata.combining(c))
     words = re.findall(r"\b[a-z][a-z0-9]{1,15}\b", plain, re.ASCII)
-    return [word for word in words if word not in _dull() and value.lower() not in word]
+    # Only this text's own small words are dropped: 'nas' is one in Portuguese.
+    small = cues.common_words(text)
+    return [word for word in words if word not in _dull() and word not in small and value.lower() not in word]
 
 
 @cache
 def _dull() -> frozenset[str]:
     """Words that would stand in every secret's name."""
     labels = (f"secret_{kind}" for kind in KINDS if kind != "account")
-    names = ("common", "dull", "secret_link", "secret_filler", "secret_owner", "secret_again", *labels)
+    names = ("dull", "secret_link", "secret_filler", "secret_owner", "secret_again", *labels)
     return frozenset(phrase.lstrip("*") for name in names for phrase in cues.phrases(name))
 
 

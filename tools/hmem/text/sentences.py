@@ -70,13 +70,14 @@ def _ends_sentence(entry: str, match: re.Match[str], steps: set[int]) -> bool:
     if match.start() in steps or entry[match.start() - 1 : match.start()] == " ":
         return False
     last = _LAST_WORD.search(entry[max(0, match.start() - 16) : match.start()])
-    return not (last and _is_shortened(last[0], next_word))
+    second_initial = re.fullmatch(r"[A-Z]\. [A-Z]", entry[max(0, match.start() - 4) : match.start()])
+    return not (second_initial or (last and _is_shortened(last[0], next_word)))
 
 
 def _is_wrapped(entry: str, newline: int, next_word: str) -> bool:
     """Whether a line breaks off after a word such as 'the', or a comma, and goes on in lower case."""
     last = entry[max(0, newline - 16) : newline].rstrip(" \r").rpartition(" ")[2]
-    goes_on = next_word.isalpha() and next_word.islower()
+    goes_on = next_word.rstrip(".,;").isalpha() and next_word.islower()
     return goes_on and (last.endswith(",") or last in cues.phrases("common"))
 
 

@@ -35,7 +35,7 @@ class Piece(NamedTuple):
 
 _PLACEHOLDER = re.compile(
     r"\$\{?[A-Z_][A-Z0-9_]*\}?|\$[a-z_]+|\$[{(].*|\$env:.*|%\w+%|%\(?\w*\)?s|\{.*\}|<.*|\[.*\]|[*xX•.…_#?-]+"
-    r"|.*[-_]\*?|.*(?:\.\.\.|…|\*\*\*|[xX]{5}|\[secret|\$\{?HMEM_\w+_VALUE).*"
+    r"|[a-z_-]{2,14}(?:v?\d)?[-_]\*?|.*(?:\.\.\.|…|\*\*\*|[xX]{5}|\[secret|\$\{?HMEM_\w+_VALUE).*"
     r"|(?i:(?:your|my|the)[-_]?(?:\w+[-_])?(?:password|token|key|secret)(?:[-_]here)?|.*[-_]here|redacted)"
     r"|(?i:pass|password|passwd|pwd|pw|secret|token|none|null|nil|true|false|str|string)"
 )
@@ -45,15 +45,16 @@ _HARMLESS = re.compile(
     r"|[a-z0-9_-]+(?:\.[a-z0-9_-]+)*\.[a-z]{2,8}(?::\d+)?(?:/.*)?|[\w-]+\.(?:kdbx|txt|json|pem|ya?ml|p12|md|env)"
     r"|[A-Z][A-Z0-9]*(?:_[A-Z]+[A-Z0-9]?)+"  # names
     r"|\d{4}-\d\d-\d\d(?:T.*)?|\d\d?[./]\d\d?[./]\d{2,4}|\d\d?:\d\d.*|v?\d+(?:\.\d+)+(?::\d+)?|\d{1,3}(?:,\d{3})+"
-    r"|[~<>]?\d+(?:[.-]\d+)?\+?-?(?:[a-z]{1,2}|[kKMGT]i?B?|%|bits?|bytes?|chars?|characters?|digits?|days?|hours?|min\w*)"
+    r"|[~<>]?\d{1,4}(?:[.-]\d+)?\+?-?(?:[a-z]{1,2}|[kKMGT]i?B?|%|bits?|bytes?|chars?|characters?|digits?|days?|hours?|min\w*)"
     r"|(?i:(?:sha|aes|rsa|hs|rs|es|ed|ecdsa|base|utf|wpa|oauth|argon|pbkdf|fido|md|iso|rfc|pkcs|tls|x)-?\d+(?:id)?"
     r"(?:-\w{2,8})?|sha\d+:.*|1password|2fa|id_\w+|i18n|auth0|ctrl[+-].*|cmd[+-].*|alt[+-].*|shift[+-].*)"
 )
 _SOURCE_CODE = re.compile(
     r"[A-Z]?[a-z_][A-Za-z_.]+[(\[](?:[A-Za-z_.]*(?:$|[\"')\](\[{,=])|\d+[)\]]$)|(?:self|os|settings|process|config|args)\."
-    r"|[fbr]?[\"']|[{).`]|-\{|\$\d|[^\]]*\]\(|_*[a-z]+(?:_[a-z]+)*_(?:token|key|secret|password|value)$|_[A-Za-z_]+$"
+    r"|[fbr]?[\"']|[{)`]|\.[a-z]+$|-\{|\$\d[\d.,]*(?:/\w+)?$|[^\]]*\]\(|_*[a-z]+(?:_[a-z]+)*_(?:token|key|secret|password|value)$|_[A-Za-z_]+$"
 )
 _LONGEST_VALUE = 4096
+_JUDGED = 120  # characters; the start of a long value shows its shape
 _WIDE = f"{cues.UNSPACED}\u3000-\u303f\uac00-\ud7af\uff00-\uffef"
 _PIECE = re.compile(
     r"(?P<quoted>\"[^\"\n]{1,300}\"|'(?!s )[^'\n]{1,300}'(?!\w)|`[^`\n]{1,300}`|[“„«「‘][^”“»」’\n]{1,300}[”“»」’])"
@@ -66,10 +67,11 @@ _DIGITS = re.compile(r"[#*]?\d+(?:[- ]\d+)*[#*]?")
 
 def is_placeholder(value: str) -> bool:
     """Whether this stands in for a value: a variable, a mask or a blank to fill."""
-    return not value or bool(_PLACEHOLDER.fullmatch(value))
+    return not value or bool(_PLACEHOLDER.fullmatch(value[:_JUDGED]))
 
 
 def shape(value: str) -> Shape:
+    value = value[:_JUDGED]
     if len(value) < 4 or is_placeholder(value) or _SOURCE_CODE.match(value):
         return Shape.NONE
     if is_random(value) and not any(mark in value for mark in (".", ":", "\\")) and value[0] not in "/~":
