@@ -43,18 +43,21 @@ WITH RECURSIVE family(id) AS (
         AND EXISTS (SELECT 1 FROM json_each(:mentions) WHERE instr(tool_calls, value))))
     UNION SELECT sessions.id FROM sessions JOIN family ON parent_session_id = family.id
 )
-SELECT sessions.*, json_array_length(said.tool_calls) AS calls,
+SELECT sessions.id, ended_at, json_array_length(said.tool_calls) AS calls,
     (SELECT max(timestamp) FROM messages WHERE session_id = sessions.id) AS latest,
     (SELECT count(*) FROM messages WHERE session_id = sessions.id AND id > said.id) AS results
 FROM sessions JOIN family USING (id)
 JOIN messages said ON said.id = (SELECT max(id) FROM messages WHERE session_id = sessions.id AND role != 'tool')
+"""
+STARTED = """
+SELECT id FROM messages WHERE session_id IN (SELECT value FROM json_each(:sessions))
+AND role = 'tool' AND instr(content, :command) LIMIT 1
 """
 
 
 @dataclass(frozen=True)
 class Conversation:
     id: str
-    key: str
     last_message: float
     ended: bool
     in_tool: bool
@@ -77,7 +80,6 @@ def conversations(home: Home, session: str, folder: str) -> list[Conversation]:
     return [
         Conversation(
             row["id"],
-            row.get("session_key") or "",
             row["latest"],
             ended=(row["ended_at"] or 0) >= row["latest"],
             in_tool=row["results"] < (row["calls"] or 0),
@@ -86,19 +88,21 @@ def conversations(home: Home, session: str, folder: str) -> list[Conversation]:
     ]
 
 
-def background_commands(home: Home, owners: set[str], workdir: str) -> list[Process]:
-    """Those started by one of these sessions, or in this very directory."""
+def background_commands(home: Home, talks: list[Conversation], workdir: str) -> list[Process]:
+    """Those started by one of these conversations, or in this very directory."""
     path = home.path / "processes.json"
     try:
         entries = [dict(entry) for entry in json.loads(read_text(path))] if path.exists() else []
     except (ValueError, TypeError):
         raise BadInput(f"{path} is damaged, so running commands cannot be seen. Restart Hermes.") from None
-    return [
-        (entry["pid"], entry.get("host_start_time"))
-        for entry in entries
-        if entry.get("pid") and entry.get("pid_scope", "host") == "host"
-        if {entry.get("task_id"), entry.get("session_key")} & owners or (workdir and entry.get("cwd") == workdir)
-    ]
+
+    def belongs(entry: dict[str, Any]) -> bool:
+        # The entry's session key is random in one-off and scheduled runs, but a tool's result names the command.
+        values = {"sessions": json.dumps([talk.id for talk in talks]), "command": str(entry.get("session_id"))}
+        return entry.get("cwd") == workdir or bool(_rows(home.path / "state.db", STARTED, values))
+
+    local = [entry for entry in entries if entry.get("pid") and entry.get("pid_scope", "host") == "host"]
+    return [(entry["pid"], entry.get("host_start_time")) for entry in local if belongs(entry)]
 
 
 def running_jobs(home: Home, job_id: str) -> list[dict[str, Any]]:

@@ -118,13 +118,14 @@ def _label(line: str) -> re.Match[str] | None:
 
 
 def _block(lines: list[tuple[int, str]], *, after_heading: bool) -> tuple[int, int] | None:
-    """The paragraph or list under a label that stands alone."""
+    """The line or list under a label that stands alone."""
     taken: list[tuple[int, str]] = []
     for number, (offset, line) in enumerate(lines):
         if not line.strip() and not taken:
             continue
         apart = number and not taken and not (after_heading or BULLET.match(line))
-        if apart or not line.strip() or line.startswith(("#", "---")) or _label(line):
+        unrelated = taken and not (BULLET.match(line) or line.startswith((" ", "\t")))
+        if apart or unrelated or not line.strip() or line.startswith(("#", "---")) or _label(line):
             break
         taken.append((offset, line))
     return (taken[0][0], taken[-1][0] + len(taken[-1][1])) if taken else None

@@ -4,7 +4,6 @@ import os
 
 from ..base.errors import HmemError, explain
 from ..host import cron, program
-from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..store.scope import Viewer
 from . import ledger, schedule, switch
@@ -24,6 +23,8 @@ else:
 
 
 def problems(store: Store) -> list[str]:
+    from ..store.credentials import Credentials
+
     found = []
     for check in (_vault, of_jobs, _provider):
         try:

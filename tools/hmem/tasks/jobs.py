@@ -28,7 +28,7 @@ def run(store: Store, job: str) -> str:
             return wakes.take(vault, book, standings, job) if standings else ""
         (_validate if job == "validator" else _watch)(vault, book)
         alerts, book.alerts = book.alerts, []
-    return vault.credentials.mask("\n".join(alerts))
+    return "\n".join(vault.credentials.mask(alert) for alert in alerts)
 
 
 def _watched(vault: Vault, book: ledger.Ledger) -> list[Standing]:

@@ -54,8 +54,7 @@ class Standing:
             return "its conversation is active"
         if watch.process and any(talk.in_tool for talk in live) and activity.any_alive(home, [watch.process]):
             return "its conversation is running a tool"
-        owners = {watch.session, *(name for talk in talks for name in (talk.id, talk.key))} - {""}
-        if activity.any_alive(home, activity.background_commands(home, owners, self.task.workdir)):
+        if activity.any_alive(home, activity.background_commands(home, talks, self.task.workdir)):
             return "its background command is running"
         return ""
 

@@ -93,7 +93,7 @@ def _readings(text: str) -> list[datetime]:
         try:
             # Two defaults give one answer only if the text holds a whole date.
             (moment,) = {
-                parser.parse(text, datetime(year, month, month), fuzzy=True, ignoretz=True, dayfirst=dayfirst)
+                parser.parse(text, default=datetime(year, month, month), fuzzy=True, ignoretz=True, dayfirst=dayfirst)
                 for year, month in ((2000, 1), (2004, 3))
             }
             found += [moment.replace(tzinfo=zone).astimezone() for zone in zones]

@@ -6,17 +6,20 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..base import pack
 from ..base.decoding import BOM, Decoded, decode, read_bytes, read_text
 from ..base.errors import BadInput, HmemError, Refused, explain
 from ..base.files import write_atomic
 from ..host import envfile
-from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..store.note import NOTE_LIMIT, Note, slug
 from ..store.scope import Viewer
 from .task import CHECKLIST, COMPLETE, DOCS, RESUME, WATCHDOG, Task
+
+if TYPE_CHECKING:
+    from ..store.credentials import Credentials
 
 WORKFLOW = "Session-Resume-Workflow"
 VARIABLE = "OBSIDIAN_VAULT_PATH"
@@ -50,7 +53,10 @@ class Vault:
         return cls(store, viewer, root)
 
     @cached_property
-    def credentials(self) -> Credentials:
+    def credentials(self) -> "Credentials":
+        # Most scheduled runs have no text to mask, and the patterns are slow to load.
+        from ..store.credentials import Credentials
+
         return Credentials(self.store.home)
 
     @property
