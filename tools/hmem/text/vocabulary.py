@@ -109,7 +109,10 @@ class Language:
         return known + 0.5 * all(word.isascii() for word in words) if self.name == "en" else known
 
     def meanings(self, word: str) -> Meanings | None:
-        return self.exact.get(word) or self._stemmed.get(self.stem(word))
+        stem = self.stem(word)
+        # A listed word may itself end like a suffix, so its inflections need stripping twice.
+        again = self.stem(stem) if len(stem) > SHORTEST_STEM + 1 and stem in self.exact else stem
+        return self.exact.get(word) or self._stemmed.get(stem) or self._stemmed.get(again)
 
 
 @cache
