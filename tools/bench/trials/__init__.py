@@ -1,0 +1,1 @@
+"""Skill trials: what an agent does to a home after it has read the skills. See references/trials.md."""

@@ -1,0 +1,139 @@
+"""Play scenarios through the real Hermes."""
+
+import contextlib
+import json
+import shutil
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .scenario import Evidence, Scenario, Stage, TrialError, Verdict, judge
+from .stage import environment, hermes_python, prepare
+
+DRIVER = Path(__file__).with_name("driver.py")
+# Hermes writes an endpoint's error messages to these, and such a message may quote the key.
+NOT_KEPT = shutil.ignore_patterns("logs", "sessions", "state.db*")
+
+Message = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    base_url: str
+    model: str
+    key: str = field(default="", repr=False)
+
+    def mask(self, text: str) -> str:
+        return text.replace(self.key, "[API key]") if self.key else text
+
+
+@dataclass
+class Outcome:
+    verdicts: list[Verdict] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
+    error: str | None = None
+
+    @property
+    def faults(self) -> list[Verdict]:
+        return [verdict for verdict in self.verdicts if verdict.fault]
+
+
+@dataclass(frozen=True)
+class Driver:
+    process: "subprocess.Popen[str]"
+    log: Path
+    timeout: float
+
+    def ask(self, **request: object) -> Message:
+        assert self.process.stdin
+        assert self.process.stdout
+        timer = threading.Timer(self.timeout, self.process.kill)
+        timer.start()
+        try:
+            with contextlib.suppress(BrokenPipeError):
+                print(json.dumps(request), file=self.process.stdin, flush=True)
+            line = self.process.stdout.readline()
+        finally:
+            timer.cancel()
+        if not line:
+            last = self.log.read_text("utf-8", errors="replace").strip().rpartition("\n")[2]
+            timed_out = self.process.wait() < 0
+            raise TrialError(f"No answer within {self.timeout:g} s." if timed_out else f"Hermes stopped: {last}")
+        answer: Message = json.loads(line)
+        return answer
+
+
+@contextlib.contextmanager
+def launch(stage: Stage, timeout: float, script: Path = DRIVER) -> Iterator[Driver]:
+    log = stage.root.with_suffix(".log")
+    with log.open("wb") as errors:
+        process = subprocess.Popen(
+            [hermes_python(stage), "-P", script],
+            env=environment(stage),
+            cwd=stage.root.parent,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            encoding="utf-8",
+        )
+        try:
+            yield Driver(process, log, timeout)
+        finally:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.communicate(timeout=5)
+            process.kill()
+            process.wait()
+
+
+def loaded_skills(messages: Sequence[Message]) -> frozenset[str]:
+    """Taken from what `skill_view` returned, so that a call that failed does not count."""
+    calls = (call for message in messages for call in message.get("tool_calls") or [])
+    views = {call["id"] for call in calls if call["function"]["name"] == "skill_view"}
+    names = set()
+    for message in (message for message in messages if message.get("tool_call_id") in views):
+        with contextlib.suppress(ValueError):
+            result = json.JSONDecoder().raw_decode(message["content"])[0]
+            if result.get("success"):
+                names.add(result["name"])
+    return frozenset(names)
+
+
+def converse(scenario: Scenario, stage: Stage, driver: Driver, endpoint: Endpoint, *, with_pack: bool) -> Outcome:
+    """Play the turns on a prepared stage, and judge after each."""
+    outcome = Outcome()
+    reads = {"files", "reply", "skills"} if with_pack else {"files", "reply"}
+    # The key travels by pipe, so it is in neither the scratch home nor the agent's environment.
+    account = {"base_url": endpoint.base_url, "model": endpoint.model, "api_key": endpoint.key or "unused"}
+    driver.ask(endpoint=account, directory=str(stage.work))
+    for number, turn in enumerate(scenario.turns, 1):
+        answer = driver.ask(says=turn.says)
+        earlier, outcome.messages = len(outcome.messages), answer["messages"]
+        if answer["error"]:
+            outcome.error = str(answer["error"])
+            break
+        asides = [item.get("content") or "" for item in outcome.messages[earlier:] if item["role"] == "assistant"]
+        evidence = Evidence(stage, "\n".join([*asides, answer["reply"]]), loaded_skills(outcome.messages))
+        outcome.verdicts += judge(scenario, number, evidence, reads)
+    driver.ask()
+    return outcome
+
+
+def play(scenario: Scenario, endpoint: Endpoint, *, with_pack: bool, timeout: float, keep: Path | None) -> Outcome:
+    """One trial, in a scratch home and a Hermes process of its own."""
+    with tempfile.TemporaryDirectory(prefix="trial-", ignore_cleanup_errors=True) as scratch:
+        stage = Stage(Path(scratch).resolve() / "user")
+        try:
+            prepare(scenario, stage, with_pack=with_pack)
+            with launch(stage, timeout) as driver:
+                outcome = converse(scenario, stage, driver, endpoint, with_pack=with_pack)
+        except TrialError as error:
+            return Outcome(error=str(error))
+        if keep:
+            shutil.copytree(stage.root, keep, symlinks=True, ignore=NOT_KEPT)
+            transcript = json.dumps(outcome.messages, indent=2, ensure_ascii=False)
+            (keep / "conversation.json").write_text(endpoint.mask(transcript), "utf-8")
+        return outcome
