@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from .vocabulary import STOP, Language, Meanings, detect, languages, script_of
@@ -10,8 +11,7 @@ LONGEST_CJK_WORD = 6
 LONGEST_PHRASE = 4
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
-_TOKEN = re.compile(
-    rf"""(?P<code>`[^`\n]{{1,200}}`)
+_TOKEN = rf"""(?P<code>`[^`\n]{{1,200}}`)
     |(?P<address>(?a:https?://[!#-&*-+\--~]+|[\w.+-]{{1,64}}@[\w-]+\.[\w.-]+|\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?:/\d+)?))
     |(?P<zone>(?:Africa|America|Asia|Atlantic|Australia|Europe|Pacific)/[A-Za-z_]+|(?:UTC|GMT)\ ?[+-]\d\d?)
     |(?P<path>(?a:(?<![\w/])(?:~|\.{{1,2}}|[A-Za-z]:|\$\w+)?[/\\][\w.<][\w./\\<>*-]*
@@ -23,10 +23,8 @@ _TOKEN = re.compile(
         |[\#@][A-Za-z][\w-]+))
     |(?P<cjk>[{_CJK}]+)
     |(?P<word>[ap]\.m\b|[^\W\d_{_CJK}]+(?:['’][tsd]\b)?)
-    |(?P<mark>°[CF]\b|[,;:=—–()，、；：（）%€$£¥₽°℃])""",
-    re.VERBOSE,
-)
-_JAPANESE_RUN = "[\u30a0-\u30ff]+|[\u3400-\u9fff]+"  # wide ranges are slow to compile, so only when needed
+    |(?P<mark>°[CF]\b|[,;:=—–()，、；：（）%€$£¥₽°℃])"""
+_JAPANESE_RUN = "[\u30a0-\u30ff]+|[\u3400-\u9fff]+"
 
 
 class Word(NamedTuple):
@@ -37,10 +35,17 @@ class Word(NamedTuple):
     language: str
 
 
+@cache
+def _tokenizer(*, unspaced: bool) -> re.Pattern[str]:
+    # The ranges of Chinese and Japanese take longer to compile than all the rest, so other text goes without.
+    return re.compile(_TOKEN if unspaced else _TOKEN.replace(_CJK, _CJK[0]), re.VERBOSE)
+
+
 def read(text: str, spoken: dict[str, Language] | None = None) -> list[Word]:
     """The words of `text`. Pass the languages of the whole entry when `text` is too short to tell them."""
     spoken = spoken or detect(text)
-    tokens = [(match.lastgroup or "", match.group()) for match in _TOKEN.finditer(text)]
+    tokenizer = _tokenizer(unspaced="han" in spoken or "kana" in spoken)
+    tokens = [(match.lastgroup or "", match.group()) for match in tokenizer.finditer(text)]
     words: list[Word] = []
     position = 0
     while position < len(tokens):
