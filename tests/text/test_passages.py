@@ -1,7 +1,7 @@
 import pytest
-from support.text_cases import labelled_entries
 
 from hmem.text.passages import read
+from support.text_cases import labelled_entries
 
 PASSING = {"log", "procedure", "debris"}
 

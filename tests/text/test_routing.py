@@ -1,7 +1,7 @@
 import pytest
-from support.text_cases import labelled_facts
 
 from hmem.text.routing import route
+from support.text_cases import labelled_facts
 
 
 def test_most_facts_go_to_the_right_place_and_confidence_means_something():

@@ -3,9 +3,9 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.text_cases import marked_texts
 
 from hmem.text.secrets import MASK, find, mask
+from support.text_cases import marked_texts
 
 WITH_SECRET = [(text, values) for text, values in marked_texts() if values]
 RANDOM = "q7Zp0vLm3XaT9rKd2Wc8Hn5BdE46sUjF"

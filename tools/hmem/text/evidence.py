@@ -52,9 +52,9 @@ class Evidence:
     def passing(self) -> float:
         """How much more this reads as a log or a status than as something that lasts."""
         when = self.weigh(status=3, now=1.75, stamp=1.75, dated=0.75, figures=0.75, day=0.4)
-        what = self.weigh(progress=1, done=1, opens_done=0.75, closes_done=0.75, past=0.25)
+        what = self.weigh(progress=1, done=1, opens_done=0.75, closes_done=0.75, past=0.25, narrates=0.75)
         binds = self.weigh(rule=2.5, duty=1.25, limit=0.25, preference=2, identity=1)
-        lasts = self.weigh(lasting=2, habit=1.5, condition=1.25, things=1, history=1)
+        lasts = self.weigh(lasting=2, habit=1.5, condition=1.25, things=1, history=1.25, chain=3)
         timed = self.has("status", "now") or (self.has("stamp") and self.has("done"))
         return when + what - binds - lasts - (0 if timed else self.weigh(state=0.6))
 
@@ -71,15 +71,42 @@ def gather(sentence: str, context: str = "") -> Evidence:
     evidence = Evidence(words, hits, counts)
     counts["stamp"] = _is_stamped(text, evidence)
     counts["dated"] = not counts["stamp"] and (bool(_DATE.search(text)) or evidence.has("date"))
-    counts["history"] = not evidence.has("stamp", "dated", "status", "now") and bool(_YEAR.search(text))
+    if not evidence.has("stamp", "dated", "status", "now"):
+        counts["history"] = bool(_YEAR.search(text))  # what is placed by its year alone is background
+        counts["chain"] = words.count(">") + words.count("→") >= 2  # 'new -> paid -> shipped' names states
     counts["day"] += bool(evidence.has("done") and _TIME.search(text))
-    counts["opens_done"] = _opens_in_past(evidence)
-    counts["done"] = max(counts["done"], counts["opens_done"])
+    _count_past(evidence)
+    return evidence
+
+
+def _count_past(evidence: Evidence) -> None:
+    """Count the signs that a sentence tells what happened. 'Printed labels fade' has a past form, but none of these."""
+    words, counts = evidence.words, evidence.counts
+    listed = evidence.places("done")
+    verbs = listed | {at for at in evidence.places("past") if words[at] not in cues.phrases("common")}
+    objects = evidence.places("object") | {at for at, word in enumerate(words) if word == "#"}
+    opening = _openings(evidence) & verbs
+    with_object = any(at + 1 in objects for at in opening)
+    counts["opens_done"] = with_object or not opening.isdisjoint(listed)
+    timed = evidence.has("stamp", "dated", "now")
+    if verbs and (with_object or (timed and not evidence.has("state"))):
+        counts["done"] = max(counts["done"], 1)
+    several = len(verbs) >= 2 and bool(listed or opening) and (counts["opens_done"] or not evidence.has("state"))
+    counts["narrates"] = with_object + several + (evidence.has("dated") and evidence.has("done"))
     if not evidence.has("state"):
         # With no verb in the present, 'invoice sent' is a report, and a row of figures after a date a snapshot.
-        counts["closes_done"] = _clauses_closing_in_past(evidence)
+        ends = {hit.end for hit in evidence.hits if hit.cue == "done" or (hit.cue == "past" and hit.start in verbs)}
+        closing = sum(end == len(words) or words[end] in ".,;。" for end in ends)
+        counts["closes_done"] = closing if evidence.has("done", "stamp", "progress") else 0
         counts["figures"] = evidence.has("stamp") and words[_HEAD_TOKENS // 2 :].count("#") >= 2
-    return evidence
+
+
+def _openings(evidence: Evidence) -> set[int]:
+    """Where a report with its subject left out has its verb: at the start, or after a date or a topic."""
+    words = evidence.words
+    starts = {at + 1 for at, word in enumerate(words[:_HEAD_TOKENS]) if word in ":—–]"}
+    starts.add(next((at for at, word in enumerate(words) if word.isalpha()), 0))
+    return starts | {h.end for h in evidence.hits if h.cue in ("date", "before_done") and h.start < _HEAD_TOKENS}
 
 
 def _meant(found: list[cues.Hit]) -> list[cues.Hit]:
@@ -107,25 +134,3 @@ def _is_stamped(text: str, evidence: Evidence) -> bool:
     colon = next((at for at, word in enumerate(words[:_HEAD_TOKENS]) if word == ":"), 0)
     titled = any(place < colon for place in places)
     return heads or titled or bool(_SHORT_STAMP.match(text) and evidence.has("done", "past", "progress"))
-
-
-def _opens_in_past(evidence: Evidence) -> bool:
-    """'Fixed the importer': a report with its subject left out, perhaps after a date or a topic."""
-    words = evidence.words
-    starts = {at + 1 for at, word in enumerate(words[:_HEAD_TOKENS]) if word in ":—–]"}
-    starts.add(next((at for at, word in enumerate(words) if word.isalpha()), 0))
-    starts |= {hit.end for hit in evidence.hits if hit.cue in ("date", "before_done") and hit.start < _HEAD_TOKENS}
-    takes_object = evidence.places("object") | {at for at, word in enumerate(words) if word == "#"}
-    unlisted = {
-        at for at in evidence.places("past") if at + 1 in takes_object and words[at] not in cues.phrases("common")
-    }
-    return not starts.isdisjoint(evidence.places("done") | unlisted)
-
-
-def _clauses_closing_in_past(evidence: Evidence) -> int:
-    ends = {
-        hit.end
-        for hit in evidence.hits
-        if hit.cue == "done" or (hit.cue == "past" and evidence.has("done", "stamp", "progress"))
-    }
-    return sum(end == len(evidence.words) or evidence.words[end] in ".,;。" for end in ends)

@@ -17,6 +17,7 @@ _VARIABLE = re.compile(r"\$\{?[A-Z0-9_]*$")
 _NOT_ANNOUNCING = re.compile(r"[?\"`\]]|'(?!s )")  # a question, or a label that is itself being quoted
 _JOINED = re.compile(r"[_(\[]|[-/@.]\w")
 _JOINED_NAME = re.compile(r"[_(\[.]\w")
+_CANDIDATE = re.compile(r"[!-~]{4}|[Ā-ԯ]{4}|[\"“「]")
 _PAIR = re.compile(r"[\w.@-]{2,60}[/:](\S+)")
 _ASSIGNS = frozenset((":", "=", "：", "＝", "->", "=>", "→", "—", "–", "-", "|"))
 _PAUSES = frozenset(",，、;；")
@@ -114,6 +115,8 @@ def _is_talk(text: str, lowered: str, start: int, end: int) -> bool:
 
 
 def _values(text: str, start: int, end: int, name: str) -> list[Piece]:
+    if not _CANDIDATE.search(text, max(0, start - _REACH), end + _REACH):
+        return []
     names_user = name in ("account", "login")
     assignment = (_TAG_END if text[start - 1 : start] == "<" else _ASSIGNMENT).match(text, end)
     if not assignment and _NOT_ANNOUNCING.match(text, end):
@@ -147,49 +150,52 @@ class _Reader:
 
     def __init__(self, text: str, following: list[Piece], name: str, assigned: bool) -> None:
         self.text, self.pieces, self.name, self.kind = text, following, name, KINDS[name]
+        self.words = ["" if piece.quoted else piece.text.lower() for piece in following] + ["", ""]
         self.linked = assigned  # the last word was 'is' or a colon
         self.subject = True  # a link here would still be about the label
+        self.strayed = False  # past a full stop or a word such as 'commit': only a typical password counts now
         self.passed: list[str] = []
 
     def read(self) -> list[Piece]:
         for at, piece in enumerate(self.pieces):
-            word = "" if piece.quoted else piece.text.lower()
-            if word in _STOPS or (word in cues.phrases("secret_identifiers") and self._names_next(at)):
+            word = self.words[at]
+            if self._ends(at):
                 break
-            if word == "\n" and (self.passed or not self.linked):
-                break
-            if self._is_grammar(word):
+            self.strayed |= word in _STOPS or self._names_next(at)
+            if word in _STOPS or self._is_grammar(word):
                 continue
             if found := self._accepted(at):
                 return found
             if self.linked and is_placeholder(piece.text):
                 break
-            self.subject = self.subject and not self.linked
-            self.subject |= self.linked and len(self.passed) < 2 and self._owner_link(at)
+            # 'to' links in 'changed to X', but only leads to the owner in 'the password to the safe is X'.
+            if self.linked and len(self.passed) < 2 and self._follows_owner_word(at):
+                self.passed.append(self.words[at - 1])
+            else:
+                self.subject &= not self.linked
             self.linked = False
             self.passed.append(word)
         return []
 
-    def _names_next(self, at: int) -> bool:
-        """Whether 'commit' or 'port' here names the value, rather than what the label belongs to."""
-        return (
-            not self.passed
-            or self.passed[0] not in cues.phrases("secret_owner")
-            or not self.subject
-            or (at + 1 < len(self.pieces) and shape(self.pieces[at + 1].text) == Shape.RANDOM)
-        )
+    def _ends(self, at: int) -> bool:
+        if self.words[at] == "\n":
+            return bool(self.passed) or not self.linked
+        return self.words[at] in _STOPS and self.words[at + 1] not in cues.phrases("secret_again")
 
-    def _owner_link(self, at: int) -> bool:
-        """'to' links in 'changed to X', but only leads to the owner in 'the password to the safe is X'."""
-        owns = at > 0 and self.pieces[at - 1].text.lower() in cues.phrases("secret_owner")
-        if owns:
-            self.passed.append(self.pieces[at - 1].text.lower())
-        return owns
+    def _names_next(self, at: int) -> bool:
+        """Whether 'commit' or 'port' here names a value, rather than what the label belongs to."""
+        if self.words[at] not in cues.phrases("secret_identifiers"):
+            return False
+        owned = self.subject and bool(self.passed) and self.passed[0] in cues.phrases("secret_owner")
+        return not owned or any(shape(piece.text) == Shape.RANDOM for piece in self.pieces[at + 1 : at + 2])
+
+    def _follows_owner_word(self, at: int) -> bool:
+        return self.words[at - 1] in cues.phrases("secret_owner")
 
     def _is_grammar(self, word: str) -> bool:
         again = word in cues.phrases("secret_again")
         self.subject |= again
-        if word in _ASSIGNS or word in cues.phrases("secret_link"):
+        if _is_link(word):
             self.linked = self.subject or (word in ":：" and self.name == "password" and len(self.passed) < 8)
         elif word in _PAUSES or word in cues.phrases("secret_aside"):
             self.linked = self.subject = False
@@ -200,31 +206,40 @@ class _Reader:
 
     def _accepted(self, at: int) -> list[Piece]:
         piece, rest = self.pieces[at], self.pieces[at + 1 :]
-        following = rest[0].text.lower() if rest else ""
+        found = shape(piece.text)
+        if cues.is_unspaced(piece.text) and not piece.quoted:
+            return []
+        if self.strayed:
+            return [piece] if found == Shape.STRONG and self.name == "password" and _is_link(self.words[at - 1]) else []
         if pair := self._second_of_pair(at):
             return [pair]
-        if following == "/" or (rest and not piece.closes and _starts_with(self._from(rest[0]), "secret_units")):
+        if self.words[at + 1] == "/" or (
+            rest and not piece.closes and _starts_with(self._from(rest[0]), "secret_units")
+        ):
             return []
-        found = shape(piece.text)
         if self.name == "password" and found <= Shape.JOINED and (self.linked or (piece.quoted and not self.passed)):
             return self._in_words(at, found)
-        announces = following in _ASSIGNS or (following in cues.phrases("secret_link") and not piece.closes)
-        if self.linked and not (
-            announces and self._owner_link(at) and any(shape(p.text) > Shape.WORD for p in rest[:2])
-        ):
-            needed = self.kind.linked
-        elif announces and following not in ("to", "with", "-", "—", "–"):
-            needed = Shape.RANDOM if not self.passed else Shape.NEVER
-        elif not self.passed:
-            needed = self.kind.adjacent
-        elif self.name == "pin":
-            # 'PIN for the fuel card 5083', 'key box by the door, code 2719'; but not a year.
-            plain = piece.closes and self.passed[-1] not in cues.phrases("common") and not re.match("19|20", piece.text)
-            needed = Shape.DIGITS if plain and (self.subject or self.passed[-1] == "code") else Shape.NEVER
-        else:
-            owned = self.passed[-1] in cues.phrases("common")
-            needed = max(self.kind.loose, Shape.RANDOM) if owned else self.kind.loose
-        return _with_list(piece, rest) if found >= needed and _fits(piece.text, self.name) else []
+        return _with_list(piece, rest) if found >= self._needed(at) and _fits(piece.text, self.name) else []
+
+    def _needed(self, at: int) -> Shape:
+        """The least shape that a value must have in this place."""
+        piece, previous, following = self.pieces[at], self.words[at - 1], self.words[at + 1]
+        # A word followed by 'is' or a colon is the owner, as in 'password for db-01 is X'.
+        owner = _is_link(following) and not piece.closes and following not in cues.phrases("secret_weak_link")
+        owner = owner and (following not in cues.phrases("secret_owner") or not self.linked)
+        if self.linked and not (owner and self._follows_owner_word(at)):
+            return self.kind.linked
+        if owner:
+            return Shape.NEVER if self.passed else Shape.RANDOM
+        if not self.passed:
+            return self.kind.adjacent
+        after_small_word = previous in cues.phrases("common") and not _is_link(previous)
+        if self.name == "pin":
+            # 'PIN fuel card 5083' or 'key box by the door, code 2719', but not a year.
+            plain = piece.closes and not after_small_word and not piece.text.startswith(("19", "20"))
+            return Shape.DIGITS if plain and (self.subject or previous == "code") else Shape.NEVER
+        elsewhere = after_small_word or (previous in cues.phrases("secret_owner") and _is_link(previous))
+        return max(self.kind.loose, Shape.RANDOM) if elsewhere else self.kind.loose
 
     def _from(self, piece: Piece) -> str:
         return self.text[piece.start : piece.start + 16]
@@ -242,7 +257,7 @@ class _Reader:
     def _in_words(self, at: int, found: Shape) -> list[Piece]:
         """A password of plain words, which only the grammar around it tells from a remark."""
         piece = self.pieces[at]
-        if phrase := _passphrase(self.text, self.pieces[at:]):
+        if self.linked and (phrase := _passphrase(self.text, self.pieces[at:])):
             return [phrase]
         if not found or is_ordinary(piece.text, by_ending=found == Shape.WORD and not piece.quoted):
             return []
@@ -254,6 +269,10 @@ class _Reader:
         link = self.pieces[at - 1].text.lower() if at else ""
         weak = link in cues.phrases("secret_owner") or link in cues.phrases("secret_weak_link")
         return [piece] if direct and ends and self.subject and not weak else []
+
+
+def _is_link(word: str) -> bool:
+    return word in _ASSIGNS or word in cues.phrases("secret_link")
 
 
 def _fits(value: str, name: str) -> bool:
@@ -311,8 +330,18 @@ def _before(text: str, label: int, name: str) -> list[Piece]:
         word, value = earlier[at].text.lower(), earlier[at - 1]
         if word in _STOPS or word in _PAUSES or word == "\n":
             break
+        if word in cues.phrases("secret_owner") and name == "password" and _is_typical(value.text):
+            return [value]
         if word in cues.phrases("secret_link_back"):
             between = [piece.text.lower() for piece in earlier[at + 1 :]]
             direct = cues.phrases("secret_owner").isdisjoint(between) and not any(map(is_ordinary, between[1:]))
             return [value] if direct and shape(value.text) >= needed and _fits(value.text, name) else []
     return []
+
+
+def _is_typical(value: str) -> bool:
+    """Capitals, small letters, digits and a symbol: made to satisfy a password rule."""
+    return (
+        all(re.search(pattern, value) for pattern in ("[A-Z]", "[a-z]", r"\d", "[!#$%&*]"))
+        and shape(value) >= Shape.STRONG
+    )

@@ -10,7 +10,7 @@ from .sentences import Span
 
 # Evidence.passing needed to call a sentence a log: alone, and next to one.
 _LOG_ALONE = 2.5
-_LOG_BESIDE = 0.9
+_LOG_BESIDE = 1.0
 _BRIEF = 10  # tokens; a longer sentence needs more than one faint cue
 _CRUMBS = re.compile(r"(?:[^>\n]{1,40} > ){1,4}")
 _EMPTY_FIELD = re.compile(r"(?:[-*] )?\*\*[^*\n]{1,40}(?::\*\*|\*\*:)\s*(?:[_*]?\([^)]*\)[_*]?)?|<!--.*-->")
@@ -136,8 +136,9 @@ def _spread_logs(texts: list[str], evidence: list[Evidence], roles: list[str]) -
     """A sentence with some marks of a log is one when it stands beside a log, or when two such stand together."""
     faint = [
         role not in ("procedure", "debris")
-        and item.passing >= (_LOG_BESIDE if len(item.words) <= _BRIEF else _LOG_BESIDE * 1.5)
+        and item.passing >= (_LOG_BESIDE if len(item.words) <= _BRIEF else _LOG_BESIDE + 0.25)
         and not item.has("rule", "lasting", "habit")
+        and item.has("status", "now", "stamp", "dated", "day", "progress", "opens_done", "closes_done", "narrates")
         for role, item in zip(roles, evidence, strict=True)
     ]
     for at in range(1, len(texts)):

@@ -15,6 +15,8 @@ _BREAK = re.compile(
 )
 _LAST_WORD = re.compile(r"(?:^|(?<=[\s(:：]))[\w.]+$")
 _STEP_NUMBER = re.compile(r"(?:^|(?<=[\s:：;；,，]))(\d{1,2})\.(?=\s)")
+# '22.07.' heading a line or a sentence is a date; after a word, as in 'Ubuntu 22.04.', it is a version.
+_DAY_AND_MONTH = re.compile(r"(?:^|\n|[.:*-] |\b[Aa]m )[0-3]?\d\.(?:0\d|1[0-2])$")
 _NEXT = re.compile(r"[ \t]*(\S{0,40})")
 
 
@@ -70,6 +72,8 @@ def _ends_sentence(entry: str, match: re.Match[str], steps: set[int]) -> bool:
     if match.start() in steps or entry[match.start() - 1 : match.start()] == " ":
         return False
     last = _LAST_WORD.search(entry[max(0, match.start() - 16) : match.start()])
+    if _DAY_AND_MONTH.search(entry[max(0, match.start() - 12) : match.start()]):
+        return False
     second_initial = re.fullmatch(r"[A-Z]\. [A-Z]", entry[max(0, match.start() - 4) : match.start()])
     return not (second_initial or (last and _is_shortened(last[0], next_word)))
 

@@ -44,8 +44,10 @@ def is_procedure(text: str, evidence: Evidence) -> bool:
     if len(parts := _ARROW.split(text)) >= STEPS and not any(re.search(r"[,;，；]", part) for part in parts[1:-1][:1]):
         title, _, first = parts[0].replace("：", ": ").rpartition(": ")
         # A path through menus or headings ('Settings > Network > Reset') has single words between its arrows.
-        worded = any(" " in part.strip() or not part.isascii() for part in parts[1:-1]) or gather(title).has("howto")
-        return worded and _are_steps(title, [first, *parts[1:]], text, ordered=len(parts) > STEPS)
+        worded = any(" " in part.strip() or not part.isascii() for part in parts[1:-1])
+        if not worded and " > " in text:
+            return False
+        return _are_steps(title, [first, *parts[1:]], text, ordered=len(parts) > STEPS)
     return _is_told_in_order(evidence)
 
 
@@ -110,7 +112,12 @@ def _are_steps(title: str, items: list[str], context: str, ordered: bool) -> boo
     if heading.has("things", "status") or max(ruling, reporting) * 2 >= len(read):
         return False
     named = heading.has("howto", "step") and ordered
-    return acting * 2 > len(read) or (acting >= 2 and ordered) or (named and (acting > 0 or len(read) > STEPS))
+    worded = sum(len(item.words) > 2 for item in read) * 2 > len(
+        read
+    )  # 'Alert flow: probe -> queue -> phone' only names parts
+    return (
+        acting * 2 > len(read) or (acting >= 2 and ordered) or (named and worded and (acting > 0 or len(read) > STEPS))
+    )
 
 
 def _clauses(evidence: Evidence, marks: str = ",;:.、—–。→", joined: bool = False) -> list[tuple[int, int]]:

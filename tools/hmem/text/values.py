@@ -35,7 +35,7 @@ class Piece(NamedTuple):
 
 _PLACEHOLDER = re.compile(
     r"\$\{?[A-Z_][A-Z0-9_]*\}?|\$[a-z_]+|\$[{(].*|\$env:.*|%\w+%|%\(?\w*\)?s|\{.*\}|<.*|\[.*\]|[*xX•.…_#?-]+"
-    r"|[a-z_-]{2,14}(?:v?\d)?[-_]\*?|.*(?:\.\.\.|…|\*\*\*|[xX]{5}|\[secret|\$\{?HMEM_\w+_VALUE).*"
+    r"|[a-z_-]{2,14}(?:v?\d)?[-_]\*?|.*(?:\.\.\.|…|\*\*\*|[xX]{5}|\[secret|[:/=]\$\{?[A-Z_]{2}|\$\{?HMEM_\w+_VALUE).*"
     r"|(?i:(?:your|my|the)[-_]?(?:\w+[-_])?(?:password|token|key|secret)(?:[-_]here)?|.*[-_]here|redacted)"
     r"|(?i:pass|password|passwd|pwd|pw|secret|token|none|null|nil|true|false|str|string)"
 )
@@ -51,7 +51,7 @@ _HARMLESS = re.compile(
 )
 _SOURCE_CODE = re.compile(
     r"[A-Z]?[a-z_][A-Za-z_.]+[(\[](?:[A-Za-z_.]*(?:$|[\"')\](\[{,=])|\d+[)\]]$)|(?:self|os|settings|process|config|args)\."
-    r"|[fbr]?[\"']|[{)`]|\.[a-z]+$|-\{|\$\d[\d.,]*(?:/\w+)?$|[^\]]*\]\(|_*[a-z]+(?:_[a-z]+)*_(?:token|key|secret|password|value)$|_[A-Za-z_]+$"
+    r"|[fbr]?[\"']|[{)`]|\.[a-z_]+(?:$|\()|-\{|\$\d[\d.,]*(?:/\w+)?$|[^\]]*\]\(|_*[a-z]+(?:_[a-z]+)*_(?:token|key|secret|password|value)$|_[A-Za-z_]+$"
 )
 _LONGEST_VALUE = 4096
 _JUDGED = 120  # characters; the start of a long value shows its shape
