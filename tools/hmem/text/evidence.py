@@ -91,14 +91,15 @@ def _count_past(evidence: Evidence) -> None:
     timed = evidence.has("stamp", "dated", "now")
     if verbs and (with_object or (timed and not evidence.has("state"))):
         counts["done"] = max(counts["done"], 1)
-    several = len(verbs) >= 2 and bool(listed or opening) and (counts["opens_done"] or not evidence.has("state"))
-    counts["narrates"] = with_object + several + (evidence.has("dated") and evidence.has("done"))
     if not evidence.has("state"):
         # With no verb in the present, 'invoice sent' is a report, and a row of figures after a date a snapshot.
         ends = {hit.end for hit in evidence.hits if hit.cue == "done" or (hit.cue == "past" and hit.start in verbs)}
         closing = sum(end == len(words) or words[end] in ".,;。" for end in ends)
         counts["closes_done"] = closing if evidence.has("done", "stamp", "progress") else 0
         counts["figures"] = evidence.has("stamp") and words[_HEAD_TOKENS // 2 :].count("#") >= 2
+    placed = with_object or (not evidence.has("state") and (timed or evidence.has("closes_done", "progress", "day")))
+    several = len(verbs) >= 2 and bool(listed or opening) and placed
+    counts["narrates"] = with_object + several + (evidence.has("dated") and evidence.has("done"))
 
 
 def _openings(evidence: Evidence) -> set[int]:

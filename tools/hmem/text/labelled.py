@@ -32,17 +32,18 @@ class _Kind(NamedTuple):
     adjacent: Shape  # straight after the label
     loose: Shape  # anywhere later in the sentence
     paired: Shape  # second in 'name / value'
+    qualified: Shape  # when a word such as 'public' or 'design' stands before the label
     shortest: int
 
 
 KINDS = {
-    "password": _Kind(Shape.WORD, Shape.DIGITS, Shape.STRONG, Shape.DIGITS, 4),
-    "pin": _Kind(Shape.DIGITS, Shape.DIGITS, Shape.NEVER, Shape.NEVER, 4),
-    "code": _Kind(Shape.DIGITS, Shape.MIXED, Shape.RANDOM, Shape.MIXED, 4),
-    "token": _Kind(Shape.JOINED, Shape.MIXED, Shape.RANDOM, Shape.RANDOM, 8),
-    "login": _Kind(Shape.STRONG, Shape.STRONG, Shape.STRONG, Shape.MIXED, 6),
-    "key": _Kind(Shape.STRONG, Shape.STRONG, Shape.RANDOM, Shape.NEVER, 12),
-    "account": _Kind(Shape.NEVER, Shape.NEVER, Shape.NEVER, Shape.STRONG, 6),
+    "password": _Kind(Shape.WORD, Shape.DIGITS, Shape.STRONG, Shape.DIGITS, Shape.NONE, 4),
+    "pin": _Kind(Shape.DIGITS, Shape.DIGITS, Shape.NEVER, Shape.NEVER, Shape.NEVER, 4),
+    "code": _Kind(Shape.DIGITS, Shape.MIXED, Shape.RANDOM, Shape.MIXED, Shape.NEVER, 4),
+    "token": _Kind(Shape.JOINED, Shape.MIXED, Shape.RANDOM, Shape.RANDOM, Shape.STRONG, 8),
+    "login": _Kind(Shape.STRONG, Shape.STRONG, Shape.STRONG, Shape.MIXED, Shape.STRONG, 6),
+    "key": _Kind(Shape.STRONG, Shape.STRONG, Shape.RANDOM, Shape.NEVER, Shape.NEVER, 12),
+    "account": _Kind(Shape.NEVER, Shape.NEVER, Shape.NEVER, Shape.STRONG, Shape.NONE, 6),
 }
 
 
@@ -65,9 +66,16 @@ def announced(text: str) -> Iterator[Found]:
             end = at + len(label)
             if end not in taken and _is_edge(text, end) and (compound or _is_edge(text, at)):
                 taken.update(range(at + 1, end + 1))
-                for piece in () if _is_talk(text, lowered, at, end) else _values(text, at, end, kind):
+                for piece in _announced_by(text, lowered, at, end, kind):
                     taken.update(range(piece.start + 1, piece.start + len(piece.text) + 1))
                     yield Found(piece.start, piece.start + len(piece.text), at)
+
+
+def _announced_by(text: str, lowered: str, start: int, end: int, kind: str) -> list[Piece]:
+    if _is_talk(text, lowered, start, end):
+        return []
+    least = KINDS[kind].qualified if _is_qualified(lowered, start) else Shape.NONE
+    return [piece for piece in _values(text, start, end, kind) if shape(piece.text) >= least]
 
 
 @cache
@@ -101,13 +109,16 @@ def _starts_with(text: str, name: str) -> bool:
     return (re.sub(r"\W", " ", text.lower()) + " ").startswith(_openings(name))
 
 
-def _is_talk(text: str, lowered: str, start: int, end: int) -> bool:
-    """Whether a neighbour changes the label's meaning: 'public key', 'password policy', '$NAS_LOGIN'."""
-    if _VARIABLE.search(text, max(0, start - 60), start):
-        return True
+def _is_qualified(lowered: str, start: int) -> bool:
+    """Whether the word before changes a label's meaning: 'public key', 'boarding pass', 'design token'."""
     last = re.split(r"\W", lowered[max(0, start - 24) : start].rstrip(" -"))[-1]
     endings = [last[-size:] for size in (1, 2, 3, 4)] if cues.is_unspaced(last[-1:]) else [last]
-    if not cues.phrases("secret_not_before").isdisjoint(endings):
+    return not cues.phrases("secret_not_before").isdisjoint(endings)
+
+
+def _is_talk(text: str, lowered: str, start: int, end: int) -> bool:
+    """Whether the label is part of something else: 'password policy', '$NAS_LOGIN'."""
+    if _VARIABLE.search(text, max(0, start - 60), start):
         return True
     after = lowered[end : end + 24].removeprefix(" ").removeprefix("-")
     # In 'password link-2-safe' the next word is the value itself.
@@ -210,7 +221,8 @@ class _Reader:
         if cues.is_unspaced(piece.text) and not piece.quoted:
             return []
         if self.strayed:
-            return [piece] if found == Shape.STRONG and self.name == "password" and _is_link(self.words[at - 1]) else []
+            said = self.linked or _is_link(self.words[at - 1])
+            return [piece] if found == Shape.STRONG and self.name == "password" and said else []
         if pair := self._second_of_pair(at):
             return [pair]
         if self.words[at + 1] == "/" or (

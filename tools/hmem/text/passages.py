@@ -90,7 +90,8 @@ def _role(texts: list[str], found: list[Evidence], at: int) -> str:
         return "preference"
     if evidence.has("here") or evidence.counts["machine"] >= 2:
         return "environment"
-    dated_policy = evidence.has("stamp", "dated") and evidence.has("in_force")
+    # What is stamped with a date, yet is no log, was most likely laid down on that day.
+    dated_policy = evidence.has("stamp") or (evidence.has("dated") and evidence.has("in_force"))
     if evidence.has("duty", "limit", "policy") or dated_policy or steps.is_order(evidence):
         return "rule"
     return "preference" if evidence.has("manner") and evidence.has("person") else "fact"
@@ -143,6 +144,7 @@ def _spread_logs(texts: list[str], evidence: list[Evidence], roles: list[str]) -
     ]
     for at in range(1, len(texts)):
         together = faint[at - 1] and evidence[at - 1].passing + evidence[at].passing >= _LOG_ALONE + _LOG_BESIDE
+        together = together and any(item.has("done", "progress") for item in evidence[at - 1 : at + 1])
         if faint[at] and (roles[at - 1] == "log" or together):
             roles[at - 1] = roles[at] = "log"
     for at in reversed(range(len(texts) - 1)):

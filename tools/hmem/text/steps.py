@@ -30,6 +30,8 @@ def is_item(text: str) -> bool:
 
 def is_order(evidence: Evidence) -> bool:
     """Whether any clause tells the reader to do something."""
+    if any(hit.cue == "hence" and hit.end in evidence.places("action", "order") for hit in evidence.hits):
+        return True
     starts = (start for start, end in _clauses(evidence, ",;:—–") if _acts(evidence, start, end, ("action", "order")))
     firm = evidence.places("order") | {at - 1 for at in evidence.places("object")}
     # Further in, a word such as 'order' or 'test' is more often a noun.
@@ -160,14 +162,14 @@ def _count_actions(evidence: Evidence) -> int:
 
 def _is_told_in_order(evidence: Evidence) -> bool:
     """Steps in running prose: 'first ..., then ..., and finally ...', or a row of commands after 'To do X'."""
-    if evidence.has("opens_done") or evidence.counts["done"] >= 2:
+    if evidence.has("opens_done", "things") or evidence.counts["done"] >= 2:
         return False
     actions, turns = _count_actions(evidence), evidence.counts["sequence"]
     doing = evidence.places("doing")
     gerunds = sum(start in doing and end > start + 1 for start, end in _clauses(evidence, joined=True) if start)
     if turns >= 2 and (actions + gerunds >= 2 or (evidence.has("howto", "first") or turns >= STEPS)):
         return evidence.counts["rule"] < 2
-    if evidence.counts["rule"] >= 2 or evidence.has("preference", "things") or evidence.counts["manner"] >= 2:
+    if evidence.counts["rule"] >= 2 or evidence.has("preference") or evidence.counts["manner"] >= 2:
         return False
     if gerunds >= STEPS and evidence.counts["object"] + turns >= 1 and evidence.has("howto", "action"):
         return evidence.has("joiner", "sequence") and not evidence.has("status", "now", "identity")
@@ -211,7 +213,7 @@ def _unnumbered_length(texts: Sequence[str], evidence: Sequence[Evidence], at: i
 
 
 def _goes_on(evidence: Evidence, only_in_turn: bool) -> bool:
-    if evidence.has("rule") or evidence.passing >= 2:
+    if evidence.has("rule") or evidence.passing >= 2.5:
         return False
     if evidence.opens_with("sequence"):
         return True
