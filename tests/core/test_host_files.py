@@ -60,10 +60,11 @@ def test_a_missing_profile_is_named(home):
     [
         ("memory:\n  memory_char_limit: lots\n", "whole number"),
         ("memory: [\napi_key: Tall-Heron-4471", "not valid YAML on line"),
+        ("memory:\n\tprovider: hmem\n", "with a tab"),
         ("a: " + "[" * 50_000, "32 levels"),
         ("a: &a [x, x]\n" + "".join(f"a{n}: &a [*a, *a]\n" for n in range(40)), "aliases"),
     ],
-    ids=["limit", "syntax", "depth", "aliases"],
+    ids=["limit", "syntax", "tab", "depth", "aliases"],
 )
 def test_a_bad_config_names_its_cause(text, cause, home, hmem):
     (home / "config.yaml").write_text(text)

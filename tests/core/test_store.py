@@ -89,3 +89,15 @@ def test_what_hermes_dropped_is_shown_and_brought_back(store, home, hmem):
     assert holders(home, "Tall-Heron") == []
     hmem("undo")
     assert read_entries(home) == ["One.", "Two.", "The NAS password is [secret].", "Three."]
+
+
+@pytest.mark.parametrize("look_first", [False, True])
+def test_an_emptied_file_comes_back_without_a_scheduled_check(look_first, case, home, hmem):
+    case("nearly-full")
+    hmem("tidy", "--apply")
+    tidied = read_entries(home)
+    write_entries(home)
+    if look_first:
+        assert hmem("history", "--json").json["changes"][0]["files"][0]["dropped"] == tidied
+    hmem("undo")
+    assert read_entries(home) == tidied

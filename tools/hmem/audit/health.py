@@ -5,14 +5,12 @@ from datetime import datetime, timedelta
 
 from ..base import clock
 from ..base.decoding import BOM
-from ..host import layout, memory_files, program
+from ..host import layout, program
 from ..host.home import Home
 from ..host.memory_files import MemoryFile
 from .finding import ERROR, NOTE, WARNING, Finding, Place
 from .survey import LONGEST_QUOTE, Survey
 
-SHRINK_PERCENT = 40
-SHRINK_CHARACTERS = 150
 SHRINK_REMEMBERED = timedelta(days=7)
 
 Verdicts = dict[str, str | None]
@@ -73,7 +71,7 @@ def blocked(survey: Survey, verdicts: Verdicts | None) -> Iterator[Finding]:
 def shrinking(survey: Survey) -> Iterator[Finding]:
     """A recent change, not ours, that took much of a file away and has not been put right."""
     for change in survey.observed:
-        from ..store import history
+        from ..store.watch import is_sudden
 
         if clock.now() - datetime.fromisoformat(change.time) > SHRINK_REMEMBERED:
             break
@@ -81,14 +79,11 @@ def shrinking(survey: Survey) -> Iterator[Finding]:
             present = {entry.text for entry in survey.entries if entry.file == touched.name}
             lost = [entry for entry in touched.entries()[0] if entry not in present]
             before, after = (len(side.readable) if side else 0 for side in (touched.before, touched.after))
-            gone = min(before - after, len(memory_files.join(lost)))
-            if lost and gone * 100 >= SHRINK_PERCENT * before and (gone >= SHRINK_CHARACTERS or not after):
-                recorded = history.path_of(survey.store, change.id).exists()
-                remedy = f"`hmem undo {change.id}` brings them back" if recorded else "have the agent add them again"
+            if is_sudden(touched, lost):
                 yield Finding(
                     "capacity",
                     WARNING,
                     f"{touched.name} shrank from {before:,} to {after:,} characters, dropping these entries.",
-                    f"Unless that was meant, {remedy}.",
+                    f"Unless that was meant, `hmem undo {change.id}` brings them back.",
                     [Place(touched.name, 1, survey.credentials.mask(entry)[:LONGEST_QUOTE]) for entry in lost],
                 )

@@ -10,6 +10,7 @@ from .decoding import MIB
 from .errors import BadInput
 
 MAX_DEPTH = 32
+STRAYS = {"\t": "it is indented with a tab; use spaces", "`": "remove the Markdown code fence"}
 _TYPED = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _STRINGS = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -24,6 +25,8 @@ def load_mapping(text: str, where: str, *, strings: bool = False, limit: int = M
         mark = getattr(error, "problem_mark", None)
         line = f" on line {mark.line + 1}" if mark else ""
         problem = getattr(error, "problem", None) or getattr(error, "reason", None) or "a value cannot be read"
+        if mark and (start := "".join(text.split("\n")[mark.line : mark.line + 1]).lstrip(" ")[:1]) in STRAYS:
+            problem = STRAYS[start]
         raise BadInput(f"{where} is not valid YAML{line}: {problem}.") from None
     if not isinstance(data or {}, dict):
         raise BadInput(f"{where} must hold `key: value` lines.")

@@ -1,12 +1,15 @@
 """hmem history and hmem undo."""
 
+import contextlib
 import itertools
 from typing import Any
 
 import click
 
+from ..base.errors import BadInput
 from ..store import history as records
 from ..store import undo as undoing
+from ..store import watch
 from .common import Call, project_option, say, standard
 
 
@@ -41,7 +44,11 @@ def history(call: Call, limit: int, project: str | None) -> None:
     Example:
       hmem history -n 5
     """
-    own = (pair for pair in records.standing(call.project(project)) if pair[0].audience == call.viewer.audience)
+    store = call.project(project)
+    # History can be read even where the store cannot be written.
+    with contextlib.suppress(OSError, BadInput):
+        watch.catch_up(store, shown=True)
+    own = (pair for pair in records.standing(store) if pair[0].audience == call.viewer.audience)
     changes = [record.as_json() | {"undone": undone} for record, undone in itertools.islice(own, limit)]
     call.show({"changes": changes}, lambda: _print(changes))
 

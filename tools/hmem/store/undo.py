@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..base import clock
 from ..base.errors import Refused
 from ..host import memory_files
-from . import history
+from . import history, watch
 from .change import Change, changing, content, entries_of
 from .folder import Store
 from .history import HOST_FILES, OBSERVED, Record, Touched
@@ -25,6 +25,7 @@ def undo(store: Store, change_id: str | None = None, audience: str = OWNER) -> U
     if not history.folder(store).is_dir():
         raise Refused("There is nothing to undo: hmem has recorded no change here.")
     with changing(store, "undo", audience=audience, host=store.project is None) as change:
+        watch.catch_up(store, shown=False)
         record = _choose(store, change_id, audience)
         change.summary, change.undoes = f"Undo {record.id}: {record.summary}", record.id
         keeper = Keeper(change.credentials)

@@ -13,6 +13,9 @@ from .folder import Store
 from .history import HOST_FILES, OBSERVED, Record, Touched
 from .snapshot import Snapshot
 
+SHRINK_PERCENT = 40
+SHRINK_CHARACTERS = 150
+
 
 def observe(store: Store, *, in_passing: bool = False) -> Record | None:
     """Record the files if their entries differ from those last seen. The first look only sets the baseline."""
@@ -36,6 +39,19 @@ def unrecorded(store: Store, current: dict[str, str] | None = None) -> Record | 
     counts = (f"{file.name}: {len(file.entries()[1])} added, {len(file.entries()[0])} dropped" for file in files)
     summary = "; ".join(counts).replace("memories/", "")
     return Record(history.next_id(store), clock.stamp(), OBSERVED, summary, files, by="Hermes or an editor")
+
+
+def catch_up(store: Store, *, shown: bool) -> None:
+    """Record what is unrecorded before history is used. A plain undo takes it back if it is `shown`, or a shrink."""
+    if store.project is None and (record := unrecorded(store)):
+        observe(store, in_passing=not (shown or any(is_sudden(file, file.entries()[0]) for file in record.files)))
+
+
+def is_sudden(file: Touched, lost: list[str]) -> bool:
+    """Whether losing these entries took much of the file away."""
+    before, after = (len(side.readable) if side else 0 for side in (file.before, file.after))
+    gone = min(before - after, len(memory_files.join(lost)))
+    return bool(lost) and gone * 100 >= SHRINK_PERCENT * before and (gone >= SHRINK_CHARACTERS or not after)
 
 
 def accept(store: Store) -> None:
