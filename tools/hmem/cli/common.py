@@ -5,7 +5,7 @@ import functools
 import json
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -89,6 +89,13 @@ def fill_bar(name: str, usage: Mapping[str, Any]) -> None:
     filled = min(20, round(20 * usage["chars"] / usage["limit"]))
     bar = click.style("█" * filled, fg=usage["level"]) + "░" * (20 - filled)
     click.echo(f"{name:<10}{bar} {usage['percent']:3.0f}%  {usage['chars']:,} of {usage['limit']:,} characters")
+
+
+def progress(label: str, items: Iterable[Any]) -> Iterator[Any]:
+    """The items, with a bar on a terminal unless there are only a few."""
+    few = isinstance(items, list) and len(items) < 10
+    with click.progressbar(items, label=label, file=sys.stderr, hidden=few or not sys.stderr.isatty()) as bar:
+        yield from bar
 
 
 def has_terminal() -> bool:

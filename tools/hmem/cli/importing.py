@@ -1,14 +1,12 @@
 """hmem import."""
 
-import sys
-from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 
 from ..peers import importing
-from .common import Call, project_option, say, standard
+from .common import Call, progress, project_option, say, standard
 
 
 @click.command("import")
@@ -25,15 +23,10 @@ def import_(call: Call, kind: str, path: Path, project: str | None) -> None:
     Example:
       hmem import notes ~/notes
     """
-    job = importing.run(call.project(project), call.viewer, kind, path.expanduser(), _progress)
+    job = importing.run(call.project(project), call.viewer, kind, path.expanduser(), partial(progress, "Importing"))
     call.show(job.as_json(), lambda: _print(job))
     for warning in job.warnings:
         call.warn(warning)
-
-
-def _progress(items: Iterable[Any]) -> Iterable[Any]:
-    with click.progressbar(items, label="Importing", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
-        yield from bar
 
 
 def _print(job: importing.Import) -> None:

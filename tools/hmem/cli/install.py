@@ -1,19 +1,22 @@
 """hmem install and hmem uninstall."""
 
+from functools import partial
 from typing import Any
 
 import click
 
-from ..setup import provider, skills
+from ..setup import provider, semantic, skills
 from ..tidy import blocks
-from .common import Call, has_terminal, say, standard
+from .common import Call, has_terminal, progress, say, standard
 
 
 @click.command()
 @click.option("--provider", "with_provider", is_flag=True, help="Also make hmem Hermes's memory provider.")
 @click.option("--replace", is_flag=True, help="With --provider: take the place of another active provider.")
+@click.option("--semantic", "with_model", is_flag=True, help="Also search by meaning: fetches packages and a model.")
+@click.option("--model", metavar="NAME|DIR", help="With --semantic: another ONNX model, on the hub or in a folder.")
 @standard
-def install(call: Call, with_provider: bool, replace: bool) -> None:
+def install(call: Call, with_provider: bool, replace: bool, with_model: bool, model: str | None) -> None:
     """Copy the pack's skills into the Hermes home, or update them.
 
     A skill that you edited, linked or installed another way is left as it is.
@@ -21,11 +24,14 @@ def install(call: Call, with_provider: bool, replace: bool) -> None:
     \b
     Example:
       hmem install
-      hmem install --provider
+      hmem install --provider --semantic
     """
     if replace and not with_provider:
         raise click.UsageError("--replace goes with --provider.")
+    if model and not with_model:
+        raise click.UsageError("--model goes with --semantic.")
     call.require_owner()
+    embedder = semantic.install(call.store, model, partial(progress, "Embedding")) if with_model else None
     plugin = provider.install(call.store, replace=replace) if with_provider else None
     outcomes = skills.install(call.store)
 
@@ -37,10 +43,12 @@ def install(call: Call, with_provider: bool, replace: bool) -> None:
             _print_plugin(plugin)
             instead = f", in place of {plugin['replaced']}" if plugin["replaced"] else ""
             say(f"hmem is the memory provider{instead}. Restart Hermes, and its gateway if one is running.")
+        if embedder:
+            say(f"Search now uses {embedder['model']} ({embedder['path']}). Restart Hermes if it is running.")
         if any(outcome.status in ("installed", "updated") for outcome in outcomes):
             say('Start a new Hermes session and say "audit my memory".')
 
-    call.show({"skills": [outcome.as_json() for outcome in outcomes], "provider": plugin}, report)
+    call.show({"skills": [outcome.as_json() for outcome in outcomes], "provider": plugin, "semantic": embedder}, report)
 
 
 @click.command()

@@ -2,20 +2,24 @@
 
 import json
 import sys
-from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 
 from ..base.decoding import decode, read_text
 from ..recall import search as recall
-from .common import Call, project_option, say, standard
+from .common import Call, progress, project_option, say, standard
+
+# JSON allows these raw, but many readers of lines would end one there.
+LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 @click.command()
 @click.argument("words", metavar="[QUERY]", nargs=-1)
-@click.option("-k", "count", type=click.IntRange(1), default=10, show_default=True, help="The most hits to show.")
+@click.option(
+    "-k", "count", type=click.IntRange(1, 10_000), default=10, show_default=True, help="The most hits to show."
+)
 @click.option("--prefetch", is_flag=True, help="Only what the provider would put into the prompt.")
 @click.option("--queries", metavar="FILE", help="A query a line in (- for standard input), a JSON object a line out.")
 @project_option
@@ -31,24 +35,21 @@ def search(
     """
     if bool(words) == (queries is not None):
         raise click.UsageError("Give a query or --queries FILE, but not both.")
+    asked = [" ".join(words)] if queries is None else _lines(queries)
     store = call.project(project)
-    if problem := recall.prepare(store, _progress):
+    if problem := recall.prepare(store, partial(progress, "Embedding")):
         call.warn(problem)
-    find = recall.prefetch if prefetch else recall.search
-    if queries is None:
-        hits = find(store, call.viewer, " ".join(words), count)
-        call.show({"hits": [hit.as_json() for hit in hits]}, lambda: _print(hits))
-        return
-    text = decode(sys.stdin.buffer.read()).text if queries == "-" else read_text(Path(queries).expanduser())
-    for query in text.removesuffix("\n").split("\n") if text else ():
-        hits = find(store, call.viewer, query, count)
-        click.echo(json.dumps({"hits": [hit.as_json() for hit in hits]}, ensure_ascii=False))
+    for hits in recall.answer_each(store, call.viewer, asked, count, for_prompt=prefetch):
+        data = {"hits": [hit.as_json() for hit in hits]} | ({"warnings": [problem]} if problem else {})
+        if queries is None:
+            call.show(data, partial(_print, hits))
+        else:
+            click.echo(json.dumps(data, ensure_ascii=False).translate(LINE_ENDS))
 
 
-def _progress(batches: list[Any]) -> Iterable[Any]:
-    hidden = len(batches) < 10 or not sys.stderr.isatty()
-    with click.progressbar(batches, label="Embedding", file=sys.stderr, hidden=hidden) as bar:
-        yield from bar
+def _lines(name: str) -> list[str]:
+    text = decode(sys.stdin.buffer.read()).text if name == "-" else read_text(Path(name).expanduser())
+    return text.removesuffix("\n").split("\n") if text else []
 
 
 def _print(hits: list[recall.Hit]) -> None:

@@ -22,6 +22,7 @@ _WRITTEN = [
         rf"(?:(?<=\bin )|(?<=\bof )|(?<=\bduring )){_YEAR}\b",
     )
 ]
+_HINT = re.compile(rf"\d|{_MONTH}")
 # How many days back each begins and ends.
 _RELATIVE = {
     "today": (0, 0), "今天": (0, 0), "yesterday": (1, 1), "昨天": (1, 1), "this week": (6, 0),
@@ -44,7 +45,7 @@ class Period(NamedTuple):
 
 def named(lowered: str, today: date) -> tuple[Period | None, str]:
     """The period, and the words that spell it."""
-    for pattern in _WRITTEN:
+    for pattern in _WRITTEN if _HINT.search(lowered) else ():
         if (match := pattern.search(lowered)) and (period := _period(match.groupdict(), today)):
             return period, match[0]
     for words, (first, last) in _RELATIVE.items():

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 OFF = "none"
 TOKENIZER = "tokenizer.json"
-GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 """In order of preference."""
 LONGEST_INPUT = 256
 ENGLISH_VOCABULARY = 60_000
@@ -82,17 +82,19 @@ class Model:
 def load(store: Store) -> Model | None:
     """None if no model is wanted. Refuses, with the way out, if one is wanted and cannot be used."""
     name = chosen(store)
-    if name == OFF:
+    if name == OFF or not (name or graph_in(downloads() / DEFAULT_MODEL)):
         return None
-    folder = folder_of(store, name or DEFAULT_MODEL)
-    if graph := graph_in(folder):
-        loaded = _load(folder, graph, graph.stat().st_mtime_ns)
-    elif name:
-        loaded = f"{name} is not installed"
-    else:
-        return None
+    try:
+        return load_named(store, name or DEFAULT_MODEL)
+    except Refused as error:
+        raise Refused(f"Searching by words alone. {error} Run `hmem install --semantic`.") from None
+
+
+def load_named(store: Store, name: str) -> Model:
+    graph = graph_in(folder := folder_of(store, name))
+    loaded = _load(folder, graph, graph.stat().st_mtime_ns) if graph else f"{name} is not installed"
     if isinstance(loaded, str):
-        raise Refused(f"Searching by words alone: the embedding model {loaded}. Run `hmem install --semantic`.")
+        raise Refused(f"The embedding model {loaded}.")
     return loaded
 
 

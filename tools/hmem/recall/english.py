@@ -51,4 +51,3 @@ TELLS_TIME = re.compile(
 )
 TELLS_NAME = re.compile(r"[a-z] [\"“]?[A-Z][a-z]")
 TELLS_NUMBER = re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice|first|second|third)\b")
-FIRST_PERSON = frozenset({"i", "my", "me", "we", "our", "us"})

@@ -8,7 +8,7 @@ import re
 import sqlite3
 from collections.abc import Iterable
 from datetime import date
-from math import log, log1p
+from math import log
 
 from ..base.errors import HmemError
 from ..store import catalog
@@ -21,14 +21,16 @@ from .passages import Passage
 from .query import Fact
 
 PLACE_BITS = 20
-VERSION = "1"
+UNDATED = 1
+"""The day of a passage that has none."""
+VERSION = "2"
 """Raise it when terms, passages or tables change: the tables are then built again."""
 TABLES = {
     "recall_state": "TABLE recall_state (name PRIMARY KEY, value)",
     "indexed": """TABLE indexed (number INTEGER PRIMARY KEY AUTOINCREMENT, path UNIQUE, stamp, scope, status, tier,
         explicit, size, speakers, first_day, last_day, id, title, source, date)""",
     "passages": "TABLE passages (key INTEGER PRIMARY KEY, text, about, turn, speaker, time)",
-    "traits": "TABLE traits (key INTEGER PRIMARY KEY, speaker, day, holds, asks, length, fresh, personal)",
+    "traits": "TABLE traits (key INTEGER PRIMARY KEY, speaker, day, holds, asks, length, fresh)",
     # `lead` is a note's title and heading, or the questions in a turn: what the text that follows is about.
     "words": """VIRTUAL TABLE words USING fts5(lead, rest, detail=column, columnsize=0,
         tokenize="porter ascii")""",
@@ -160,12 +162,11 @@ def _add_turns(db: sqlite3.Connection, first: int, turns: list[Passage], kept: i
         fresh = sum(at - last_seen.get(word, -RECENT - 1) > RECENT for word in content) / (len(content) + 1)
         last_seen.update(dict.fromkeys(content, at))
         if at >= kept:
-            personal = log1p(sum(word in english.FIRST_PERSON for word in told))
-            style = (turn.text.endswith(("?", "？")), log((len(asked) + len(told) + 5) / 30), fresh, personal)
+            style = (turn.text.endswith(("?", "？")), log((len(asked) + len(told) + 5) / 30), fresh)
             words.append((first + at, " ".join(asked), " ".join(told)))
             traits.append((first + at, turn.speaker, _day(turn.time), _facts(turn.text), *style))
     db.executemany("INSERT INTO words (rowid, lead, rest) VALUES (?, ?, ?)", words)
-    db.executemany("INSERT INTO traits VALUES (?, ?, ?, ?, ?, ?, ?, ?)", traits)
+    db.executemany("INSERT INTO traits VALUES (?, ?, ?, ?, ?, ?, ?)", traits)
 
 
 def _facts(text: str) -> int:
@@ -182,7 +183,7 @@ def _day(time: str) -> int:
     try:
         return date.fromisoformat(time[:10]).toordinal()
     except ValueError:
-        return 1
+        return UNDATED
 
 
 def _span(number: int, place: int) -> tuple[int, int]:

@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from math import log, sqrt
-from operator import mul
+from operator import itemgetter
 from typing import NamedTuple
 
-from .index import PLACE_BITS
-from .query import Fact, Query, Term
-from .view import DAYS_AFTER, Standing, Traits, View
+from .index import PLACE_BITS, UNDATED
+from .query import Query, Term
+from .view import Standing, View
 
 
-class Signals(NamedTuple):
-    """The evidence for a turn. The first six add up the rarity of the query's words, as BM25 does."""
+class Weights(NamedTuple):
+    """What each signal adds to a turn's score. The first six add up the rarity of the query's words, as BM25 does."""
 
     said: float
     """Words in the turn itself."""
@@ -28,18 +28,23 @@ class Signals(NamedTuple):
     near: float
     """Words that it lacks but a turn close by has."""
     conversation: float
+    """BM25 for the whole conversation."""
     named: float
+    """The query names its speaker."""
     named_first: float
     in_period: float
+    """It was said in the period that the query names."""
     on_day: float
     soon_after: float
     gives_time: float
+    """The query asks for a time and the turn has one."""
     gives_name: float
     gives_number: float
     asks: float
+    """It ends in a question."""
     length: float
     fresh: float
-    personal: float
+    """The share of its words that the turns before it did not use."""
     similar: float
     """This and the rest come from the embedding model, in standard deviations."""
     similar_before: float
@@ -47,12 +52,16 @@ class Signals(NamedTuple):
 
 
 # Fitted by `python -m bench.recall_fit`, without a model and with one.
-LEXICAL = Signals(
-    4.6, 0.65, 2.3, 0.9, 2.4, 2.9, 0.85, 1.4, 3.5, 1.4, 1.1, 2.2, 1.8, 1.0, -0.5, -0.4, 1.0, 0.15, 0, 0, 0
-)
-SEMANTIC = Signals(
-    3.7, 0.45, 1.4, 0.7, 2.2, 1.2, 1.0, 1.3, 3.5, 1.5, 1.2, 2.3, 1.8, 1.0, -0.5, -0.2, 1.0, 0.15, 0.35, 0.15, 0.35
-)
+LEXICAL = Weights(
+    said=4.65, related=0.85, asked=2.45, continued=0.7, near=2.45, conversation=2.95, named=0.9, named_first=1.4,
+    in_period=3.3, on_day=1.4, soon_after=0.7, gives_time=2.15, gives_name=1.9, gives_number=0.9,
+    asks=-0.45, length=-0.25, fresh=1.8, similar=0.0, similar_before=0.0, similar_conversation=0.0,
+)  # fmt: skip
+SEMANTIC = Weights(
+    said=3.7, related=0.4, asked=1.7, continued=0.6, near=2.15, conversation=1.3, named=1.05, named_first=1.4,
+    in_period=3.35, on_day=1.5, soon_after=0.8, gives_time=2.35, gives_name=1.9, gives_number=0.9,
+    asks=-0.55, length=0.05, fresh=1.75, similar=0.35, similar_before=0.1, similar_conversation=0.4,
+)  # fmt: skip
 
 # A note has no speaker and no neighbours to speak for it. These put it on the scale of turns, a little above them.
 NOTE_SAID, NOTE_TITLE, NOTE_NEAR, NOTE_SIMILAR = 6.5, 1.5, 1.0, 1.5
@@ -64,6 +73,8 @@ RELATED_IN_ENGLISH, RELATED_ELSEWHERE = 0.3, 0.8
 SEEDS = 40
 SEEDS_A_NOTE = 4
 NEAR = (-4, -3, -2, -1, 1, 2)
+DAYS_AFTER = 10
+"""People tell of a day for some time after it."""
 SMALL_STORE = 30
 """Passages added to every count: among a handful, no word would look rare."""
 
@@ -136,7 +147,7 @@ class Ranking:
         for key, value in self.said.items():
             number = key >> PLACE_BITS
             rough[key] = rough.get(key, 0.0) + value + self.conversation[number] / 2 + (number in dated) * 0.7
-        ordered = sorted(rough, key=lambda key: (-rough[key], -key))
+        ordered = sorted(sorted(rough, reverse=True), key=rough.__getitem__, reverse=True)
         # Notes are put forward apart from turns, and a few passages of each, so that neither crowds the others out.
         self.standings = self.view.standings({key >> PLACE_BITS for key in [*ordered, *self.similarity.closest]})
         turns = [key for key in ordered if key >> PLACE_BITS not in self.standings][:count]
@@ -149,49 +160,55 @@ class Ranking:
         of_the_day = [(number << PLACE_BITS) + place for number in list(dated)[:2] for place in range(dated[number])]
         return [*turns, *notes, *self.similarity.closest, *of_the_day[:count]]
 
-    def _around(self, keys: set[int], steps: Iterable[int]) -> dict[int, float]:
+    def _around(self, keys: set[int], steps: tuple[int, ...]) -> dict[int, float]:
         """For each of the keys, the rarity of the words that it lacks and that stand so many steps away."""
-        shifted = [(step, {key + step for key in keys}) for step in steps]
+        reach = {key + step for key in keys for step in steps}
         return self._total(
-            ({key - step for step, others in shifted for key in others & match.keys} - match.keys, match.rarity)
-            for match in self.matches
+            (keys.intersection([key - step for key in reach & m.keys for step in steps]) - m.keys, m.rarity)
+            for m in self.matches
         )
 
-    def turn_signals(self) -> dict[int, Signals]:
+    def turn_scores(self, weights: Weights) -> dict[int, float]:
+        """Linear in the weights, which is how they are fitted."""
         seeds = [key for key in self.seeds if key >> PLACE_BITS not in self.standings]
-        traits = self.view.traits({key + step for key in seeds for step in (-1, 0, 1, 2)})
-        keys = set(traits)
-        asked = self._total((keys.intersection(key + 1 for key in m.leads), m.rarity) for m in self.matches)
-        continued, near = self._around(keys, (-2,)), self._around(keys, NEAR)
-        similar = self.similarity.of
-        best = {key >> PLACE_BITS: similar[key] for key in sorted(similar, key=similar.__getitem__)}
-        cues = cache(self._cues)
-        return {
-            key: Signals._make(
-                (
-                    self.said.get(key, 0.0),
-                    self.related.get(key, 0.0),
-                    asked.get(key, 0.0),
-                    continued.get(key, 0.0),
-                    near.get(key, 0.0),
-                    self.conversation.get(key >> PLACE_BITS, 0.0),
-                    *cues(turn.speaker, turn.day, turn.holds & self.query.wants),
-                    *turn[Traits._fields.index("asks") :],
-                    similar.get(key, 0.0),
-                    similar.get(key - 1, 0.0),
-                    best.get(key >> PLACE_BITS, 0.0),
-                )
-            )
-            for key, turn in traits.items()
+        similar, wants = self.similarity.of, self.query.wants
+        whole = {number: weights.conversation * value for number, value in self.conversation.items()}
+        for number, value in {
+            key >> PLACE_BITS: similar[key] for key in sorted(similar, key=similar.__getitem__)
+        }.items():
+            whole[number] = whole.get(number, 0.0) + weights.similar_conversation * value
+        who = dict.fromkeys(self.query.speakers, weights.named)
+        who |= dict.fromkeys(self.query.speakers[:1], weights.named + weights.named_first)
+        when = cache(partial(self._timeliness, weights))
+        facts = (weights.gives_time, weights.gives_name, weights.gives_number)
+        gives = [sum(weight for bit, weight in enumerate(facts) if holds & wants & 1 << bit) for holds in range(8)]
+        turns = self.view.traits({key + step for key in seeds for step in (-1, 0, 1, 2)})
+        scores = {
+            key: whole.get(key >> PLACE_BITS, 0.0) + who.get(speaker, 0.0) + when(day) + gives[holds] + style
+            for key, speaker, day, holds, asks, length, fresh in turns
+            for style in [weights.asks * asks + weights.length * length + weights.fresh * fresh]
         }
+        keys = set(scores)
+        answering = ((keys.intersection([key + 1 for key in match.leads]), match.rarity) for match in self.matches)
+        for weight, values in (
+            (weights.said, self.said),
+            (weights.related, self.related),
+            (weights.asked, self._total(answering)),
+            (weights.continued, self._around(keys, (-2,))),
+            (weights.near, self._around(keys, NEAR)),
+            (weights.similar, similar),
+            (weights.similar_before, {key + 1: value for key, value in similar.items()}),
+        ):
+            for key in keys.intersection(values):
+                scores[key] += weight * values[key]
+        return scores
 
-    def _cues(self, speaker: str, day: int, gives: int) -> tuple[bool, ...]:
-        """From `named` to `gives_number`."""
-        speakers, period = self.query.speakers, self.query.period
-        late = period.days_after(date.fromordinal(day)) if period and day > 1 else -1
-        one_day = bool(period and period.first == period.last)
-        when = (late == 0, late == 0 and one_day, 0 < late <= DAYS_AFTER)
-        return (speaker in speakers, speaker in speakers[:1], *when, *(gives & fact > 0 for fact in _FACTS))
+    def _timeliness(self, weights: Weights, day: int) -> float:
+        if not (period := self.query.period) or day == UNDATED:
+            return 0.0
+        if late := period.days_after(date.fromordinal(day)):
+            return weights.soon_after * (0 < late <= DAYS_AFTER)
+        return weights.in_period + weights.on_day * (period.first == period.last)
 
     def _note_scores(self) -> dict[int, float]:
         keys = {key for key in self.seeds if key >> PLACE_BITS in self.standings}
@@ -210,11 +227,8 @@ class Ranking:
 
     def ranked(self) -> list[tuple[int, float]]:
         """Keys and scores, the best first; of two that tie, the newer."""
-        scores = {key: sum(map(mul, self.weights, signals)) for key, signals in self.turn_signals().items()}
-        return sorted((scores | self._note_scores()).items(), key=lambda item: (-item[1], -item[0]))
-
-
-_FACTS = [fact.value for fact in Fact]
+        scores = self.turn_scores(self.weights) | self._note_scores()
+        return sorted(scores.items(), key=itemgetter(1, 0), reverse=True)
 
 
 def _rarity(count: int, among: int) -> float:

@@ -4,7 +4,7 @@ import contextlib
 import logging
 import math
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -48,33 +48,20 @@ class Hit:
 
 def search(store: Store, viewer: Viewer, query: str, k: int = 10) -> list[Hit]:
     """The best hits that the viewer may see. Any text is a valid query."""
-
-    def work(db: sqlite3.Connection) -> list[Hit]:
-        ranked = rank(store, db, viewer, query, k).ranked()
-        return _merged(_hits(db, ranked), k)
-
-    return database.using(store, work)
+    return database.using(store, lambda db: _search(store, db, viewer, query, k))
 
 
 def prefetch(
     store: Store, viewer: Viewer, query: str, k: int = 5, *, skip: Callable[[Hit], bool] | None = None
 ) -> list[Hit]:
     """Only what is clearly relevant, is not awaiting review and is not in the prompt already; often nothing."""
-    in_prompt = cache(lambda: _host_text(store))
+    return database.using(store, lambda db: _prefetch(store, db, viewer, query, k, skip))
 
-    def work(db: sqlite3.Connection) -> list[Hit]:
-        ranking = rank(store, db, viewer, query, k, for_prompt=True)
-        hits = _hits(db, ((key, score) for key, score in ranking.ranked() if floor.clears(ranking, key)))
-        new = (hit for hit in hits if hit.text and not (skip and skip(hit)) and _plain(hit.text) not in in_prompt())
-        return _merged(_distinct(new), k)
 
-    room = PREFETCH_CHARACTERS
-    fitting = []
-    for hit in database.using(store, work):
-        if len(hit.text) <= room:
-            fitting.append(hit)
-            room -= len(hit.text)
-    return fitting
+def answer_each(store: Store, viewer: Viewer, queries: Sequence[str], k: int, *, for_prompt: bool) -> list[list[Hit]]:
+    """`search` or `prefetch` for many queries, with the index opened once."""
+    find = _prefetch if for_prompt else _search
+    return database.using(store, lambda db: [find(store, db, viewer, query, k) for query in queries])
 
 
 def prepare(store: Store, progress: Callable[[list[Any]], Iterable[Any]] = iter) -> str | None:
@@ -109,6 +96,25 @@ def rank(
         if query.english or model.multilingual:
             similarity = vectors.similarity(view, model, query.subject)
     return Ranking(view, query, similarity, count)
+
+
+def _search(store: Store, db: sqlite3.Connection, viewer: Viewer, query: str, k: int) -> list[Hit]:
+    return _merged(_hits(db, rank(store, db, viewer, query, k).ranked()), k)
+
+
+def _prefetch(
+    store: Store, db: sqlite3.Connection, viewer: Viewer, query: str, k: int, skip: Callable[[Hit], bool] | None = None
+) -> list[Hit]:
+    ranking = rank(store, db, viewer, query, k, for_prompt=True)
+    in_prompt = cache(lambda: _host_text(store))
+    hits = _hits(db, ((key, score) for key, score in ranking.ranked() if floor.clears(ranking, key)))
+    new = (hit for hit in hits if hit.text and not (skip and skip(hit)) and _plain(hit.text) not in in_prompt())
+    room, fitting = PREFETCH_CHARACTERS, []
+    for hit in _merged(_distinct(new), k):
+        if len(hit.text) <= room:
+            fitting.append(hit)
+            room -= len(hit.text)
+    return fitting
 
 
 def _model(store: Store) -> embedding.Model | None:

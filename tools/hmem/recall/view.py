@@ -1,5 +1,6 @@
 """The part of the index that one viewer may see. Every count and match is taken within it."""
 
+import json
 import sqlite3
 from collections.abc import Collection
 from datetime import date
@@ -8,22 +9,9 @@ from typing import NamedTuple
 from ..store.scope import Viewer
 from . import transcripts
 from .dates import Period
-from .index import PLACE_BITS
+from .index import PLACE_BITS, UNDATED
 
-DAYS_AFTER = 10
-"""People tell of a day for some time after it."""
-
-
-class Traits(NamedTuple):
-    """What is known of a turn apart from its words."""
-
-    speaker: str
-    day: int
-    holds: int
-    asks: bool
-    length: float
-    fresh: float
-    personal: float
+_IN_LIST = "(SELECT value FROM json_each(?))"
 
 
 class Standing(NamedTuple):
@@ -45,8 +33,8 @@ class View:
         self.notes: int = sum(count for _, count, _ in groups)
         self.passages: int = sum(size for _, _, size in groups)
 
-    def _notes(self, columns: str, rest: str = "") -> sqlite3.Cursor:
-        return self.db.execute(f"SELECT {columns} FROM indexed WHERE {self._visible} {rest}", self._scopes)
+    def _notes(self, columns: str, rest: str = "", *values: str) -> sqlite3.Cursor:
+        return self.db.execute(f"SELECT {columns} FROM indexed WHERE {self._visible} {rest}", (*self._scopes, *values))
 
     def numbers(self) -> list[int]:
         return [number for (number,) in self._notes("number")]
@@ -63,24 +51,19 @@ class View:
 
     def conversations_in(self, period: Period) -> dict[int, int]:
         """Their numbers and sizes, the latest first."""
-        rows = self._notes("number, size, first_day, last_day", "AND first_day > 1 ORDER BY last_day DESC")
+        rows = self._notes("number, size, first_day, last_day", f"AND first_day > {UNDATED} ORDER BY last_day DESC")
         return {
             number: size
             for number, size, first, last in rows
             if period.days_after(date.fromordinal(first)) <= 0 <= period.days_after(date.fromordinal(last))
         }
 
-    def traits(self, keys: Collection[int]) -> dict[int, Traits]:
-        """Of those keys that are turns."""
-        return {
-            row[0]: Traits._make(row[1:]) for row in self.db.execute(f"SELECT * FROM traits WHERE key IN {_list(keys)}")
-        }
+    def traits(self, keys: Collection[int]) -> list[tuple[int, str, int, int, bool, float, float]]:
+        """The row of the table `traits` for each of the keys that is a turn."""
+        return self.db.execute(f"SELECT * FROM traits WHERE key IN {_IN_LIST}", (json.dumps([*keys]),)).fetchall()
 
     def standings(self, numbers: Collection[int]) -> dict[int, Standing]:
         """Of those notes that are not transcripts."""
-        rows = self._notes("number, tier, status, explicit", f"AND number IN {_list(numbers)}")
-        return {row[0]: Standing._make(row[1:]) for row in rows if row[1] != transcripts.TIER}
-
-
-def _list(numbers: Collection[int]) -> str:
-    return f"({','.join(map(str, numbers))})"
+        chosen = f"AND tier != '{transcripts.TIER}' AND number IN {_IN_LIST}"
+        rows = self._notes("number, tier, status, explicit", chosen, json.dumps([*numbers]))
+        return {row[0]: Standing._make(row[1:]) for row in rows}

@@ -1,0 +1,110 @@
+"""Setting up the embedding model: its packages, in Hermes's environment and in ours, and its files."""
+
+import importlib
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from ..base.errors import BadInput, Refused
+from ..host import program
+from ..host.config import edit_config
+from ..recall import embedding, search
+from ..store.folder import Store
+
+# By module. The same as the extra `semantic`.
+REQUIREMENTS = {
+    "huggingface_hub": "huggingface-hub>=0.24",
+    "numpy": "numpy>=1.26",
+    "onnxruntime": "onnxruntime>=1.18",
+    "tokenizers": "tokenizers>=0.19,<1",
+}
+HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+SURVEY = """
+import importlib.metadata, importlib.util, json, sys
+missing = [name for name in sys.argv[1:] if not importlib.util.find_spec(name)]
+print(json.dumps([missing, {found.name: found.version for found in importlib.metadata.distributions()}]))
+"""
+# The hub's client draws the progress bar, and leaves no partial file under a real name.
+DOWNLOAD = """
+import sys
+from huggingface_hub import hf_hub_download
+name, folder, tokenizer, *graphs = sys.argv[1:]
+for choices in ([tokenizer], graphs):
+    for file in choices:
+        try:
+            hf_hub_download(name, file, local_dir=folder)
+            break
+        except Exception as error:
+            cause = str(error).strip().partition("\\n")[0]
+    else:
+        print(f"no {' or '.join(choices)} could be fetched. {cause}")
+        sys.exit(1)
+"""
+
+
+def install(store: Store, model: str | None, progress: Callable[[list[Any]], Iterable[Any]] = iter) -> dict[str, Any]:
+    """`model` is a name on the hub or a folder. The setting changes only once the model has been seen to run."""
+    name = _named(store, model)
+    hermes = program.interpreter(store.home)
+    pythons = dict.fromkeys(str(python) for python in (hermes, sys.executable) if python)
+    added = {python: _add_packages(store, python) for python in pythons}
+    importlib.invalidate_caches()
+    folder = embedding.folder_of(store, name)
+    if downloaded := not embedding.graph_in(folder):
+        _download(name, folder)
+    embedding.load_named(store, name)
+    store.create()
+    edit_config(store.settings_path, lambda settings: settings.update(semantic_model=name))
+    search.prepare(Store.open(store.home), progress)
+    return {"model": name, "path": str(folder), "downloaded": downloaded, "packages": added, "hermes": bool(hermes)}
+
+
+def _named(store: Store, model: str | None) -> str:
+    if model and (given := Path(model).expanduser()).is_dir():
+        if not embedding.graph_in(given):
+            raise BadInput(f"{given} must hold {embedding.TOKENIZER} and one of {', '.join(embedding.GRAPHS)}.")
+        return str(given.resolve())
+    name = model or embedding.chosen(store)
+    if not model and name in ("", embedding.OFF):
+        return embedding.DEFAULT_MODEL
+    if not HUB_NAME.fullmatch(name) and not embedding.graph_in(embedding.folder_of(store, name)):
+        raise BadInput(f"{name} is neither a model's folder nor a name on the hub, such as {embedding.DEFAULT_MODEL}.")
+    return name
+
+
+def _add_packages(store: Store, python: str) -> list[str]:
+    """Install what is missing there, holding every package that it has already at its version."""
+    survey = subprocess.run([python, "-I", "-c", SURVEY, *REQUIREMENTS], capture_output=True, check=False)
+    if survey.returncode:
+        raise Refused(f"{python} does not run, so nothing could be installed for it.")
+    missing, versions = json.loads(survey.stdout.splitlines()[-1])
+    if not (wanted := [REQUIREMENTS[module] for module in missing]):
+        return []
+    if uv := shutil.which("uv") or shutil.which("uv", path=store.home.root / "bin"):
+        installer = [uv, "pip", "install", "--python", python]
+    elif "pip" in versions:
+        installer = [python, "-m", "pip", "install"]
+    else:
+        raise Refused(f"{python} has no pip and `uv` is not on the PATH. Install either, and run this again.")
+    with tempfile.TemporaryDirectory() as folder:
+        pins = Path(folder, "constraints.txt")
+        pins.write_text("".join(f"{name}=={version}\n" for name, version in versions.items()), "utf-8")
+        # The installer's own progress goes to standard error, which leaves ours free for --json.
+        command = [*installer, "--constraint", pins.name, *wanted]
+        if subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=2, check=False).returncode:
+            raise Refused(f"{', '.join(wanted)} could not be installed for {python}; the installer says why above.")
+    return wanted
+
+
+def _download(name: str, folder: Path) -> None:
+    command = [sys.executable, "-P", "-c", DOWNLOAD, name, str(folder), embedding.TOKENIZER, *embedding.GRAPHS]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, check=False)
+    if done.returncode:
+        cause = done.stdout.decode("utf-8", "replace").strip() or "the hub's client failed."
+        raise Refused(f"{name}: {cause} Check the name and the network, or give a folder with --model.")
