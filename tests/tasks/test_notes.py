@@ -31,7 +31,7 @@ def listed(hmem):
         "2031-03-04T14:30:00Z",
         "2031-03-04 14:30:00+0000",
         "2031-03-04 09:30 EST",
-        "2031-03-04 09:30 est",
+        "2031-03-04\xa009:30\xa0est",
         "2031-03-04 22:30 CST",
         "2031-03-04 22:30 UTC+8",
         "2031-03-04 20:00 (GMT+05:30)",
@@ -80,6 +80,10 @@ def test_the_time_of_saving_settles_an_ambiguous_zone():
 def test_statuses(written, status, tmp_path):
     notes = {"RESUME.md": f"Status: {written}\n", "CHECKLIST.md": "- [ ] Verify\n"}
     assert Task("a", tmp_path, notes, NOW).status == status
+
+
+def test_an_emptied_resume_is_not_worked_on(tmp_path):
+    assert Task("a", tmp_path, {"RESUME.md": ""}, NOW).status == "needs-review"
 
 
 @pytest.mark.parametrize(

@@ -65,9 +65,14 @@ def test_abandoned_tasks_are_detected_and_finished_each_in_its_own_directory(cro
     assert "Next action: Paint" in (tasks / "fence" / "WATCHDOG.md").read_text("utf-8")
     assert (tasks / "fence" / "RESUME.md").read_bytes() == before
 
+    holders = []
+
     def work(request):
         if request.results:
             return "[SILENT]"
+        if len(model.requests) == 1:
+            clock.set(600)
+            holders.extend(task["held"] for task in hmem("task", "list", "--json").json["tasks"])
         if "> - [ ] Paint" in request.user:
             return call("terminal", command=f"touch painted && {given_command(request, 'record a step')} --tick Paint")
         return call("terminal", command=f"test -e painted && {given_command(request, 'close the task')}")
@@ -78,6 +83,7 @@ def test_abandoned_tasks_are_detected_and_finished_each_in_its_own_directory(cro
     assert [task["status"] for task in hmem("task", "list", "--json").json["tasks"]] == ["complete"] * 2
     assert all((place / "painted").exists() for place in places.values())
     assert len(wakes(model)) == 4
+    assert holders == ["the replayer holds it", ""], "a lease lasts as long as its run"
     assert hmem("loop", "status", "--json").json["armed"] is False
 
 

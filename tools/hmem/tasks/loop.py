@@ -124,7 +124,8 @@ def _calls(home: Home, spec: schedule.Spec, deliver: str | None) -> list[tuple[s
     calls = [("remove_job", {"job_id": job["id"]}) for job in jobs if job is not kept]
     if kept is None:
         old = jobs[0] if jobs else {}
-        timing = {"name": f"hmem-{spec.name}", "schedule": old.get("schedule_display") or f"every {spec.minutes}m"}
+        name, every = old.get("name", f"hmem-{spec.name}"), old.get("schedule_display", f"every {spec.minutes}m")
+        timing = {"name": name, "schedule": every}
         # `origin` falls back on the home channel of whichever platform has one.
         return [*calls, ("create_job", spec.fixed | timing | {"deliver": deliver or old.get("deliver", "origin")})]
     wanted = spec.fixed | ({"deliver": deliver} if deliver else {})

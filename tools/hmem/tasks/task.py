@@ -71,7 +71,7 @@ class Task:
     @cached_property
     def status(self) -> str:
         """Stalled and escalated, which older notes hold, are active: the clock decides what is stalled."""
-        if RESUME not in self.notes:
+        if not self.notes.get(RESUME, "").strip():
             return STOPPED
         written = self.field("Current status")
         words = " ".join(re.findall(r"[^\W_]+|[.;]", written.casefold()))

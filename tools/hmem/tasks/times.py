@@ -71,7 +71,7 @@ def read_time(text: str, saved: datetime, now: datetime) -> datetime | None:
 
 
 def _readings(text: str) -> list[datetime]:
-    text = text.strip("`*_ ").replace("：", ":").replace("−", "-")
+    text = " ".join(text.split()).strip("`*_ ").replace("：", ":").replace("−", "-")
     try:
         if re.fullmatch(r"\d{10}(\.\d+)?|\d{13}", text):
             return [datetime.fromtimestamp(int(text[:10]), UTC)]
