@@ -99,6 +99,7 @@ def _count_past(evidence: Evidence) -> None:
         counts["figures"] = evidence.has("stamp") and words[_HEAD_TOKENS // 2 :].count("#") >= 2
     placed = with_object or (not evidence.has("state") and (timed or evidence.has("closes_done", "progress", "day")))
     several = len(verbs) >= 2 and bool(listed or opening) and placed
+    counts["past"] = len(evidence.places("past") - listed)
     counts["narrates"] = with_object + several + (evidence.has("dated") and evidence.has("done"))
 
 

@@ -17,6 +17,7 @@ _HEADING = re.compile(r"#{1,6}\s.*|.*[:：][*_]{0,2}|\*\*[^*]+\*\*", re.DOTALL)
 _LONGEST = 4000
 _LONGEST_TITLE = 14
 _MOST_SENTENCES = 40
+_TERSE = 8
 
 
 def is_heading(text: str) -> bool:
@@ -160,6 +161,14 @@ def _count_actions(evidence: Evidence) -> int:
     return count
 
 
+def _count_edge_verbs(evidence: Evidence) -> int:
+    """Clauses that open or close on a verb, as bare orders do in Chinese and in German."""
+    verbs = [hit for hit in evidence.hits if hit.cue == "inner_action"]
+    return sum(
+        any(hit.start == start or hit.start < end <= hit.end for hit in verbs) for start, end in _clauses(evidence)
+    )
+
+
 def _is_told_in_order(evidence: Evidence) -> bool:
     """Steps in running prose: 'first ..., then ..., and finally ...', or a row of commands after 'To do X'."""
     if evidence.has("opens_done", "things") or evidence.counts["done"] >= 2:
@@ -167,7 +176,7 @@ def _is_told_in_order(evidence: Evidence) -> bool:
     actions, turns = _count_actions(evidence), evidence.counts["sequence"]
     doing = evidence.places("doing")
     gerunds = sum(start in doing and end > start + 1 for start, end in _clauses(evidence, joined=True) if start)
-    if turns >= 2 and (actions + gerunds >= 2 or (evidence.has("howto", "first") or turns >= STEPS)):
+    if turns >= 2 and (actions + gerunds >= 2 or evidence.has("howto", "first") or turns >= STEPS):
         return evidence.counts["rule"] < 2
     if evidence.counts["rule"] >= 2 or evidence.has("preference") or evidence.counts["manner"] >= 2:
         return False
@@ -178,7 +187,8 @@ def _is_told_in_order(evidence: Evidence) -> bool:
     if evidence.has("inner_action") and not evidence.has("object"):
         # A verb anywhere in a clause is weak evidence, so it takes more signs that these are steps.
         signs = actions - STEPS + introduced + evidence.has("howto") + bool(turns) + evidence.has("first")
-        return actions >= STEPS and signs >= 2 and (turns > 0 or not evidence.has("rule"))
+        ordered = turns > 0 or (evidence.has("howto", "first") and not evidence.has("rule"))
+        return actions >= STEPS and signs >= 2 and (ordered or _count_edge_verbs(evidence) > STEPS)
     if turns:
         return actions >= STEPS
     # 'Build, test and release' could be three nouns; 'build the image' cannot.
@@ -198,21 +208,25 @@ def _unnumbered_length(texts: Sequence[str], evidence: Sequence[Evidence], at: i
     if not (titled or _count_actions(evidence[at]) or evidence[at].has("first")) or evidence[at].passing >= 2:
         return 0
     end = at + 1
+    announced = titled and evidence[at].has("howto")
     whole = not titled and is_procedure(texts[at], evidence[at])
-    while end < min(len(texts), at + _MOST_SENTENCES) and _goes_on(evidence[end], only_in_turn=whole):
+    while end < min(len(texts), at + _MOST_SENTENCES) and _goes_on(evidence[end], whole, announced):
         end += 1
     body = evidence[at:end]
     if whole or end == at + 1:
         return end - at if whole else 0
     actions = sum(max(_count_actions(item), item.opens_with("sequence")) for item in body[is_heading(texts[at]) :])
     turns = sum(item.counts["sequence"] for item in body)
-    named = evidence[at].has("howto", "condition") or not is_item(texts[at])
+    terse = sum(len(item.words) for item in body) <= _TERSE * len(body)
+    # With no title, only a row of terse commands is a procedure; longer ones are separate standing orders.
+    named = evidence[at].has("condition") or (terse and not any(item.has("habit") for item in body))
+    named = named and not is_item(texts[at])
     if evidence[at].has("things", "status") or sum(item.has("rule", "manner") for item in body) * 2 >= len(body):
         return 0
     return end - at if actions >= STEPS and (turns or evidence[at].has("howto") or (named and actions > STEPS)) else 0
 
 
-def _goes_on(evidence: Evidence, only_in_turn: bool) -> bool:
+def _goes_on(evidence: Evidence, only_in_turn: bool, announced: bool) -> bool:
     if evidence.has("rule") or evidence.passing >= 2.5:
         return False
     if evidence.opens_with("sequence"):
@@ -220,4 +234,4 @@ def _goes_on(evidence: Evidence, only_in_turn: bool) -> bool:
     clauses = _clauses(evidence)
     after_condition = clauses[1:2] if evidence.opens_with("condition") else []
     acts = any(_acts(evidence, start, end) for start, end in clauses[:1] + after_condition)
-    return not only_in_turn and (acts or (evidence.has("inner_action") and bool(_count_actions(evidence))))
+    return not only_in_turn and (acts or (announced and evidence.has("inner_action") and _count_actions(evidence) > 0))
