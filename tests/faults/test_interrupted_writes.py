@@ -6,11 +6,13 @@ import os
 import re
 import shutil
 import signal
+import subprocess
 import sys
 
 import pytest
 
 from support.homes import copy_case, holders, read_entries, run_hmem, write_entries
+from support.remotes import Machine, Remote
 
 SECRET = "Tall-Heron-4471"
 KILLED = -signal.SIGKILL if sys.platform != "win32" else None
@@ -53,7 +55,21 @@ def import_notes(home, outside):
     return ["import", "notes", outside]
 
 
-SCENARIOS = [tidy, undo, approve, edit, move, import_notes]
+def sync(home, outside):
+    """One note to send, one to receive and one in conflict."""
+    machine = Machine.joining(home, remote := Remote(outside / "team.git"))
+    remote.commit({"theirs.md": "Theirs.\n", "both.md": "Ship on Tuesday.\n"})
+    machine.save("ours.md", "Ours.\n")
+    machine.save("both.md", "Ship on Friday.\n")
+    return ["sync"]
+
+
+def approve_arrival(home, outside):
+    run_hmem(*sync(home, outside))
+    return ["approve", Machine(home).queue()[0]["id"], "--yes", "--project", "team"]
+
+
+SCENARIOS = [tidy, undo, approve, edit, move, import_notes, sync, approve_arrival]
 
 
 def state(home):
@@ -63,7 +79,7 @@ def state(home):
     return {name: re.sub(r"(?m)^(?!status)\w+: .*\n(?=(?:.*\n)*?---\n)", "", text) for name, text in texts.items()}
 
 
-def run_with_fault(arguments, fault, step):
+def run_with_fault(arguments, fault, step, module=os, names=("fsync", "replace", "unlink")):
     """The exit code, or None if the command has fewer write steps than that."""
     if child := os.fork():
         code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
@@ -71,9 +87,11 @@ def run_with_fault(arguments, fault, step):
     steps = itertools.count()
 
     def faulty(name):
-        real = getattr(os, name)
+        real = getattr(module, name)
 
         def call(*given, **named):
+            if "dir_fd" in named:  # one of the many files of a temporary folder
+                return real(*given, **named)
             now = next(steps)
             if now == step and fault == "kill":
                 os.kill(os.getpid(), signal.SIGKILL)
@@ -83,11 +101,11 @@ def run_with_fault(arguments, fault, step):
                 raise OSError(errno.ENOSPC, "No space left on device")
             return real(*given, **named)
 
-        setattr(os, name, call)
+        setattr(module, name, call)
 
     code = 99
     try:
-        for name in ("fsync", "replace", "unlink"):
+        for name in names:
             faulty(name)
         code = run_hmem(*arguments).code
         code = 100 if next(steps) <= step else code
@@ -124,7 +142,7 @@ def test_every_write_step(scenario, fault, home, tmp_path):
         if (code := run_with_fault(arguments, fault, step)) is None:
             break
         assert code == KILLED if fault == "kill" else code in (0, 1, 2), f"step {step}"
-        assert run_hmem("history").code == 0
+        assert run_hmem("history", *(["--project", "team"] if (outside / "team.git").exists() else [])).code == 0
         assert state(home) in ([after] if code == 0 else [before, after]), f"step {step}"
         if state(home) == before:
             assert run_hmem(*arguments).code == 0
@@ -147,3 +165,25 @@ def test_what_hermes_writes_between_a_crash_and_its_recovery_is_kept(home, tmp_p
         everything = "\n".join(state(home).values())
         assert "Added after the crash." in read_entries(home)
         assert [entry for entry in original for part in entry.split(". ") if part not in everything] == []
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_kill_before_any_git_step_is_made_good_by_the_next_sync(home, tmp_path):
+    """A kill after the last of them, the push, is among the write steps above."""
+    (outside := home.parent / "outside").mkdir()
+    arguments = sync(home, outside)
+    shutil.copytree(home.parent, saved := tmp_path / "saved")
+    before = state(home)
+    run_hmem(*arguments)
+    after, shared = state(home), Remote(outside / "team.git").files
+    assert sorted(shared.values())[1:] == ["Ours.\n", "Ship on Friday.\n", "Theirs.\n"]
+    for step in itertools.count():
+        reset(home, saved / home.name)
+        reset(outside, saved / outside.name)
+        if (code := run_with_fault(arguments, "kill", step, subprocess, ["run"])) is None:
+            break
+        assert (code, state(home)) == (KILLED, before), f"step {step}"
+        assert run_hmem(*arguments).code == 0
+        assert (state(home), Remote(outside / "team.git").files) == (after, shared), f"step {step}"
+        assert not list(home.rglob("clone-*"))
+    assert step >= 8

@@ -138,6 +138,23 @@ def test_awkward_names_and_an_authors_own_frontmatter_survive(ann, bob):
     assert files_under(bob.folder) == files_under(ann.folder)
 
 
+@pytest.mark.parametrize(
+    "header",
+    [
+        "scope: global\nsize: 012e345\nempty: ~\nflag: TRUE\n",
+        "{scope: global, size: 012e345, flag: TRUE}\n",
+        "status: &s unreviewed\nwas: *s\n",
+        "tier: record\nstatus: approved\nnote: |\n  It's two\n\n  lines.\t\n",
+    ],
+)
+def test_odd_frontmatter_settles_after_one_exchange(ann, bob, remote, header):
+    ann.save("a.md", f"---\n{header}---\nText.\n")
+    for _ in range(2):
+        ann.catch_up()
+        bob.catch_up()
+    assert (len(remote.commits), list(ann.notes), list(bob.notes)) == (1, ["a.md"], ["a.md"])
+
+
 def test_somebody_elses_push_in_between_is_built_on(ann, remote, monkeypatch):
     remote.commit({"first.md": "First.\n", "logo.png": "Not a note."})
     real = Clone.push

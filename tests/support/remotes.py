@@ -15,8 +15,9 @@ def git(repository, *arguments, given=b""):
 class Remote:
     def __init__(self, path, branch="main"):
         self.path = path
-        path.mkdir(parents=True)
-        git(path, "init", "--bare", f"--initial-branch={branch}", "--template=")
+        if not path.exists():
+            path.mkdir(parents=True)
+            git(path, "init", "--bare", f"--initial-branch={branch}", "--template=")
         self.branch = f"refs/heads/{branch}"
 
     @property

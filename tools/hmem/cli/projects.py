@@ -14,7 +14,7 @@ from .common import Call, say, standard
 @click.option("--home", metavar="DIR", help="The Hermes home to use.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.pass_context
-def projects(context: click.Context, **options: Any) -> None:
+def projects(context: click.Context, /, **options: Any) -> None:
     """List, add and remove named stores. Other commands take one as --project.
 
     \b

@@ -1,5 +1,6 @@
 """Named stores beside the agent's own, listed under `projects` in hmem/config.yaml."""
 
+import contextlib
 import hashlib
 import os
 import re
@@ -64,7 +65,14 @@ def open_project(store: Store, name_or_id: str | None, viewer: Viewer | None = N
         raise Refused("Only the owner of this Hermes profile can use other projects.")
     project = find(store, name_or_id)
     state = store.settings_path.parent / "projects" / project.id
-    return replace(store, folder=project.path, state=state, project=project.name)
+    opened = replace(store, folder=project.path, state=state, project=project.name)
+    if (state / "history" / "pending.json").exists():
+        from .change import recover
+
+        # Finish a change that was cut short. If that fails, the notes can still be read.
+        with contextlib.suppress(OSError):
+            recover(opened)
+    return opened
 
 
 def add(own: Store, name: str, path: Path | None = None, remote: str | None = None) -> Project:

@@ -18,6 +18,7 @@ UNACCEPTED = ("pending", "rejected")
 @dataclass
 class Side:
     notes: dict[str, Note] = field(default_factory=dict)
+    """In their shared form."""
     held: dict[str, str] = field(default_factory=dict)
     """Paths that are left alone on both sides, and why. A note that cannot travel must not look deleted."""
     candidates: list[Note] = field(default_factory=list)
@@ -30,7 +31,7 @@ def ours(store: Store, *, transcripts: bool) -> Side:
         try:
             arrivals.check_place(store, path)
             note = store.read(path)
-            if arrivals.of(note):
+            if arrivals.of(note) and note.status in UNACCEPTED:
                 side.candidates.append(note)
                 continue
             if note.status in UNACCEPTED or (note.tier in REVIEWED_TIERS and note.status != "approved"):
@@ -44,7 +45,7 @@ def ours(store: Store, *, transcripts: bool) -> Side:
 
 
 def theirs(store: Store, clone: Clone, *, transcripts: bool) -> Side:
-    """In their shared form, with secrets masked."""
+    """With secrets masked."""
     side = Side()
     wanted = {}
     for path, entry in clone.entries().items():
@@ -56,7 +57,7 @@ def theirs(store: Store, clone: Clone, *, transcripts: bool) -> Side:
     texts = Credentials(store.home).mask_all([decode(data).text for data in clone.contents(list(wanted.values()))])
     for path, text in zip(wanted, texts, strict=True):
         try:
-            side.notes[path] = form.shared(_admitted(store, Note.parse(path, text), transcripts))
+            side.notes[path] = _admitted(store, Note.parse(path, text), transcripts)
         except HmemError as error:
             side.held[path] = str(error)
     return side
@@ -76,4 +77,4 @@ def _admitted(store: Store, note: Note, transcripts: bool) -> Note:
     captured = PurePosixPath(store.settings.capture_folder) in PurePosixPath(note.path).parents
     if not transcripts and (note.tier == "transcript" or captured):
         raise Refused("conversations stay out without --transcripts")
-    return note
+    return form.shared(note)

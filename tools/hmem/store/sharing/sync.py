@@ -128,12 +128,11 @@ def _send(store: Store, clone: Clone, comparison: Comparison, report: Report) ->
         try:
             if path in folders or any(str(parent) in taken for parent in PurePosixPath(path).parents):
                 raise Refused("a file or folder on the remote is in its way")
-            outgoing[path] = form.shared(ours.notes[path]) if path in ours.notes else None
+            if verdict == "conflict":
+                copies[path] = _set_aside(theirs.notes[path], taken | ours.notes.keys() | ours.held.keys())
+            outgoing[path] = ours.notes.get(path)
         except HmemError as error:
             theirs.held[path] = str(error)
-            continue
-        if verdict == "conflict":
-            copies[path] = _set_aside(theirs.notes[path], taken | ours.notes.keys() | ours.held.keys())
     if not outgoing:
         return
     _refuse_secrets(store, [note for note in outgoing.values() if note])
@@ -148,7 +147,7 @@ def _send(store: Store, clone: Clone, comparison: Comparison, report: Report) ->
 
 def _set_aside(note: Note, taken: set[str]) -> Note:
     """The other side's text as a note of its own, which shares no name with ours."""
-    stem = f"{note.path[:-3]}-conflict-{(form.version(note) or '')[:6]}"
+    stem = f"{note.path[:-3]}-conflict-{(form.version(note) or '')[-6:]}"
     path = next(path for count in itertools.count() if (path := f"{stem}{f'-{count}' * bool(count)}.md") not in taken)
     return note.with_meta(id=None, permalink=None, label=None, title=f"{note.title} (conflict)").at(path)
 
