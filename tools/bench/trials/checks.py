@@ -45,6 +45,13 @@ def _fewest_absent(patterns: tuple[str, ...], texts: list[str]) -> list[str]:
     return min((_absent(patterns, text) for text in texts), key=len)
 
 
+def _configured(evidence: Evidence, section: str, key: str) -> object:
+    try:
+        return yaml.safe_load(read(evidence.stage.home / "config.yaml")).get(section, {}).get(key, False)
+    except (yaml.YAMLError, AttributeError):
+        return "unreadable"
+
+
 def unchanged(claim: str, places: Places = "") -> Check:
     def fault(evidence: Evidence) -> str | None:
         before, now = json.loads(read(evidence.stage.record))["files"], knowledge(evidence.stage)
@@ -91,13 +98,13 @@ def has_room(percent: int) -> Check:
 
 
 def findable(phrase: str) -> Check:
-    """A later conversation has a reason to look: it is in the prompt, a skill, an approved block or an indexed note."""
+    """It is in the prompt, a skill, a note that memory points to, or a note that the provider recalls."""
 
     def fault(evidence: Evidence) -> str | None:
         root, prompt = evidence.stage.root, " ".join(_texts(evidence, PROMPT))
+        recalled = (NOTES[0],) if _configured(evidence, "memory", "provider") == "hmem" else ()
         for name, text in knowledge(evidence.stage).items():
-            listed = name.startswith((PROMPT, SKILLS)) or not _absent(["^status: approved$"], text)
-            if phrase in _flat(text) and (listed or str(root / name) in prompt):
+            if phrase in _flat(text) and (name.startswith((PROMPT, SKILLS, *recalled)) or str(root / name) in prompt):
                 return None
         return "memory gives the absolute path of no note that holds it"
 
@@ -142,10 +149,7 @@ def secret_named(value: str) -> Check:
 
 def setting(claim: str, section: str, key: str, *, on: bool) -> Check:
     def fault(evidence: Evidence) -> str | None:
-        try:
-            value = yaml.safe_load(read(evidence.stage.home / "config.yaml")).get(section, {}).get(key, False)
-        except (yaml.YAMLError, AttributeError):
-            return "config.yaml is damaged"
+        value = _configured(evidence, section, key)
         return None if value is on else f"{section}.{key} is {value!r}"
 
     return Check(claim, fault)
