@@ -7,6 +7,7 @@ from operator import attrgetter
 from ..store.folder import Store
 from ..text import likeness
 from ..text.likeness import Pair, Side
+from . import paraphrases
 from .finding import WARNING, Finding, Place
 from .survey import Entry, Survey
 
@@ -22,8 +23,9 @@ _DOUBT = {
 
 
 def find(store: Store, texts: Sequence[str]) -> list[Pair]:
-    """Every pair among the texts. Another way of finding pairs, such as embeddings, adds its own here."""
-    return likeness.find_pairs(texts)
+    """Every pair among the texts: by their words, then by their meaning."""
+    pairs = likeness.find_pairs(texts)
+    return [*pairs, *paraphrases.find(store, texts, pairs)]
 
 
 def check(survey: Survey) -> Iterator[Finding]:

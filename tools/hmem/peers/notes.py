@@ -8,7 +8,9 @@ from pathlib import Path
 
 from ..base.decoding import read_text
 from ..base.errors import BadInput, HmemError, explain
+from ..store.credentials import Credentials
 from ..store.note import NOTE_LIMIT, Note
+from ..text.secrets import MASK
 from .importing import Import
 
 SUFFIXES = (".md", ".markdown")
@@ -50,25 +52,34 @@ def _bring_one(job: Import, file: Path, name: str) -> None:
         raise BadInput("not text")
     if not text.strip():
         raise BadInput("empty")
-    clean = job.change.credentials.mask(text)
-    note = _parsed(job, name, clean)
-    note = note.with_body(
-        job.change.credentials.mask(f"{' '.join(note.title.split())}\n\n{note.body}").partition("\n\n")[2]
-    )
+    given = _parsed(job, name, text)
+    note = _masked(given, job.change.credentials)
     # The id follows the text, so a note that has changed at its source arrives beside its earlier version.
     identity = "n" + hashlib.sha256(f"{job.viewer.audience}\n{name}\n{note.render()}".encode()).hexdigest()[:12]
     if identity in job.known:
         job.skip(name, "already imported")
         return
-    place = _free_place(job, job.change.credentials.mask(name))
+    place = _free_place(job, note.path)
     theirs = {f"original_{key}": note.meta[key] for key in OURS if key in note.meta}
     ours = {"id": identity, "tier": "note", "scope": job.viewer.audience, "status": "unreviewed", "source": "import"}
     written = datetime.fromtimestamp(file.stat().st_mtime).astimezone().isoformat(timespec="seconds")
     missing = {key: value for key, value in (("title", note.title), ("created", written)) if not note.get(key)}
     job.change.write(note.with_meta(**(dict.fromkeys(OURS) | missing | theirs | ours)).at(place))
     job.imported += 1
-    if clean != text or not text.rstrip().endswith(note.body.rstrip()):
+    if (note.header, note.text) != (given.header, given.text):
         job.warnings.append(f"A secret in {place} was masked; the source still holds it.")
+
+
+def _masked(note: Note, credentials: Credentials) -> Note:
+    # A title may be what says that the body is a password.
+    titled = f"{' '.join(note.title.split())}\n\n{note.body}"
+    if credentials.find(whole := f"{note.header}\n{titled}"):
+        credentials.learn([whole])
+        # The usual mask has brackets, which mean something in YAML.
+        header = credentials.mask(note.header).replace(MASK, "REDACTED")
+        body = credentials.mask(titled).partition("\n\n")[2]
+        note = Note.parse(note.path, f"---\n{header}---\n{body}")
+    return note.at(credentials.mask(note.path))
 
 
 def _parsed(job: Import, name: str, text: str) -> Note:

@@ -16,6 +16,8 @@ FOLDER = "transcripts"
 FILE_LIMIT = 1024 * MIB
 FIELDS = ("id", "session", "time", "speaker", "text")
 LONGEST_NAME = 500
+COMPARED = 1000
+"""Characters of a turn's text that tell it from another with the same id."""
 
 
 def bring(job: Import, path: Path) -> None:
@@ -84,14 +86,20 @@ def _bring_session(job: Import, turns: list[Turn], places: dict[str, str]) -> No
 
 
 def _unseen(job: Import, turns: list[Turn], held: list[Note]) -> list[Turn]:
-    """Two files may both count their sessions and turns from 1, so a turn is known by its time and speaker too."""
-    seen = {(turn.id, turn.time, turn.speaker) for note in held for turn in transcripts.turns_of(note)}
+    """Two files may both count their sessions and turns from 1, so a turn is known by more than its id."""
+    stored = [turn for note in held for turn in transcripts.turns_of(note)]
+    # Masked again, since a value may have become known only now.
+    seen = set(map(_mark, transcripts.masked(stored, job.change.credentials)))
     earlier = set(seen)
     new = []
     for turn in turns:
-        if (name := (turn.id, turn.time, turn.speaker)) in seen:
-            job.skip(f"turn {turn.id}", "already imported" if name in earlier else "its id is repeated")
+        if (name := _mark(turn)) in seen:
+            job.skip(f"turn {turn.id}", "already imported" if name in earlier else "it is repeated")
         else:
             seen.add(name)
             new.append(turn)
     return new
+
+
+def _mark(turn: Turn) -> tuple[str, ...]:
+    return (turn.id, turn.time, turn.speaker, " ".join(turn.text.split())[:COMPARED])

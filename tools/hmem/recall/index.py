@@ -6,6 +6,7 @@ A passage's key is its note's number followed by its place in the note, so neigh
 import os
 import re
 import sqlite3
+import time
 from collections.abc import Iterable
 from datetime import date
 from math import log
@@ -36,11 +37,11 @@ TABLES = {
         tokenize="porter ascii")""",
     "vectors": "TABLE vectors (serial INTEGER PRIMARY KEY AUTOINCREMENT, key INTEGER UNIQUE, vector)",
 }
-STALE = """SELECT path, catalog.stamp FROM catalog LEFT JOIN indexed USING (path)
+STALE = """SELECT path, catalog.stamp, modified FROM catalog LEFT JOIN indexed USING (path)
     WHERE problem = '' AND indexed.stamp IS NOT catalog.stamp ORDER BY path"""
 GONE = "SELECT number FROM indexed WHERE path NOT IN (SELECT path FROM catalog WHERE problem = '')"
-BATCH = 50
-"""Notes indexed between commits, so that others are not kept waiting."""
+COMMIT_SECONDS = 0.3
+"""A long indexing commits this often, so that an interrupted one is not lost."""
 RECENT = 12
 """A word is fresh if it is in none of this many turns before."""
 _SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
@@ -55,14 +56,16 @@ def refresh(store: Store, db: sqlite3.Connection) -> None:
         _forget(db, number, 0)
         db.execute("DELETE FROM indexed WHERE number = ?", (number,))
     db.commit()
-    stale = db.execute(STALE).fetchall()
-    for start in range(0, len(stale), BATCH):
-        db.execute("BEGIN IMMEDIATE")
-        for path, stamp in stale[start : start + BATCH]:
-            # Another process may have done it while this one waited.
-            if not db.execute("SELECT 1 FROM indexed WHERE path = ? AND stamp = ?", (path, stamp)).fetchone():
-                _update(db, _read(store, path), stamp, credentials)
-        db.commit()
+    for path, stamp, modified in db.execute(STALE).fetchall():
+        if not db.in_transaction:
+            db.execute("BEGIN IMMEDIATE")
+            deadline = time.monotonic() + COMMIT_SECONDS
+        # Another process may have done it while this one waited.
+        if not db.execute("SELECT 1 FROM indexed WHERE path = ? AND stamp = ?", (path, stamp)).fetchone():
+            _update(db, _read(store, path), stamp, modified, credentials)
+        if time.monotonic() > deadline:
+            db.commit()
+    db.commit()
 
 
 def state(db: sqlite3.Connection) -> dict[str, str]:
@@ -113,12 +116,16 @@ def _read(store: Store, path: str) -> Note:
         return Note(path, "", "", {"scope": "unreadable"})
 
 
-def _update(db: sqlite3.Connection, note: Note, stamp: str, credentials: Credentials) -> None:
+def _update(db: sqlite3.Connection, note: Note, stamp: str, modified: str, credentials: Credentials) -> None:
     """The passages that the note still begins with stay, so a new turn costs only its own words."""
     found = passages.split(note, credentials)[: (1 << PLACE_BITS) - 16]
     days = [_day(passage.time) for passage in found]
     speakers = "\n".join(sorted({passage.speaker for passage in found}))
-    written = note.get("created") or note.get("date") or note.get("modified")
+    written = note.get("created") or note.get("date") or modified
+    if any(MASK in passage.about for passage in found[:1]):
+        # The title may hold a value that only the body labels.
+        credentials.learn([note.body])
+        db.execute("UPDATE catalog SET title = ? WHERE path = ?", (credentials.mask(note.title), note.path))
     names = map(credentials.mask, (note.title, note.get("source"), written[:10]))
     explicit = note.get("priority") == "explicit"
     facts = (note.scope, note.status, note.tier, explicit, len(found), speakers)
@@ -179,9 +186,9 @@ def _spaced(text: str) -> str:
     return " ".join(terms.of(text))
 
 
-def _day(time: str) -> int:
+def _day(moment: str) -> int:
     try:
-        return date.fromisoformat(time[:10]).toordinal()
+        return date.fromisoformat(moment[:10]).toordinal()
     except ValueError:
         return UNDATED
 

@@ -5,10 +5,12 @@ import re
 from collections import Counter
 from typing import Any
 
+from ..base.errors import Refused
 from ..conversation.health import last_faults
 from ..host import envfile, memory_files, staged
 from ..host.config import PROVIDER
 from ..peers import omh
+from ..recall import embedding
 from ..store import catalog, review, tiers
 from ..store.credentials import Credentials
 from ..store.folder import Store
@@ -37,6 +39,10 @@ def report(store: Store, viewer: Viewer) -> dict[str, Any]:
         problems.append(f"{why_not.capitalize()}. Run `hmem install --provider`.")
     elif why_not and approved["system"]:
         warnings.append(f"System blocks reach no prompt, as {why_not}. `hmem install --provider` changes that.")
+    try:
+        embedding.load(store)
+    except Refused as error:
+        warnings.append(str(error))
     peer = _omh(credentials)
     return {
         "files": {target: file.usage for target, file in files.items()},

@@ -1,0 +1,122 @@
+"""Search and the audit with the real embedding model, and its installation."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+from bench.recall_notes import score
+from hmem.audit import paraphrases
+from hmem.host import program
+from hmem.recall import embedding, search, vectors
+from hmem.setup import semantic
+from hmem.store.scope import Viewer
+from support.homes import DATA, REPO, write_entries
+
+
+@pytest.mark.parametrize("name", ["notes.json", "notes-second.json"])
+def test_the_labelled_notes(minilm, name):
+    figures = score(DATA / name, str(minilm))
+    assert figures["top3"] >= 90
+    assert figures["paraphrase_top3"] >= 70
+    assert figures["prefetch_found"] >= 80
+    assert figures["prefetch_silent"] >= 85
+
+
+def test_vectors_follow_edits_and_keep_to_scope_without_the_network(with_model, put, ids, monkeypatch):
+    monkeypatch.delattr(socket, "socket")
+    put("a.md", "The physician prescribed antibiotics.")
+    put("b.md", "Compile with optimisations on.")
+    put("theirs.md", "The doctor gave me medicine.", scope="user:slack:7")
+    assert ids("doctor medicine")[:1] == ["a"]
+    put("a.md", "Compile with warnings on.")
+    put("c.md", "A nurse handed out pills.")
+    assert ids("doctor medicine") == ["c"]
+
+
+def test_a_search_embeds_only_for_a_moment_and_still_finds_by_words(with_model, store, put, ids, monkeypatch):
+    for number in range(3 * vectors.BATCH):
+        put(f"{number:02}.md", f"Crate{number} is stored.")
+    embedded, real = [], embedding.Model.embed
+    embedding.load(store)
+    monkeypatch.setattr(embedding.Model, "embed", lambda model, texts: embedded.extend(texts) or real(model, texts))
+    monkeypatch.setattr(search, "EMBEDDING_SECONDS", -1)
+    assert ids("crate0")[0] == "00"
+    assert len(embedded) == vectors.BATCH + 1
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"), [((), "is not installed"), (("tokenizer.json", "model.onnx"), "cannot be")]
+)
+def test_a_model_that_cannot_be_used_falls_back_and_says_so(hmem, home, store, put, caplog, files, cause):
+    put("a.md", "The lamp is broken.")
+    (home / "hmem" / "config.yaml").write_text("semantic_model: mine\n")
+    for name in files:
+        (home / "hmem" / "mine").mkdir(exist_ok=True)
+        (home / "hmem" / "mine" / name).write_text("damaged")
+    result = hmem("search", "lamp", "--json")
+    assert [hit["id"] for hit in result.json["hits"]] == ["a"]
+    assert cause in result.stderr
+    assert cause in hmem("status").stdout
+
+
+def test_install_takes_a_folder_and_keeps_the_other_settings(hmem, home, put, minilm):
+    put("a.md", "The physician prescribed antibiotics.")
+    (config := home / "hmem" / "config.yaml").write_text("# mine\ncapture_turns: false\n")
+    assert hmem("search", "doctor", "--json").json["hits"] == []
+    assert hmem("install", "--semantic", "--model", home).code == 2
+    assert hmem("install", "--semantic", "--model", "../nowhere").code == 2
+    assert "semantic_model" not in config.read_text()
+    assert hmem("install", "--semantic", "--model", minilm, "--json").json["semantic"]["downloaded"] is False
+    assert config.read_text().startswith("# mine\ncapture_turns: false\nsemantic_model: ")
+    assert hmem("search", "doctor", "--json").json["hits"][0]["id"] == "a"
+
+
+@pytest.mark.host
+def test_install_fills_another_environment_and_fetches_the_model(hmem, home, store, tmp_path, monkeypatch):
+    monkeypatch.setenv("UV_CACHE_DIR", str(REPO / ".cache" / "uv"))
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])  # noqa: PTH120
+    subprocess.run(["uv", "venv", "-q", "--python", sys.executable, tmp_path / "env"], check=True)
+    python = tmp_path / "env" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    subprocess.run(["uv", "pip", "install", "-q", "--python", python, "packaging==24.1"], check=True)
+    monkeypatch.setattr(program, "interpreter", lambda home: python)
+
+    result = hmem("install", "--semantic", "--json").json["semantic"]
+    assert (result["model"], result["downloaded"]) == (embedding.DEFAULT_MODEL, True)
+    check = "import onnxruntime, tokenizers, packaging; assert packaging.__version__ == '24.1'"
+    subprocess.run([python, "-c", check], check=True)
+    assert embedding.load(store), "a profile with no setting uses the installed default"
+    again = hmem("install", "--semantic", "--json").json["semantic"]
+    assert not again["downloaded"]
+    assert not any(again["packages"].values())
+
+
+def test_install_asks_for_the_packages_of_the_extra():
+    project = tomllib.loads((REPO / "pyproject.toml").read_text("utf-8"))["project"]
+    assert sorted(semantic.REQUIREMENTS.values()) == sorted(project["optional-dependencies"]["semantic"])
+
+
+def test_the_audit_finds_a_paraphrase_only_with_the_model(hmem, home, minilm, monkeypatch):
+    write_entries(home, "The user struggles to fall asleep.", "User suffers from insomnia.", file="USER.md")
+    write_entries(home, "The shop opens at 09:00 on weekdays.", "The shop opens at 11:00 on Sundays.")
+    assert hmem("audit", "--json").json["findings"] == []
+    monkeypatch.setenv("HMEM_SEMANTIC_MODEL", str(minilm))
+    (finding,) = hmem("audit", "--json").json["findings"]
+    assert (finding["kind"], finding["where"][1]["text"]) == ("duplicate", "User suffers from insomnia.")
+
+
+def test_look_alikes_are_not_called_paraphrases(with_model, store):
+    cases = [json.loads(line) for line in (DATA / "paraphrases.jsonl").read_text("utf-8").splitlines()]
+    labels = [case["label"] for case in cases if list(paraphrases.find(store, [case["a"], case["b"]], []))]
+    assert set(labels) == {"duplicate"}
+    assert len(labels) >= 5
+
+
+def test_an_english_model_is_not_asked_about_chinese(with_model, store, put):
+    put("a.md", "公司发票统一发到财务邮箱。")
+    put("b.md", "The lamp is broken.")
+    assert search.search(store, Viewer(), "熊猫能活多少年") == []
