@@ -9,7 +9,7 @@ from .folder import Store
 from .note import NOTE_LIMIT, Note, slug
 from .scope import OWNER, SHARED, Viewer
 
-LIMITS = {"system": 5800, "reference": 5000, "record": 240, "note": NOTE_LIMIT}
+LIMITS = {"system": 5800, "reference": 5000, "record": 240}
 SYSTEM_BUDGET = 6000
 NAMES = {"system": "system block", "reference": "reference block", "record": "record", "note": "note"}
 FOLDERS = {"system": "system", "reference": "reference", "record": "records"}
@@ -47,7 +47,7 @@ def limit_of(note: Note) -> int:
     """Only a reference block may declare its own limit."""
     declared = note.get("limit")
     own = note.tier == "reference" and declared.isdecimal() and len(declared) < 10
-    return int(declared) if own else LIMITS[note.tier]
+    return int(declared) if own else LIMITS.get(note.tier, NOTE_LIMIT)
 
 
 def check_size(note: Note) -> None:
