@@ -106,3 +106,10 @@ def test_the_interpreter_is_found_behind_the_installers_wrapper(home, tmp_path, 
     wrapper.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     assert program.interpreter(Home(home)) == python
+
+
+@pytest.mark.parametrize("text", ["a:\n  b:\n  - x\n", "a:\n  b:\n    - x\n"])
+def test_editing_a_config_keeps_its_lists_indented_as_they_were(text, home):
+    (home / "config.yaml").write_text(text)
+    config.edit_config(home / "config.yaml", lambda data: data.update(c=1))
+    assert (home / "config.yaml").read_text() == text + "c: 1\n"

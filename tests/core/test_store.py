@@ -101,3 +101,8 @@ def test_an_emptied_file_comes_back_without_a_scheduled_check(look_first, case, 
         assert hmem("history", "--json").json["changes"][0]["files"][0]["dropped"] == tidied
     hmem("undo")
     assert read_entries(home) == tidied
+
+
+@pytest.mark.parametrize("word", ["123e456", "0o17", "089", "1_000"])
+def test_text_that_looks_like_a_number_survives_an_edit(word):
+    assert Note.new("a.md", word, "Body", source="test").with_meta(status="pending").title == word

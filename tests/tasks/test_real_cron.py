@@ -209,6 +209,8 @@ def test_install_is_repeatable_and_uninstall_keeps_the_notes(cron, vault, hmem, 
     assert [job["name"] for job in cron.jobs] == ["keep-alive-watchdog"]
     assert (files_under(home / "scripts"), files_under(vault)) == ({}, notes)
     assert yaml.safe_load((home / "config.yaml").read_text()) == config
+    hmem("loop", "install")
+    assert len(hmem("uninstall", "--json").json["jobs"]) == 5
 
 
 def test_a_changed_default_model_is_reported_and_repaired(cron, tasks, hmem, hermes):

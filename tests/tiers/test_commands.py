@@ -107,3 +107,16 @@ def test_every_template_fits_at_its_limit_and_not_beyond(hmem):
         else:
             assert hmem("approve", filled["id"], "--yes").code == 0
     assert hmem("status", "--json").json["tiers"]["system"]["entries"] == 2
+
+
+def test_a_dash_leaves_a_templates_line_out(hmem):
+    values = ("machine=Debian 12", "shell=-", "projects=-", "tools=uv")
+    captured = hmem("template", "environment", *(f"--set={value}" for value in values), "--json").json
+    assert hmem("read", captured["id"], "--json").json["text"] == "Machine: Debian 12\nTools to use: uv"
+
+
+def test_install_adds_the_task_reminder_only_when_asked(home, hmem):
+    assert hmem("install", "--json").json["task_reminder"] == "offered"
+    assert not (home / "memories/MEMORY.md").exists()
+    assert hmem("install", "--task-reminder", "--json").json["task_reminder"] == "added"
+    assert "task-memory" in (home / "memories/MEMORY.md").read_text("utf-8")

@@ -101,3 +101,10 @@ def test_another_audience_is_neither_reached_nor_touched(home):
     erase.erase(store, ben, his.id, by="ben")
     assert [item["text"] for item in review.queue(store, ana)] == [FACT]
     assert "000001.json" in traces(home)
+
+
+def test_a_projects_note_is_erased_from_its_own_history(home, hmem):
+    hmem("projects", "add", "team")
+    hmem("write", "Surprise", "--text", "The party is at the boathouse.", "--project", "team")
+    assert hmem("erase", "Surprise", "--yes", "--project", "team").code == 0
+    assert holders(home, "boathouse") == []

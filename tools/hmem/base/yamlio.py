@@ -1,6 +1,7 @@
 """YAML that is safe to read, and edits that keep a person's comments."""
 
 import io
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +11,7 @@ from .decoding import MIB
 from .errors import BadInput
 
 MAX_DEPTH = 32
+INDENTED_LIST = re.compile(r"^( *)[^\s#-].*:\s*\n\1 +- ", re.MULTILINE)
 STRAYS = {"\t": "it is indented with a tab; use spaces", "`": "remove the Markdown code fence"}
 _TYPED = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _STRINGS = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -58,8 +60,17 @@ def _check_bounds(text: str, where: str, limit: int) -> None:
             raise BadInput(f"{where} expands through YAML aliases past the limit of {limit // MIB} MiB.")
 
 
+class _Dumper(yaml.SafeDumper):
+    """Also quotes what only YAML 1.2 takes for a number, or `edit` would turn the hash 123e456 into `.inf`."""
+
+
+_Dumper.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?(?:0o[0-7_]+|[\d_.]+(?:[eE][-+]?\d+)?)$"), list("-+.0123456789")
+)
+
+
 def dump(data: dict[str, Any]) -> str:
-    return yaml.safe_dump(data, allow_unicode=True, sort_keys=False, width=2**30)
+    return yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=2**30)
 
 
 def edit(text: str, where: str, change: Callable[[dict[str, Any]], object]) -> str:
@@ -75,7 +86,7 @@ def edit(text: str, where: str, change: Callable[[dict[str, Any]], object]) -> s
     editor = YAML()
     editor.preserve_quotes = True
     editor.width = 2**30
-    if any(line.startswith(" ") and line.lstrip().startswith("- ") for line in text.splitlines()):
+    if INDENTED_LIST.search(text):
         editor.indent(mapping=2, sequence=4, offset=2)
     try:
         data = editor.load(text)

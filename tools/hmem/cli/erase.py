@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from ..store import erase as erasing
-from .common import Call, say, standard
+from .common import Call, project_option, say, standard
 from .review import YES, confirm, decider, require_terminal
 
 HEADINGS = {"removed": "Removed", "blanked": "Blanked in", "still_in": "Some of its sentences stay in"}
@@ -15,8 +15,9 @@ HEADINGS = {"removed": "Removed", "blanked": "Blanked in", "still_in": "Some of 
 @click.argument("name", metavar="ID")
 @YES
 @click.option("--dry-run", is_flag=True, help="List the files that it would touch.")
+@project_option
 @standard
-def erase(call: Call, name: str, yes: bool, dry_run: bool) -> None:
+def erase(call: Call, name: str, yes: bool, dry_run: bool, project: str | None) -> None:
     """Erase a note for good, from history and the index too. It cannot be undone.
 
     Its earlier versions go with it, and its text is blanked in your other notes and in Hermes's two files.
@@ -26,14 +27,14 @@ def erase(call: Call, name: str, yes: bool, dry_run: bool) -> None:
       hmem erase m3f9c2a71be
     """
     if dry_run or not yes:
-        planned = erasing.plan(call.store, call.viewer, name).as_json()
+        planned = erasing.plan(call.project(project), call.viewer, name).as_json()
         if dry_run:
             call.show(planned | {"status": "planned"}, f"Erasing would do this:\n{_listing(planned)}")
             return
         require_terminal("Erasing")
         say(f"Erasing would do this:\n{_listing(planned)}", err=True)
         confirm("Erase it for good?")
-    done = erasing.erase(call.store, call.viewer, name, by=decider(asked=not yes)).as_json()
+    done = erasing.erase(call.project(project), call.viewer, name, by=decider(asked=not yes)).as_json()
     call.show(done | {"status": "erased", "warnings": [erasing.BEYOND_REACH]}, _listing(done))
     call.warn(erasing.BEYOND_REACH)
 

@@ -6,8 +6,10 @@ from typing import Any
 import click
 
 from ..setup import provider, semantic, skills
+from ..tasks import loop
 from ..tidy import blocks
 from .common import Call, has_terminal, progress, say, standard
+from .loop import offer_reminder, reminder_option
 
 
 @click.command()
@@ -15,8 +17,11 @@ from .common import Call, has_terminal, progress, say, standard
 @click.option("--replace", is_flag=True, help="With --provider: take the place of another active provider.")
 @click.option("--semantic", "with_model", is_flag=True, help="Also search by meaning: fetches packages and a model.")
 @click.option("--model", metavar="NAME|DIR", help="With --semantic: another ONNX model, on the hub or in a folder.")
+@reminder_option
 @standard
-def install(call: Call, with_provider: bool, replace: bool, with_model: bool, model: str | None) -> None:
+def install(
+    call: Call, with_provider: bool, replace: bool, with_model: bool, model: str | None, task_reminder: bool
+) -> None:
     """Copy the pack's skills into the Hermes home, or update them.
 
     A skill that you edited, linked or installed another way is left as it is.
@@ -48,14 +53,17 @@ def install(call: Call, with_provider: bool, replace: bool, with_model: bool, mo
         if any(outcome.status in ("installed", "updated") for outcome in outcomes):
             say('Start a new Hermes session and say "audit my memory".')
 
-    call.show({"skills": [outcome.as_json() for outcome in outcomes], "provider": plugin, "semantic": embedder}, report)
+    if not call.as_json:
+        report()
+    done = {"skills": [outcome.as_json() for outcome in outcomes], "provider": plugin, "semantic": embedder}
+    call.show(done | {"task_reminder": "not needed" if plugin else offer_reminder(call, task_reminder)}, lambda: None)
 
 
 @click.command()
 @click.option("--put-back/--no-put-back", default=None, help="Return what `tidy --index-only` moved to Hermes's files.")
 @standard
 def uninstall(call: Call, put_back: bool | None) -> None:
-    """Remove the skills and the provider that `hmem install` put in the Hermes home.
+    """Remove the skills, the provider and the loop's jobs from the Hermes home.
 
     The provider that was active before comes back. Skills that you edited stay, and so do your memory, notes and
     history.
@@ -69,6 +77,7 @@ def uninstall(call: Call, put_back: bool | None) -> None:
     if moved and put_back is None and has_terminal():
         put_back = click.confirm("Put the facts that --index-only moved back into Hermes's files?", True, err=True)
     returned = blocks.put_back(call.store) if moved and put_back else None
+    jobs = loop.uninstall(call.store)
     plugin = provider.uninstall(call.store)
     outcomes = skills.uninstall(call.store)
 
@@ -77,10 +86,13 @@ def uninstall(call: Call, put_back: bool | None) -> None:
         if plugin:
             _print_plugin(plugin)
             say(f"The memory provider is now {plugin['active'] or 'none'}. Your notes stay in {call.store.folder}.")
+        if jobs:
+            say(f"Removed the loop's jobs: {', '.join(jobs)}.")
         if returned:
             say(f"Put {returned['entries']:,} entries back into Hermes's files.")
 
-    call.show({"skills": [outcome.as_json() for outcome in outcomes], "provider": plugin, "put_back": returned}, report)
+    done = {"skills": [outcome.as_json() for outcome in outcomes], "provider": plugin, "jobs": jobs}
+    call.show(done | {"put_back": returned}, report)
     offer = "Facts that --index-only moved now reach no prompt. `hmem uninstall --put-back` returns them."
     for warning in returned["warnings"] if returned else [offer] * bool(moved):
         call.warn(warning)

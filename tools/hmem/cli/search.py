@@ -62,7 +62,7 @@ def _lines(name: str) -> list[str]:
 def _print(hits: list[recall.Hit]) -> None:
     for hit in hits:
         say(hit.title, bold=True, nl=False)
-        say(f"  {hit.path} · {hit.id} · {hit.date} · {hit.status}", dim=True)
+        say("  " + " · ".join(filter(None, (hit.path, hit.id, hit.date, hit.status))), dim=True)
         say("".join(f"  {line}\n" for line in hit.text.splitlines()))
     if not hits:
         say("Nothing found.")

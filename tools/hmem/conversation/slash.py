@@ -89,7 +89,7 @@ def _remember(request: Request) -> str:
     text = request.needs("the text to remember")
     note = remember(request.notebook, text, explicit=explicit, workspace=workspace, source="user")
     if note["status"] == "pending":
-        return f"It waits for approval: /hmem approve {note['id']}"
+        return f"It waits for approval: {_approval(request)} {note['id']}"
     return f"You rejected this before ({note['id']})." if note["status"] == "rejected" else f"Kept in {note['path']}."
 
 
@@ -98,9 +98,14 @@ def _review(request: Request) -> str:
     for item in review.queue(request.notebook.store, request.reviewer):
         heading = f"{item['id']}: {item['action']} {tiers.NAMES[item['tier']]}, {item['scope']}, from {item['source']}"
         alike = [f"{like['kind']}: {like['text']}" for like in item["similar"]]
-        command = f"/hmem approve {item['id']} {item['digest']}"
+        command = f"{_approval(request)} {item['id']} {item['digest']}"
         cards.append("\n".join([heading, item["diff"] or item["text"], *alike, command]) + "\n")
     return _lines(cards, 0).strip() or "Nothing waits for approval."
+
+
+def _approval(request: Request) -> str:
+    project = request.notebook.store.project
+    return f"/hmem approve --project {project}" if project else "/hmem approve"
 
 
 def _approve(request: Request) -> str:

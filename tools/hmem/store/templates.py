@@ -16,6 +16,8 @@ from .scope import Viewer
 
 PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
 INDEX = "index"
+LEFT_OUT = "-"
+"""The value that drops a placeholder's line."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,9 @@ class Template:
 
     def filled(self, values: Mapping[str, str]) -> str:
         """In one pass, so that braces in a value stay text."""
-        return PLACEHOLDER.sub(lambda match: values[match[1]].strip(), self.note.text)
+        lines = self.note.text.split("\n")
+        kept = [line for line in lines if all(values[key].strip() != LEFT_OUT for key in PLACEHOLDER.findall(line))]
+        return PLACEHOLDER.sub(lambda match: values[match[1]].strip(), "\n".join(kept))
 
     def matches(self, text: str) -> bool:
         """Whether the text is this template with some values filled in."""
@@ -47,7 +51,9 @@ class Template:
             raise Refused(
                 f"{self.name} has unfilled placeholders: {', '.join(unfilled)}. Add --set NAME=VALUE for each."
             )
-        if len(text := self.filled(values)) > self.limit:
+        if not (text := self.filled(values)).strip():
+            raise Refused(f"Every line of {self.name} was left out, so there is nothing to store.")
+        if len(text) > self.limit:
             raise Refused(
                 f"Filled in, {self.name} is {len(text):,} characters; its limit is {self.limit:,}. Nothing was cut or "
                 "stored. Put the details in a block of their own with `hmem capture --tier reference`."

@@ -13,6 +13,7 @@ from ..store.note import Note
 from ..store.scope import SHARED, Viewer
 from . import shelf
 from .outcome import Outcome
+from .units import units
 
 ORIGIN = "moved_from"
 """The key that marks a block as holding the entries of one of Hermes's files, and names the file."""
@@ -113,7 +114,7 @@ def _index_entry(store: Store, outcome: Outcome, block: Note) -> str:
     """With as many topics as fit. A path is never cut: one that is too long gives way to the block's label."""
     template = templates.load(f"index-{outcome.source.file.target}")
     entries = (entry for entry in memory_files.parse(block.text) if not outcome.shelves.is_index(entry))
-    topics = list(dict.fromkeys(map(shelf.topic, entries)))[:40]
+    topics = list(dict.fromkeys(map(_topic, entries)))[:40]
     lists = ["; ".join(topics[:n] + ["more"] * (n < len(topics))) for n in range(len(topics), 0, -1)]
     wordings = [
         template.filled({"topics": listed, "path": path})
@@ -123,6 +124,11 @@ def _index_entry(store: Store, outcome: Outcome, block: Note) -> str:
     fitting = list(dict.fromkeys(entry for entry in wordings if len(entry) <= template.limit))
     verdicts = program.blocked(store.home, fitting) or [None] * len(fitting)
     return next((entry for entry, verdict in zip(fitting, verdicts, strict=True) if not verdict), fitting[-1])
+
+
+def _topic(entry: str) -> str:
+    """A few words from "Never email the list" would read as the opposite order."""
+    return {"rule": "standing rules", "preference": "preferences"}.get(units(entry)[0].role) or shelf.topic(entry)
 
 
 def _points_to(entry: str, block: Note) -> bool:
