@@ -34,8 +34,11 @@ from cron.scheduler import _resolve_delivery_targets
 answer = [target["platform"] for target in _resolve_delivery_targets(question)]
 """
 SCAN = """
-from tools.cronjob_tools import _scan_cron_skill_assembled
-answer = [number for number, line in enumerate(question) if _scan_cron_skill_assembled(line)[1]]
+from tools import cronjob_tools
+scan = getattr(cronjob_tools, "_scan_cron_skill_assembled", cronjob_tools._scan_cron_prompt)
+# Newer releases return the cleaned text before the complaint.
+complaints = (found if isinstance(found, str) else found[1] for found in map(scan, question))
+answer = [number for number, complaint in enumerate(complaints) if complaint]
 """
 
 
