@@ -1,10 +1,17 @@
 """Memory upkeep for Hermes Agent. This folder is also the Hermes plugin that registers our MemoryProvider."""
 
+import sys
+from types import ModuleType
 from typing import Any
 
 
 def register(context: Any) -> None:
     """Hermes calls this twice, on separate copies of the package: for the provider, and for `/hmem`."""
+    # Older releases load us inside a package that they never create, which breaks relative imports.
+    outermost = __name__.partition(".")[0]
+    if outermost not in sys.modules:
+        sys.modules[outermost] = ModuleType(outermost)
+        sys.modules[outermost].__path__ = []
     if hasattr(context, "register_memory_provider"):
         from .provider.hooks import HmemProvider
 
