@@ -65,6 +65,11 @@ def find_pairs(entries: Sequence[str]) -> list[Pair]:
     return sorted(pairs, key=lambda pair: (pair.a.entry, pair.a.start, pair.b.entry, pair.b.start))
 
 
+def clauses(text: str) -> list[tuple[str, Claim]]:
+    """What `find_pairs` would compare in this text."""
+    return [(unit.side.text, unit.claim) for unit in _units(0, text)]
+
+
 def _overlap(a: Side, b: Side) -> bool:
     return a.entry == b.entry and a.start < b.end and b.start < a.end
 

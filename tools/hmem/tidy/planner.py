@@ -1,17 +1,16 @@
 """Choosing what leaves the prompt, such that the agent is no worse for it."""
 
 import re
-from collections import Counter
 
 from ..host import program
 from ..host.config import PROVIDER
 from ..host.memory_files import YELLOW, join
 from ..store.folder import Store
 from ..text import likeness, routing
-from ..text.words import keywords
 from . import shelf
 from .outcome import by_entry, left_of, work_out
 from .plan import Plan, Step
+from .ranking import least_needed_first
 from .source import Source
 from .units import PASSING, units
 
@@ -28,7 +27,6 @@ REASONS = {
     "blocked": "Hermes's filter keeps it from the prompt; reword it to bring it back",
 }
 POINTER = re.compile(rf"[/\\]{shelf.FOLDER}[/\\](?:memory|user)(?:-log)?\.md|\bmoved-(?:memory|user)\b")
-TIMETABLE = re.compile(r"\d:\d\d")
 
 
 def make(store: Store, sources: dict[str, Source], target: int) -> Plan:
@@ -102,40 +100,13 @@ def _move_passing(source: Source, steps: list[Step]) -> None:
 
 def _move_lasting(store: Store, source: Source, steps: list[Step], goal: int) -> None:
     size = work_out(store, source, steps).chars
-    for group in _least_needed_first(source, steps):
-        if size <= goal:
+    for group, bearable in least_needed_first(source, steps, goal):
+        # The estimate leaves out the index entry, so it only says when a true count is worth making.
+        if size <= bearable and (size := work_out(store, source, steps).chars) <= bearable:
             return
         for step in group:
             step.action = "move"
         size -= sum(len(step.text) + 3 for step in group)
-        # The estimate leaves out the index entry, so it only says when a true count is worth making.
-        if size <= goal:
-            size = work_out(store, source, steps).chars
-
-
-def _least_needed_first(source: Source, steps: list[Step]) -> list[list[Step]]:
-    groups: list[list[Step]] = []
-    for own in by_entry(source, steps).values():
-        staying = [step for step in own if step.stays]
-        if all(step.role == "fact" for step in staying):
-            groups += [staying] if staying else []
-        else:
-            # The first sentence names the subject of those that must stay.
-            groups += [[step] for step in staying[1:] if step.role == "fact"]
-    words = {step.id: {word.casefold() for word in keywords(step.text)} for step in steps}
-    spread = Counter(word for found in words.values() for word in found)
-
-    def need(group: list[Step]) -> float:
-        """A fact that the rest of memory keeps touching on, or that holds a time of day, is wanted sooner."""
-        own = Counter(word for step in group for word in words[step.id])
-        shared = max(
-            sum(spread[word] > own[word] for word in words[step.id]) / (len(words[step.id]) or 1) for step in group
-        )
-        timed = any(TIMETABLE.search(step.text) for step in group)
-        short = sum(len(step.text) for step in group) < 50
-        return shared + 0.4 * timed + 0.3 * short + 0.5 * (group[0].entry == 1)
-
-    return sorted(groups, key=need)
 
 
 def _missed(source: Source, target: int, reachable: bool) -> str:
@@ -145,6 +116,6 @@ def _missed(source: Source, target: int, reachable: bool) -> str:
             "not read moved facts. `hmem install --provider` lifts this."
         )
     return (
-        f"{source.name} stays over {target}%: what is left is needed in every prompt. Merge duplicates in a saved "
-        f"plan, or raise memory.{source.file.target}_char_limit."
+        f"{source.name} stays over {target}%: what is left may be needed in every prompt. Move or merge more by "
+        f"editing a plan (`hmem tidy --save-plan FILE`), or raise memory.{source.file.target}_char_limit."
     )
