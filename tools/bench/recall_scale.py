@@ -5,7 +5,6 @@ The turns are LoCoMo's, repeated under new ids, and they all go into one convers
 
 import argparse
 import itertools
-import resource
 import statistics
 import sys
 import time
@@ -55,8 +54,12 @@ def measure(folder: Path, size: int) -> dict[str, float]:
             statistics.median, zip(*steps, strict=True)
         )
         figures["index.db, MB"] = (store.state / "index.db").stat().st_size / 1e6
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return figures | {"Peak memory, MB": peak / (1e6 if sys.platform == "darwin" else 1e3)}
+    if sys.platform != "win32":
+        import resource
+
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        figures["Peak memory, MB"] = peak / (1e6 if sys.platform == "darwin" else 1e3)
+    return figures
 
 
 def main() -> None:

@@ -49,7 +49,9 @@ class Checker:
         return [self._finding(*pair) for pair in problems]
 
     def _skills(self, roots: list[str]) -> Iterator[Finding]:
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        cores = os.cpu_count() or 1
+        if sys.platform == "linux":
+            cores = len(os.sched_getaffinity(0))
         workers = min(cores, len(roots) // SKILLS_PER_PROCESS, 16)
         if workers < 2 or self.fix:
             return chain.from_iterable(map(self.folder, roots))
