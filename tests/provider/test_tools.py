@@ -20,7 +20,7 @@ def test_the_schemas_fit_and_each_takes_a_project(agent):
         ("search", {"query": "a", "k": -1}, "from 1 to 20"),
         ("search", {"query": "a", "project": "nowhere"}, "no project 'nowhere'"),
         ("write", {"title": "a", "content": "b", "status": "approved"}, "no argument status"),
-        ("write", {"title": "a", "content": "b", "tags": [1]}, "Each of tags"),
+        ("write", {"title": "a", "content": "b", "tags": [["a"]]}, "Each of tags"),
         ("write", {"title": "a", "content": "b", "folder": "../out"}, "not a path inside"),
         ("remember", {"text": " "}, "no text"),
         ("remember", {"text": "a", "kind": "approved"}, "one of implicit, explicit"),
@@ -66,3 +66,10 @@ def test_a_project_is_a_store_of_its_own_for_the_owner_only(agent, home, tmp_pat
     assert len(talk.tool("search", query="tulips", project="garden")["hits"]) == 1
     guest = agent(platform="telegram", user_id="2")
     assert "Only the owner" in guest.tool("search", query="tulips", project="garden")["error"]
+
+
+def test_arguments_that_can_mean_only_one_thing_are_taken(agent, home):
+    one = agent()
+    written = one.tool("write", title=2024, content="A good year.", tags="wine, cellar")
+    assert "tags:\n- wine\n- cellar" in (home / "hmem/notes" / written["path"]).read_text("utf-8")
+    assert one.tool("search", query="good year", k=5.0)["hits"][0]["title"] == "2024"

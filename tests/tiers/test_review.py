@@ -6,7 +6,7 @@ import pytest
 
 from hmem.base.errors import Refused
 from hmem.host.home import Home
-from hmem.store import review, tiers
+from hmem.store import review
 from hmem.store.folder import Store
 from hmem.store.scope import Viewer
 from support.homes import files_under, holders, write_entries
@@ -125,7 +125,7 @@ def test_history_shows_delegation(hmem, monkeypatch):
     assert "s-77" in by
 
 
-@pytest.mark.parametrize(("tier", "limit"), tiers.LIMITS.items())
+@pytest.mark.parametrize(("tier", "limit"), [("system", 5800), ("reference", 5000), ("record", 240)])
 def test_oversize_text_is_refused_with_the_sizes(hmem, tier, limit):
     refused = hmem("capture", "--tier", tier, "--text", "字" * (limit + 1))
     assert refused.code == 1

@@ -1,6 +1,7 @@
 """Bytes to text, however an editor saved them."""
 
 import codecs
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from .errors import BadInput
 
 MIB = 1024 * 1024
 BOM = "\ufeff"
+NOT_UTF8 = re.compile("[\ud800-\udfff]")
+"""What Python makes of an argument or a file's name that it cannot decode."""
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -62,6 +65,8 @@ def _exactly(data: bytes, encoding: str) -> Decoded | None:
 def _wide_encodings(data: bytes) -> list[str]:
     if marked := [encoding for mark, encoding in MARKS if data.startswith(mark)]:
         return marked
+    if data.startswith(b"---"):  # a note keeps its frontmatter, however many NULs were pasted below it
+        return []
     even, odd = data[:4096:2].count(0), data[1:4096:2].count(0)
     if max(even, odd) > max(4 * min(even, odd), len(data[:4096]) // 20):
         return ["utf-16-le" if odd > even else "utf-16-be"]

@@ -10,11 +10,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from .errors import Refused
+from .errors import BadInput, Refused
 
 TEMPORARY = ".hmem-tmp"
 LOCK_PATIENCE = 60.0
 _held = threading.local()
+
+
+def expand_user(path: str | Path) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        raise BadInput(f"{path} starts with ~, but no such home folder was found. Write the whole path.") from None
 
 
 def write_atomic(path: Path, data: bytes, mode: int | None = None) -> None:

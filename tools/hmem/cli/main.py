@@ -2,7 +2,10 @@
 
 import importlib
 import io
+import json
+import re
 import sys
+from typing import Any
 
 import click
 
@@ -39,9 +42,14 @@ COMMANDS = {
     "install": "install:install",
     "uninstall": "install:uninstall",
 }
+OPTION = re.compile(r"--?[A-Za-z][A-Za-z0-9-]*(?:=\S*)?")
 
 
 class LazyGroup(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        # On Windows click would expand *, ~ and $NAME in a user's text, putting a secret in place of its name.
+        return super().main(*args, windows_expand_args=False, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -51,6 +59,49 @@ class LazyGroup(click.Group):
         module, name = COMMANDS[cmd_name].split(":")
         command: click.Command = getattr(importlib.import_module(f".{module}", __package__), name)
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        ctx.meta["json"] = "--json" in args or ctx.params["as_json"]
+        name, command, rest = super().resolve_command(ctx, args)
+        return name, command, _text_last(ctx, command, rest) if command else rest
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            from ..text.secrets import mask
+
+            message = mask(error.format_message())  # click repeats the words that it did not expect
+            if ctx.meta.get("json"):
+                click.echo(json.dumps({"error": message}))
+            if message != error.format_message():
+                raise click.UsageError(message, error.ctx) from None
+            raise
+
+
+def _text_last(ctx: click.Context, command: click.Command, args: list[str]) -> list[str]:
+    """The arguments behind `--` if one, such as "- a bullet", starts with a dash but cannot be an option."""
+    if isinstance(command, click.Group):
+        inner = command.get_command(ctx, args[0]) if args else None
+        return [args[0], *_text_last(ctx, inner, args[1:])] if inner else args
+    valued = {name for one in command.params if isinstance(one, click.Option) and not one.is_flag for name in one.opts}
+    options: list[str] = []
+    texts: list[str] = []
+    rest = iter(args)
+    for word in rest:
+        if word == "--":
+            texts += rest
+        elif word in valued:
+            if (value := next(rest, None)) is None:
+                return args
+            options += [word, value]
+        elif OPTION.fullmatch(word) or word.partition("=")[0] in valued:
+            options.append(word)
+        else:
+            texts.append(word)
+    return [*options, "--", *texts] if any(text.startswith("-") for text in texts) else args
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -6,7 +6,7 @@ They are held in this process only.
 import threading
 from collections.abc import Iterable
 
-from ..host.envfile import SHORTEST_KNOWN
+from ..host.envfile import DEFAULTS, SHORTEST_KNOWN
 from ..host.home import Home
 from ..store.credentials import Credentials
 from ..text import secrets, sentences
@@ -59,7 +59,8 @@ class Overheard:
     def _learn(self, key: int, found: list[Secret]) -> None:
         with self._lock:
             for secret in found:
-                self._secrets.setdefault(secret.value, secret)
+                if not DEFAULTS.fullmatch(secret.value):
+                    self._secrets.setdefault(secret.value, secret)
             self._scanned.add(key)
 
 

@@ -7,7 +7,7 @@ from ..base.errors import BadInput, HmemError
 from ..host.config import edit_config
 from ..host.home import Home
 from ..store.folder import Store
-from ..store.settings import Settings
+from ..store.settings import SWITCHES, Settings
 
 DESCRIPTIONS = {
     "store_folder": "Folder for the notes (absolute, or inside $HERMES_HOME/hmem)",
@@ -16,7 +16,6 @@ DESCRIPTIONS = {
     "capture_folder": "Folder in the store for transcripts and summaries",
     "remember_folder": "Folder in the store for remembered facts",
 }
-ANSWERS = {"true": True, "yes": True, "false": False, "no": False}
 
 
 def questions(home: Home) -> list[dict[str, Any]]:
@@ -41,9 +40,9 @@ def save(home: Home, answers: Mapping[str, Any]) -> None:
 
 def _parsed(store: Store, key: str, answer: str) -> str | bool:
     if isinstance(default := getattr(Settings, key), bool):
-        if answer.lower() not in ANSWERS:
+        if answer.lower() not in SWITCHES:
             raise BadInput(f"{key} must be true or false, not {answer!r}.")
-        return ANSWERS[answer.lower()]
+        return SWITCHES[answer.lower()]
     if answer and key != "store_folder":
         store.locate(answer.rstrip("/"))
     return answer or str(default)

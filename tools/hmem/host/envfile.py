@@ -11,9 +11,16 @@ from .home import Home
 
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 GENERATED = re.compile(r"HMEM_[A-Z0-9_]+_VALUE")
+PASSWORD_NAME = re.compile(r"PASS|PWD")
 SECRET_NAME = re.compile(r"(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASS|PWD|PAT)$")
 SHORTEST_KNOWN = 6
 """A shorter value, such as a PIN, would match ordinary numbers wherever it was looked for."""
+DEFAULTS = re.compile(
+    r"(?i)change(?:me|it)|default|example|grafana|mariadb|minioadmin|mongodb|password|postgres(?:ql)?|rabbitmq"
+    r"|raspberry|secret|testing|ubuntu|vagrant"
+)
+"""Passwords that software ships with. They hide nothing, and are everyday words in memory."""
+PLAIN_WORDS = re.compile(r"[a-z]{1,12}(?:[-_][a-z]{1,12})?|[A-Z][a-z]{1,11}")
 
 
 def read_source(home: Home) -> str:
@@ -30,9 +37,22 @@ def secret_values(variables: dict[str, str]) -> dict[str, str]:
     return {
         value: name
         for name, value in variables.items()
-        if (GENERATED.fullmatch(name) or (SECRET_NAME.search(name) and not value.startswith(("/", "~"))))
-        and len(value) >= SHORTEST_KNOWN
+        if is_telltale(value) and (GENERATED.fullmatch(name) or _is_credential(name, value))
     }
+
+
+def is_telltale(value: str) -> bool:
+    """Whether a secret value gives something away even where nothing calls it a secret."""
+    return len(value) >= SHORTEST_KNOWN and not DEFAULTS.fullmatch(value)
+
+
+def _is_credential(name: str, value: str) -> bool:
+    """Only a password can be a plain word: OLLAMA_API_KEY=ollama merely fills a field that must not be empty."""
+    if not SECRET_NAME.search(name) or value.startswith(("/", "~")):
+        return False
+    if PLAIN_WORDS.fullmatch(value):
+        return bool(PASSWORD_NAME.search(name)) and value.upper() not in name.split("_")
+    return True
 
 
 def store(home: Home, variables: dict[str, str], *, overwrite: bool = False) -> None:

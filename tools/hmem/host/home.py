@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..base.decoding import MIB, read_text
 from ..base.errors import BadInput
+from ..base.files import expand_user
 from .config import HostConfig, read_config
 
 
@@ -58,7 +59,7 @@ def find_home(explicit: str | Path | None = None) -> Home:
 
 
 def _absolute(path: str | Path) -> Path:
-    return Path(path).expanduser().absolute()
+    return expand_user(path).absolute()
 
 
 def _platform_default() -> Path:

@@ -1,6 +1,5 @@
 """One viewer's notes in one project. Every method returns what its command prints as JSON."""
 
-import hashlib
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
@@ -16,7 +15,7 @@ from ..store import catalog, projects, review
 from ..store.change import Change, changing
 from ..store.credentials import Credentials
 from ..store.folder import Store
-from ..store.note import REVIEWED_TIERS, Note, slug
+from ..store.note import REVIEWED_TIERS, Note
 from ..store.scope import Viewer
 from . import edits, graph, markup, timeframes
 
@@ -165,13 +164,11 @@ class Notebook:
         return note
 
     def _own(self, path: str) -> str:
-        """Others write under a folder of their own, so that a taken name gives nothing away."""
         path = path.strip().replace("\\", "/").rstrip("/")
         path = "" if path == "." else path
         self.store.locate(path or "note.md")
-        if self.viewer.is_owner:
+        if not (own := self.viewer.folder):
             return path
-        own = f"people/{slug(self.viewer.audience)}-{hashlib.sha256(self.viewer.audience.encode()).hexdigest()[:6]}"
         return path if f"{path}/".startswith(f"{own}/") else f"{own}/{path}".rstrip("/")
 
     def _twin(self, title: str, folder: str, scope: str) -> Note | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..base.errors import BadInput
 from ..notebook.edits import OPERATIONS
+from ..store.settings import as_kind
 
 PREFIX = "hmem_"
 TYPES = {"string": str, "integer": int, "array": list}
@@ -86,8 +87,7 @@ def checked(tool: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 def _typed(key: str, value: Any, declared: dict[str, Any]) -> Any:
     kind = declared["type"]
-    if kind == "integer" and isinstance(value, str) and value.isdecimal():
-        value = int(value)
+    value = as_kind(value, TYPES[kind])
     if type(value) is not TYPES[kind]:
         raise BadInput(f"{key} must be of type {kind}.")
     if value not in declared.get("enum", [value]):

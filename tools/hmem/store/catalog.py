@@ -2,10 +2,12 @@
 
 import os
 import sqlite3
+import unicodedata
 from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
+from ..base.decoding import NOT_UTF8
 from ..base.errors import BadInput, HmemError, Refused, explain
 from . import database
 from .credentials import Credentials
@@ -41,7 +43,7 @@ def refresh(store: Store, connection: sqlite3.Connection) -> None:
     changed = [
         _card(store, path, status, credentials)
         for path, status in store.walk()
-        if path.isprintable() and known.pop(path, None) != stamp_of(status)
+        if not NOT_UTF8.search(path) and known.pop(path, None) != stamp_of(status)
     ]
     if changed or known:
         connection.executemany("DELETE FROM catalog WHERE path = ?", [(path,) for path in known])
@@ -67,11 +69,11 @@ def notes(store: Store, viewer: Viewer | None, tiers: Collection[str], status: s
 
 def find(store: Store, viewer: Viewer | None, name: str) -> Note:
     """The note with this id, label, permalink, path or title. One that the viewer may not see does not exist."""
-    wanted = name.strip().removeprefix("memory://").casefold()
+    wanted = _folded(name.strip().removeprefix("memory://"))
     visible = cards(store, viewer)
     for key in ("id", "label", "permalink", "path", "title"):
         spellings = {wanted, f"{wanted}.md"} if key == "path" else {wanted}
-        if wanted and (matches := [card for card in visible if getattr(card, key).casefold() in spellings]):
+        if wanted and (matches := [card for card in visible if _folded(getattr(card, key)) in spellings]):
             # A label also belongs to the candidates that would replace its block.
             matches = [card for card in matches if card.status == "approved"] or matches
             matches = [card for card in matches if card.status != "rejected"] or matches
@@ -83,6 +85,11 @@ def find(store: Store, viewer: Viewer | None, name: str) -> Note:
         if card.problem and f"/{card.path}".casefold().endswith((f"/{wanted}", f"/{wanted}.md")):
             raise BadInput(card.problem)
     raise Refused(f"No note has the id, label, path or title {name!r}. `hmem search` finds notes by their words.")
+
+
+def _folded(name: str) -> str:
+    """A Mac stores an accent in a file's name apart from its letter."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def stamp_of(status: os.stat_result) -> str:

@@ -50,7 +50,8 @@ class Change:
             held = "\n".join(decode(content(self.store, name) or b"").text for name in names)
             if any(secret.value not in held for secret in found):
                 raise Refused("The text holds a secret value. Store it with `hmem secret set NAME`; write the name.")
-        self.store.locate(note.path)
+        if blocker := next((folder for folder in self.store.locate(note.path).parents if folder.is_file()), None):
+            raise Refused(f"{blocker.name} is a file, so {note.path} cannot go inside it. Choose another folder.")
         self.wanted[f"notes/{note.path}"] = data
 
     def remove(self, path: str) -> None:

@@ -2,7 +2,8 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Sequence
+import string
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from ..host import envfile
@@ -40,18 +41,15 @@ class Credentials:
         """Note the values in these texts, so that each is caught wherever else it stands without a label."""
         for text in texts:
             for secret in secrets.find(text):
-                if len(secret.value) >= envfile.SHORTEST_KNOWN:
+                if envfile.is_telltale(secret.value):
                     self._subjects.setdefault(secret.value, secret.subject)
 
     def find(self, text: str) -> list[Secret]:
         """What looks like a secret, and every value known to be one."""
         found = secrets.find(text)
-        labelled = {secret.value: secret.subject for secret in found if len(secret.value) >= envfile.SHORTEST_KNOWN}
+        labelled = {secret.value: secret.subject for secret in found if _tells_nearby(secret.value)}
         for value, subject in (self._known | self._subjects | labelled).items():
-            start = text.find(value)
-            while start >= 0:
-                found.append(Secret(start, start + len(value), value, subject))
-                start = text.find(value, start + len(value))
+            found += (Secret(start, start + len(value), value, subject) for start in _places(text, value))
         apart: list[Secret] = []
         for secret in sorted(found, key=lambda secret: (secret.start, -secret.end)):
             if not apart or secret.start >= apart[-1].end:
@@ -102,3 +100,22 @@ class Credentials:
             self._known.update(envfile.secret_values(self.unsaved))
             self.unsaved = {}
         return names
+
+
+def _tells_nearby(value: str) -> bool:
+    """A PIN is too short to look for everywhere, but not within the text that calls it one. A year always is."""
+    pin = len(value) >= 4 and not value.isalpha() and not re.fullmatch(r"(?:19|20)\d\d", value)
+    return pin or envfile.is_telltale(value)
+
+
+def _places(text: str, value: str) -> Iterator[int]:
+    """A word is not found inside a longer word, nor a number inside a longer number."""
+    kin = string.digits if value.isdecimal() else string.ascii_letters if value.isalpha() else ""
+    end = 0
+    while (start := text.find(value, end)) >= 0:
+        end = start + len(value)
+        before, after = text[max(start - 2, 0) : start], text[end : end + 2]
+        if value.isdecimal():  # as in a date or an address
+            before, after = before.rstrip(".:-"), after.lstrip(".:-")
+        if not any(char in kin for char in before[-1:] + after[:1]):
+            yield start

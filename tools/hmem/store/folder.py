@@ -2,18 +2,21 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
-from ..base.decoding import MIB, read_text
+from ..base.decoding import MIB, NOT_UTF8, read_text
 from ..base.errors import BadInput, Refused
-from ..base.files import write_atomic
+from ..base.files import expand_user, write_atomic
 from ..host.home import Home
-from .note import NOTE_LIMIT, Note
+from .note import NOTE_LIMIT, WINDOWS_DEVICES, Note
 from .settings import Settings, read_settings
 
 FORMAT = 1
+NOT_ON_WINDOWS = re.compile(rf'[<>:"|?*]|[ .]$|^(?:{WINDOWS_DEVICES.pattern}) *(?:\.|$)', re.IGNORECASE)
+"""Text written to `a:b.md` or `nul.md` there is accepted, and is in no file that can be found again."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Store:
         state = home.path / "hmem"
         _check_format(state / "FORMAT")
         settings = read_settings(state / "config.yaml")
-        return cls(home, settings, state / Path(settings.store_folder).expanduser(), state)
+        return cls(home, settings, state / expand_user(settings.store_folder), state)
 
     @property
     def settings_path(self) -> Path:
@@ -53,9 +56,11 @@ class Store:
     def locate(self, path: str) -> Path:
         """A note's file. No path and no symlink leads outside the store or into a hidden folder."""
         parts = path.split("/")
-        odd = PureWindowsPath(path).drive or re.search(r"[\\\x00-\x1f]", path)
+        odd = PureWindowsPath(path).drive or re.search(r"[\\\x00-\x1f]", path) or NOT_UTF8.search(path)
         if odd or any(not part or part.startswith(".") for part in parts):
             raise Refused(f"{path!r} is not a path inside the store. Give one such as `ideas/plan.md`.")
+        if sys.platform == "win32" and (name := next(filter(NOT_ON_WINDOWS.search, parts), None)):
+            raise Refused(f"Windows does not allow {name!r} as the name of a file or folder. Choose another.")
         file = self.folder.joinpath(*parts)
         if not Path(os.path.realpath(file)).is_relative_to(os.path.realpath(self.folder)):
             raise Refused(f"{path} leads outside the store through a symlink.")

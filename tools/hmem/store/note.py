@@ -8,7 +8,8 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ..base import clock, yamlio
-from ..base.decoding import MIB
+from ..base.decoding import BOM, MIB
+from .scope import OWNER, SCOPE, SHARED
 
 NOTE_LIMIT = 10 * MIB
 FRONTMATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
@@ -61,11 +62,15 @@ class Note:
 
     @property
     def scope(self) -> str:
-        return self.get("scope", "global")
+        """Someone's own `scope: personal` is not one of ours, and leaves the note the owner's."""
+        scope = self.get("scope")
+        return scope if scope == SHARED or SCOPE.match(scope) else OWNER
 
     @property
     def status(self) -> str:
-        return self.get("status", "pending" if self.tier in REVIEWED_TIERS else "unreviewed")
+        """Only review sets it. On a plain note, `status: rejected` or `approved` is its author's own word."""
+        reviewed = self.tier in REVIEWED_TIERS or isinstance(self.meta.get("arrival"), dict)
+        return self.get("status", "pending") if reviewed else "unreviewed"
 
     @property
     def text(self) -> str:
@@ -93,8 +98,8 @@ class Note:
         return replace(self, path=path)
 
     def render(self) -> str:
-        # Without a header of its own, a body that opens with dashes would be read back as one.
-        needs_header = self.header or FRONTMATTER.match(self.body)
+        # Without a header before it, a body could be read back as one, or as text in another encoding.
+        needs_header = self.header or FRONTMATTER.match(self.body) or self.body.startswith(BOM) or "\0" in self.body
         return f"---\n{self.header}---\n{self.body}" if needs_header else self.body
 
 

@@ -240,10 +240,14 @@ def _check_room(store: Store, note: Note, old: Note | None) -> None:
 
 def _file(change: Change, note: Note, old: Note | None) -> Note:
     if (bound := digest(note, old)) != note.get("digest") or note != change.store.read(note.path):
-        note = note.with_meta(digest=bound).at(note.path or change.free_path(FOLDER, note.title))
+        note = note.with_meta(digest=bound).at(note.path or _free_path(change, FOLDER, note))
         change.write(note)
         change.summary = f"Proposed {_described(note)}"
     return note
+
+
+def _free_path(change: Change, folder: str, note: Note) -> str:
+    return change.free_path(f"{folder}/{Viewer(change.audience).folder}", note.title)
 
 
 def _promote(change: Change, note: Note, old: Note | None, decision: dict[str, Any]) -> Note:
@@ -270,7 +274,7 @@ def _promote(change: Change, note: Note, old: Note | None, decision: dict[str, A
     if old and (old.tier, old.title) == (note.tier, note.title):
         path = old.path
     elif old or note.path.startswith(f"{FOLDER}/"):
-        path = change.free_path(tiers.FOLDERS[note.tier], note.title)
+        path = _free_path(change, tiers.FOLDERS[note.tier], note)
     else:
         path = note.path
     change.write(placed := placed.with_meta(status="approved", **decision).at(path))

@@ -5,10 +5,13 @@ A note's scope is `shared` (everyone who talks to this profile, like Hermes's ow
 ` workspace:ID`.
 """
 
+import hashlib
+import re
 from dataclasses import dataclass
 
 SHARED = "shared"
 OWNER = "global"
+SCOPE = re.compile(r"(?:workspace|user|chat):")
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,12 @@ class Viewer:
     def scopes(self) -> tuple[str, ...]:
         """All that this viewer may read."""
         return tuple(dict.fromkeys((SHARED, self.audience, self.local_scope)))
+
+    @property
+    def folder(self) -> str:
+        """Anyone but the owner writes under a folder of their own, so that a taken name gives nothing away."""
+        name = "-".join(re.findall(r"[a-z0-9]+", self.audience.lower()))[:60]
+        return "" if self.is_owner else f"people/{name}-{hashlib.sha256(self.audience.encode()).hexdigest()[:6]}"
 
     def may_change(self, scope: str) -> bool:
         return scope in self.scopes and (self.is_owner or scope != SHARED)

@@ -1,5 +1,6 @@
 """hmem/config.yaml. The file is optional and every key has a default."""
 
+import re
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from ..base.decoding import MIB, read_text
 from ..base.errors import BadInput
 
 KINDS = {bool: "true or false", int: "a whole number", str: "text", list: "a list", dict: "`key: value` lines"}
+SWITCHES = {"true": True, "yes": True, "false": False, "no": False}
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,23 @@ def read_settings(path: Path) -> Settings:
     """Unknown keys are left alone: a later release may have written them."""
     given = yamlio.load_mapping(read_text(path, MIB), str(path)) if path.exists() else {}
     defaults = Settings()
-    chosen = {item.name: given[item.name] for item in fields(Settings) if given.get(item.name) is not None}
+    chosen = {item.name: given[item.name] for item in fields(Settings) if given.get(item.name) not in (None, "")}
     for key, value in chosen.items():
-        if type(value) is not (kind := type(getattr(defaults, key))):
+        chosen[key] = as_kind(value, kind := type(getattr(defaults, key)))
+        if type(chosen[key]) is not kind:
             raise BadInput(f"{path}: {key} must be {KINDS[kind]}, not {value!r}.")
     return Settings(**chosen)
+
+
+def as_kind(value: Any, kind: type) -> Any:
+    """What can only mean one thing, such as "3" or 3.0 for a number. Anything else comes back as it is."""
+    word = str(value).strip().lower() if type(value) in (str, int, float) else ""
+    if kind is bool:
+        return SWITCHES.get(word, value)
+    if kind is int and re.fullmatch(r"-?[0-9]{1,18}(?:\.0)?", word):
+        return int(word.removesuffix(".0"))
+    if kind is str and type(value) is int:
+        return word
+    if kind is list and isinstance(value, str) and word[:1] != "[":
+        return [part.strip() for part in value.split(",") if part.strip()]
+    return value
