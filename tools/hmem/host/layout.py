@@ -11,6 +11,7 @@ BOUNDARY = re.compile(r"^[^\S\n]*(?:§[^\S\n]*)+$|(?<=[.!?。！？])§[^\S\n]*$
 HEADING = re.compile(r"(#{1,6})\s+(.+?)[\s#]*$")
 BULLET = re.compile(r"[-*+]\s+")
 FIELD = re.compile(r"\*\*[^*]+(?::\*\*|\*\*:)")
+RULE = re.compile(r"-{3,}|\*{3,}")
 PROCEDURE_HEADING = re.compile(r"(?i)how to|steps|procedure|runbook|checklist|流程|步骤")
 
 
@@ -94,21 +95,21 @@ def _is_document(text: str) -> bool:
 
 
 def _split_document(text: str) -> list[Entry]:
-    """A bullet, a bold field or a paragraph each becomes an entry, led by its heading."""
+    """A bullet, a bold field or a paragraph each becomes an entry, led by the headings that it stands under."""
+    blocks = [(line, block) for line, block in _blocks(text) if not RULE.fullmatch(block)]
+    titled = sum(block.startswith("# ") for _, block in blocks) == 1
     entries: list[Entry] = []
+    above: list[tuple[int, str]] = []
     waiting: list[tuple[int, str]] = []
-    heading = ""
-    for line, block in _blocks(text):
+    for line, block in blocks:
         if title := HEADING.fullmatch(block):
             waiting.append((len(title[1]), title[2].rstrip(":：")))
-            continue
-        if waiting:
             # A document's title is said once; a section's heading leads each of its entries.
-            lead = " > ".join(words for _, words in waiting)
-            heading = "" if waiting[-1][0] == 1 else waiting[-1][1]
-            waiting = []
-        else:
-            lead = heading
+            section = [] if titled and title[1] == "#" else waiting[-1:]
+            above = [*(outer for outer in above if outer[0] < len(title[1])), *section]
+            continue
+        lead = " > ".join(words for _, words in [*(outer for outer in above if outer not in waiting), *waiting])
+        waiting = []
         single = len(BULLET.findall(block)) <= 1 or "\n" not in block
         body = BULLET.sub("", block, count=1) if single and BULLET.match(block) else block
         gap = "\n" if re.match(r"\d+[.)]\s|[-*+]\s|```|\|", body) else " "
@@ -138,7 +139,7 @@ def _blocks(text: str) -> list[tuple[int, str]]:
 
 
 def _continues(block: list[str], line: str, *, gap: bool, steps: bool) -> bool:
-    if HEADING.match(line) or HEADING.match(block[0]):
+    if HEADING.match(line) or HEADING.match(block[0]) or RULE.fullmatch(block[0]):
         return False
     introduced = block[0].rstrip().endswith((":", "：")) and not BULLET.match(block[0])
     if BULLET.match(line):

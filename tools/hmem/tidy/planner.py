@@ -57,14 +57,20 @@ def make(store: Store, sources: dict[str, Source], target: int) -> Plan:
 
 def _read(sources: dict[str, Source]) -> list[Step]:
     entries = [(name, at, entry) for name, source in sources.items() for at, entry in enumerate(source.entries, 1)]
+    parts = [units(entry) for _, _, entry in entries]
+
+    def is_log(side: likeness.Side) -> bool:
+        return all(unit.role == "log" for unit in parts[side.entry] if side.start < unit.end and unit.start < side.end)
+
     disputed: dict[int, list[likeness.Side]] = {}
     for pair in likeness.find_pairs([entry for _, _, entry in entries]):
-        if pair.kind == "contradiction" or not pair.certain:
+        # Two logs that differ tell of two moments; there is nothing to settle.
+        if (pair.kind == "contradiction" or not pair.certain) and not (is_log(pair.a) and is_log(pair.b)):
             for side in (pair.a, pair.b):
                 disputed.setdefault(side.entry, []).append(side)
     steps: list[Step] = []
     for position, (name, number, entry) in enumerate(entries):
-        for unit in units(entry):
+        for unit in parts[position]:
             role = unit.role
             if POINTER.search(entry):
                 role = "pointer"

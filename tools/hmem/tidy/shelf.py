@@ -1,6 +1,7 @@
 """The notes that receive moved text, and the index entry that leads an agent to them."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
@@ -9,11 +10,14 @@ from ..host.memory_files import FILE_NAMES, INDEX_ENTRY_LIMITS
 from ..store.folder import Store
 from ..store.note import Note
 from ..store.scope import SHARED
+from ..text import passages
+from ..text.evidence import gather
 from ..text.words import keywords
 
 FOLDER = "moved"
-LABEL = re.compile(r"([^\n:：;.!?。]{2,40})(?::\s|：)")
+LABEL = re.compile(r"([^\n:：;.!?。]{2,60})(?::\s|：)")
 TOPIC_LENGTH = 32
+MOST_TOPICS = 60
 
 
 @dataclass(frozen=True)
@@ -43,9 +47,14 @@ class Shelves:
         return replace(self, logs=note) if archive else replace(self, facts=note)
 
     def index(self, *, topics: bool = True) -> str:
-        """Topics are named newest first, as many as fit. The path is never cut."""
+        """Topics are named newest first: by one word each if need be, and as many as fit. The path is never cut."""
         names = list(dict.fromkeys(reversed(_headings(self.facts)))) if self.facts and topics else []
-        limit, shown = INDEX_ENTRY_LIMITS[self.target], min(len(names), 40)
+        limit = INDEX_ENTRY_LIMITS[self.target]
+        short, whole = _shortened(names), min(len(names), MOST_TOPICS)
+        while whole and len(self._index([*names[:whole], *short[whole:]])) > limit:
+            whole -= 1
+        names = list(dict.fromkeys([*names[:whole], *short[whole:]]))
+        shown = min(len(names), MOST_TOPICS)
         while len(entry := self._index(names[:shown], more=shown < len(names))) > limit and shown:
             shown -= 1
         return entry
@@ -57,7 +66,8 @@ class Shelves:
         more = names[-1:] == ["more"]
         names = names[:-1] if more else names
         known = _headings(self.facts) if self.facts else []
-        return bool(self.facts or self.logs) and set(names) <= set(known) and entry == self._index(names, more=more)
+        ours = all(any(name in heading for heading in known) for name in names)
+        return bool(self.facts or self.logs) and ours and entry == self._index(names, more=more)
 
     def _index(self, topics: list[str], *, more: bool = False) -> str:
         if self.facts is None:
@@ -78,11 +88,35 @@ def label(text: str) -> str | None:
     return match[1].strip("*_# ") or None if match else None
 
 
+def subject(text: str) -> str | None:
+    """The label, unless it only marks a log, as a date or "Status" does."""
+    if not (named := label(text)):
+        return None
+    last = named.rpartition(" > ")[2] + ":"
+    return None if gather(last, text).passing > 0 or gather(text).opens_with("status") else named
+
+
 def topic(text: str, context: str = "") -> str:
     """The text's own label, or its first telling words after the label of the entry that it was part of."""
-    own, outer = (named if named and len(named) <= TOPIC_LENGTH else None for named in map(label, (text, context)))
-    words = [word for word in keywords(text) if len(word) <= 20 and not word[0].isdigit() and ";" not in word]
+    own, outer = (named if named and len(named) <= TOPIC_LENGTH else None for named in map(subject, (text, context)))
+    lasting = " ".join(passage.text for passage in passages.read(text) if passage.role not in ("log", "debris"))
+    words = [word for word in keywords(lasting or text) if len(word) <= 20 and not word[0].isdigit()]
+    words = list(dict.fromkeys(word for word in words if ";" not in word))
     return own or " ".join([outer, *words[:2]] if outer else words[:3]) or "other notes"
+
+
+def _shortened(topics: list[str]) -> list[str]:
+    """Each topic's most telling word: one that no other has, a name before a plain word, a long one before a short."""
+    uses = Counter(word for name in topics for word in set(name.casefold().split()))
+
+    def telling(name: str) -> str:
+        first = name.split()[0]
+        return max(
+            name.split(),
+            key=lambda word: (-uses[word.casefold()], word[:1].isalpha(), word != first and word.istitle(), len(word)),
+        )
+
+    return [telling(name) for name in topics]
 
 
 def _path(target: str, archive: bool) -> str:

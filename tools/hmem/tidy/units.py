@@ -19,12 +19,18 @@ class Piece:
 
 
 def units(entry: str) -> list[Passage]:
-    """A lasting sentence that leans on the one before is tied to it, under the more needed role."""
+    """A lasting sentence that leans on the one before is tied to it, under the more needed role.
+
+    So is a code block to what introduces it, and each row of a table to the rest.
+    """
     tied: list[Passage] = []
     for passage in passages.read(entry):
-        if tied and passage.leans and passage.role not in PASSING:
+        shown = passage.text.startswith(("```", "~~~"))
+        row = bool(tied) and passage.text.startswith("|") and tied[-1].text.endswith("|")
+        if tied and (shown or row or (passage.leans and passage.role not in PASSING)):
             last = tied.pop()
-            role = max(last.role, passage.role, key=NEED.index)
+            steps = shown and last.role == "procedure"
+            role = last.role if steps else max(last.role, passage.role, key=NEED.index)
             passage = replace(last, end=passage.end, text=entry[last.start : passage.end], role=role)
         tied.append(passage)
     return tied
@@ -42,8 +48,8 @@ def remainder(entry: str, pieces: list[Piece], limit: int) -> list[str]:
             kept, gap = (kept + gap if kept else "") + piece.text, ""
     first = pieces[0]
     # "Transcripts: <steps>. Speakers are in capitals." must not lose its subject with the steps.
-    if kept and not first.stays and first.role not in ("log", "debris"):
-        subject = shelf.label(first.text)
+    if kept and not first.stays and first.role != "debris":
+        subject = shelf.subject(first.text)
         kept = f"{subject}: {kept}" if subject and not shelf.label(kept) else kept
     if len(kept) > limit:
         return [span.text for span in sentences.split(kept)]

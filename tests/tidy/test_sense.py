@@ -1,0 +1,106 @@
+"""What a tidy leaves, and its index entry, must still make sense to their owner."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from support.homes import read_entries, write_entries
+
+DOCUMENT = """\
+# Memory
+
+## Falcon
+### Gotchas
+- Webhooks arrive out of order
+- The sandbox ignores tax IDs
+
+---
+
+## Heron
+### Gotchas
+- Push messages expire after 28 days
+
+## Servers
+| Host | Purpose |
+|---|---|
+| atlas | build runner |
+
+## How to restore a backup
+1. Stop the app
+2. Load the dump
+3. Start the app
+
+```bash
+./restore.sh
+```
+"""
+SUPPLIERS = [
+    start + end for start in ("Ar", "Bel", "Cor", "Dun", "El") for end in ("na", "ko", "vik", "mont", "by", "sk", "ath")
+]
+
+
+def test_a_document_keeps_its_sections_tables_and_code_together(home, hmem):
+    write_entries(home, DOCUMENT)
+    assert hmem("tidy", "--apply").code == 0
+    assert read_entries(home)[:-1] == [
+        "Memory > Falcon > Gotchas: Webhooks arrive out of order",
+        "Falcon > Gotchas: The sandbox ignores tax IDs",
+        "Heron > Gotchas: Push messages expire after 28 days",
+        "Servers:\n| Host | Purpose |\n|---|---|\n| atlas | build runner |",
+    ]
+    assert "3. Start the app\n\n```bash\n./restore.sh\n```" in (home / "hmem/notes/moved/memory.md").read_text("utf-8")
+
+
+def test_top_level_headings_are_sections_when_there_are_several(home, hmem):
+    write_entries(home, "# Falcon\n- Written in Go\n- Talks to Stripe\n# Heron\n- Written in Dart")
+    hmem("tidy", "--apply")
+    assert read_entries(home) == ["Falcon: Written in Go", "Falcon: Talks to Stripe", "Heron: Written in Dart"]
+
+
+@pytest.mark.parametrize(("label", "kept"), [("Printer", "Printer: "), ("2026-03-02", ""), ("Status", "")])
+def test_a_fact_keeps_the_subject_of_the_log_before_it_but_not_its_date(label, kept, home, hmem):
+    fact = "Duplex needs the IPP driver."
+    write_entries(home, f"{label}: fixed the jam today, PR #12 merged. {fact}")
+    hmem("tidy", "--apply")
+    assert read_entries(home)[0] == kept + fact
+
+
+@pytest.mark.parametrize("opening", ["2026-03-02: fixed", "Status: fixed", "Yesterday fixed"])
+def test_a_fact_tied_to_a_log_is_indexed_by_its_own_words(opening, home, hmem):
+    write_entries(home, f"{opening} the flaky test and merged PR #412. It happens when Redis drops idle websockets.")
+    hmem("tidy", "--save-plan", "plan.json")
+    plan = json.loads(Path("plan.json").read_text("utf-8"))
+    (step,) = plan["steps"]
+    step["action"] = "move"
+    Path("plan.json").write_text(json.dumps(plan))
+    topics = hmem("tidy", "--plan", "plan.json", "--json").json["index"]["memory"].partition(" for: ")[2]
+    assert "Redis" in topics
+    assert not any(word in topics for word in ("2026", "Status", "fixed", "flaky"))
+
+
+def test_topics_shrink_to_a_word_before_any_is_dropped(home, hmem):
+    facts = [
+        f"Supplier {name} delivers flour on pallets and invoices quarterly through the portal." for name in SUPPLIERS
+    ]
+    write_entries(home, *facts[:25])
+    hmem("tidy", "--apply")
+    write_entries(home, *read_entries(home), *facts[25:])
+    hmem("tidy", "--apply")
+    assert sum("Moved notes" in entry for entry in read_entries(home)) == 1
+    assert [name for name in SUPPLIERS if name not in " ".join(read_entries(home))] == []
+
+
+def test_logs_that_differ_from_each_other_are_no_contradiction(home, hmem):
+    write_entries(home, *(f"2026-03-0{day}: fixed bug {day}, merged PR #{day}." for day in range(1, 9)))
+    hmem("tidy", "--apply")
+    assert "merged" not in " ".join(read_entries(home))
+
+
+def test_a_pin_leaves_wherever_it_is_repeated(home, hmem):
+    others = "Order 94821 and host 10.4821.3 are unrelated."
+    write_entries(home, "Alarm PIN is 4821. Use 4821 at the side door too.", others)
+    hmem("tidy", "--apply")
+    assert "4821" not in read_entries(home)[0]
+    assert read_entries(home)[1] == others
+    assert "Use 4821" not in hmem("history", "--json").output + (home / "hmem/history/000001.json").read_text("utf-8")
