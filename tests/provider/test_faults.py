@@ -113,3 +113,14 @@ def test_eight_processes_writing_two_hundred_turns_each_lose_none(home):
     texts = [turn.text for file in files for turn in turns_of(Note.parse(file.name, file.read_text("utf-8")))]
     wanted = [f"Writer {who} {verb} {turn}" for who in range(8) for verb in ("asks", "hears") for turn in range(200)]
     assert sorted(texts) == sorted(wanted)
+
+
+def test_a_tools_fault_is_cleared_once_it_works_again(agent, home, hmem):
+    one = agent()
+    (home / "hmem/store.lock").unlink()
+    (home / "hmem/store.lock").mkdir()
+    assert "error" in one.tool("write", title="Plan", content="Soon.")
+    assert hmem("status").code == 1
+    (home / "hmem/store.lock").rmdir()
+    assert "error" not in one.tool("write", title="Plan", content="Soon.")
+    assert hmem("status").code == 0

@@ -228,3 +228,26 @@ def test_settings_saved_by_hermes_memory_setup_take_effect(agent, home, tmp_path
     assert not holders(vault, "marzipan")
     with pytest.raises(Exception, match="not a path inside the store"):
         provider.save_config({"capture_folder": "../out"}, str(home))
+
+
+def test_what_a_tidy_moved_during_the_turn_is_not_mirrored_as_dropped(agent, home, hmem):
+    log = "2026-03-14: fixed the double-alert bug, PR #212 merged."
+    (home / "memories/MEMORY.md").write_text(f"{log}\n§\nThe kiln is blue.\n§\nThe van is red.", "utf-8")
+    one = agent()
+    hmem("tidy", "--apply")
+    for old in ("kiln", "van"):
+        entries = (home / "memories/MEMORY.md").read_text("utf-8").split("\n§\n")
+        rest = [entry for entry in entries if "kiln" not in entry and "van is" not in entry]
+        (home / "memories/MEMORY.md").write_text("\n§\n".join(rest), "utf-8")
+        one.provider.on_memory_write("remove", "memory", "", {"old_text": old})
+    mirrored = sorted(path.name for path in (home / "hmem/notes/mirror").iterdir())
+    assert mirrored == ["the-kiln-is-blue.md", "the-van-is-red.md"]
+
+
+def test_the_prefetch_option_leaves_out_what_the_provider_does(agent, hmem):
+    one = agent()
+    one.memory(action="add", target="memory", content="The staging database port is 5433")
+    one.memory(action="replace", target="memory", old_text="staging", content="The staging database port is 6000")
+    assert hmem("search", "staging database port", "--json").json["hits"]
+    assert hmem("search", "staging database port", "--prefetch", "--json").json["hits"] == []
+    assert agent().recall("staging database port") == ""

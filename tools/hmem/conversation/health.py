@@ -36,14 +36,14 @@ def guarded(home: Home, step: str) -> Iterator[None]:
     except Exception as error:
         record(home, step, error)
     else:
-        _clear(home, step)
+        clear(home, step)
 
 
 def record(home: Home, step: str, error: Exception) -> str:
     """Returns the message, fit to show."""
     message = describe(home, error)
     logger.warning("hmem: %s failed: %s", step, message)
-    _clear(home, step)
+    clear(home, step)
     for path in _places(home):
         with contextlib.suppress(OSError, HmemError):
             faults = [*_read(path), {"time": clock.stamp(), "step": step, "message": message}]
@@ -88,7 +88,7 @@ def _read(path: Path) -> list[dict[str, Any]]:
         return []
 
 
-def _clear(home: Home, step: str) -> None:
+def clear(home: Home, step: str) -> None:
     for path in _places(home):
         faults = _read(path)
         if (others := [fault for fault in faults if fault["step"] != step]) != faults and not path.is_symlink():

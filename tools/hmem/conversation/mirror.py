@@ -22,8 +22,8 @@ class Write:
     target: str
     content: str
     old_text: str
-    """All that Hermes tells us of the entry it replaced or removed; `before` has the whole of it."""
-    before: list[str]
+    """All that Hermes tells us of the entry it replaced or removed; `gone` has the whole of it."""
+    gone: list[str]
     after: list[str]
 
 
@@ -34,11 +34,11 @@ def is_copy(source: str) -> bool:
 
 def record(store: Store, viewer: Viewer, overheard: Overheard, write: Write) -> None:
     name = memory_files.FILE_NAMES[write.target]
-    _name_bare_secrets(store, overheard, memory_files.join([*write.before, *write.after]))
+    _name_bare_secrets(store, overheard, memory_files.join([*write.gone, *write.after]))
     watch.observe(store)
     added = overheard.mask(write.content.strip())
     remaining = {*overheard.mask_all(write.after), added}
-    gone = [text for text in overheard.mask_all(write.before) if text not in remaining]
+    gone = [text for text in overheard.mask_all(write.gone) if text not in remaining]
     with changing(store, "mirror", f"Mirrored a write to {name}", audience=UNATTENDED) as change:
         cards = (card for card in catalog.cards(store, None) if card.path.startswith(f"{FOLDER}/"))
         copies = [note for card in cards if (note := store.read(card.path)).get("source") == CURRENT.format(name)]

@@ -85,7 +85,7 @@ class Conversation:
     def end_turn(self, user: str, assistant: str, session: str = "", context: Messages = ()) -> None:
         exchange = [Said("user", fence.strip(user)), Said("assistant", fence.strip(assistant))]
         session = session or self.session
-        if not self._last_reply:
+        if not (self._last_reply and context):  # older releases of Hermes pass no context
             self.catch_up()
         with guarded(self.home, "reading the turn"):
             self._hear(context)
@@ -125,9 +125,12 @@ class Conversation:
         self.catch_up()
         with guarded(self.home, "reading Hermes's memory files"):
             before, after = self._entries.get(target, []), memory_files.read(self.home, target).entries
-            self._entries[target] = after
+            # Others have vanished through a tidy, an editor or a later operation of the same batch.
+            vanished = [entry for entry in before if entry not in after]
+            gone = ([entry for entry in vanished if old_text.strip() in entry] or vanished) if old_text else []
+            self._entries[target] = [*after, *(entry for entry in vanished if entry not in gone)]
             self.overheard.hear(memory_files.join([*before, content]))
-            write = mirror.Write(target, content, old_text, before, after)
+            write = mirror.Write(target, content, old_text, gone, after)
             self._write("mirroring", lambda: mirror.record(self.store, self.viewer, self.overheard, write))
             notice = prompt.capacity_notice(self.home)
             if not (notice and self._warned):

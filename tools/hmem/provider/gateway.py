@@ -19,6 +19,7 @@ from ..host.home import Home
 from . import hermes
 
 UNKNOWN = "hmem cannot tell who sent this, so it did nothing."
+ANSWERING = "answering /hmem"
 
 
 @dataclass
@@ -86,6 +87,10 @@ class Door:
             exports = f"export {AUDIENCE_VARIABLE}={NOBODY}"
         return next_call(args | {"command": f"{exports}; {command}"})
 
+    def before_tool(self, tool_name: str, args: dict[str, Any], **_: Any) -> None:
+        """The same for releases without middleware, which go on to use the very arguments that a hook is shown."""
+        self.run_tool(tool_name, args, args.update)
+
 
 def register(context: Any) -> None:
     door = Door()
@@ -93,6 +98,8 @@ def register(context: Any) -> None:
     context.register_command("hmem", door.command, "Search, keep and approve memories", "<verb> [text]")
     if hasattr(context, "register_middleware"):
         context.register_middleware("tool_execution", door.run_tool)
+    else:
+        context.register_hook("pre_tool_call", door.before_tool)
 
 
 def _answer(home: Home, caller: Caller, line: str) -> str:
@@ -102,8 +109,10 @@ def _answer(home: Home, caller: Caller, line: str) -> str:
 
     try:
         viewer = viewer_of(home, caller, hermes.working_folder())
-        return slash.answer(Notebook(Store.open(home), viewer), caller, line)
+        answer = slash.answer(Notebook(Store.open(home), viewer), caller, line)
     except HmemError as error:
         return health.describe(home, error)
     except Exception as error:
-        return health.record(home, "answering /hmem", error)
+        return health.record(home, ANSWERING, error)
+    health.clear(home, ANSWERING)
+    return answer

@@ -77,14 +77,15 @@ class HmemProvider(hermes.MemoryProvider):  # type: ignore[misc]
         return copy.deepcopy(schemas.TOOLS)
 
     def handle_tool_call(self, tool_name: str, args: dict[str, Any], **_: Any) -> str:
-        conversation = self._conversation
+        conversation, step = self._conversation, f"running {tool_name}"
         try:
             given = schemas.checked(tool_name, args)
             result = tools.run(conversation, tool_name.removeprefix(schemas.PREFIX), given)
+            health.clear(conversation.home, step)
         except HmemError as error:
             result = {"error": health.describe(conversation.home, error)}
         except Exception as error:
-            result = {"error": health.record(conversation.home, "running a tool", error)}
+            result = {"error": health.record(conversation.home, step, error)}
         return json.dumps(result, ensure_ascii=False)
 
     def get_config_schema(self) -> list[dict[str, Any]]:
