@@ -1,8 +1,22 @@
-"""Commands for a user to paste, in which their own text stays text."""
+"""The user's shell: commands to paste, in which their own text stays text, and whether anybody is there."""
 
 import shlex
+import sys
 
 
 def shell_word(value: object) -> str:
     """Quoted for a POSIX shell, which Hermes's terminal is on Windows too (Git Bash)."""
     return shlex.quote(str(value))
+
+
+def has_terminal() -> bool:
+    if sys.stdin is None or not sys.stdin.isatty():
+        return False
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        # NUL passes for a terminal there; only a console has a mode.
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdin.fileno()))
+        return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong())))
+    return True

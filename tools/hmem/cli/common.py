@@ -13,8 +13,9 @@ from typing import Any
 
 import click
 
-from ..base.decoding import decode, read_text
+from ..base.decoding import NOT_UTF8, decode, read_text
 from ..base.errors import BadInput, HmemError, Refused, explain
+from ..base.shell import has_terminal
 from ..host.home import Home, find_home
 from ..store.folder import Store
 from ..store.projects import open_project
@@ -98,10 +99,6 @@ def progress(label: str, items: Iterable[Any]) -> Iterator[Any]:
         yield from bar
 
 
-def has_terminal() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty()
-
-
 def text_options(function: Callable[..., None]) -> Callable[..., None]:
     """--text and --file; pass both to `given_text`."""
     file_help = "Read the text from a file, or from standard input with -."
@@ -131,6 +128,7 @@ def standard(function: Callable[..., int | None]) -> Callable[..., None]:
         outer = context.find_root().obj or {}
         call = Call(home or outer.get("home"), as_json or outer.get("as_json", False))
         try:
+            _check_text(arguments)
             code = function(call, **arguments)
         except HmemError as error:
             code = _fail(call, str(error), error.exit_code)
@@ -141,6 +139,13 @@ def standard(function: Callable[..., int | None]) -> Callable[..., None]:
         context.exit(code or 0)
 
     return run
+
+
+def _check_text(arguments: Mapping[str, Any]) -> None:
+    for name, given in arguments.items():
+        texts = given if isinstance(given, tuple) else [given]
+        if any(isinstance(text, str) and NOT_UTF8.search(text) for text in texts):
+            raise BadInput(f"The {name} argument holds bytes that are not UTF-8. Set the terminal to UTF-8.")
 
 
 def _fail(call: Call, message: str, code: int) -> int:

@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
+from ..base.shell import has_terminal
 from ..setup import provider, semantic, skills
 from ..tasks import loop
 from ..tidy import blocks
-from .common import Call, has_terminal, progress, say, standard
+from .common import Call, progress, say, standard
 from .loop import offer_reminder, reminder_option
 
 

@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
+from ..base.shell import has_terminal
 from ..tasks import jobs, schedule
 from ..tasks import loop as keep_alive
 from ..tasks.briefing import RULE
 from ..tasks.vault import Vault
-from .common import Call, has_terminal, say, standard
+from .common import Call, say, standard
 from .task import task_lines, vault_option
 
 reminder_option = click.option(

@@ -10,11 +10,12 @@ import click
 
 from ..base.decoding import decode, read_text
 from ..base.errors import BadInput, Refused
+from ..base.shell import has_terminal
 from ..store import cards, tiers
 from ..store import review as reviewing
 from ..store.note import NOTE_LIMIT, REVIEWED_TIERS, Note
 from ..store.scope import SHARED
-from .common import Call, has_terminal, project_option, say, standard
+from .common import Call, project_option, say, standard
 
 YES = click.option("--yes", is_flag=True, help="The user has said yes to this, in this conversation.")
 DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}

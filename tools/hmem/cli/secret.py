@@ -6,8 +6,9 @@ import click
 
 from ..base.decoding import MIB, decode
 from ..base.errors import BadInput, Refused
+from ..base.shell import has_terminal
 from ..host import envfile
-from .common import Call, has_terminal, standard
+from .common import Call, standard
 
 
 @click.group()

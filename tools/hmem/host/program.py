@@ -14,6 +14,8 @@ from typing import Any
 from .home import Home
 
 LAUNCHED = re.compile(r"""(?:^#!\s*|exec'*\s+)(?:"([^"\n]+)"|'([^'\n]+)'|(/\S+))""", re.MULTILINE)
+EMBEDDED = re.compile(rb'(?:[A-Za-z]:|\\\\)[^\0\r\n"<>|:*?]{0,260}\\python\.exe')
+"""The interpreter's path inside a Windows launcher, which pipx and uv copy away from its environment."""
 FILTER = """
 try:
     from tools.threat_patterns import scan_for_threats
@@ -48,8 +50,10 @@ def _behind(launcher: Path, hops: int = 3) -> Path | None:
             return named
         if named.stem == "hermes" and hops and (found := _behind(named, hops - 1)):
             return found
-    siblings = (launcher.with_name(name) for name in ("python", "python.exe"))
-    return next((python for python in siblings if python.is_file()), None)
+    embedded = EMBEDDED.findall(launcher.read_bytes()) if launcher.suffix.lower() == ".exe" else []
+    candidates = [Path(path.decode("utf-8", "replace")) for path in embedded]
+    candidates += [launcher.with_name(name) for name in ("python", "python.exe")]
+    return next((python for python in candidates if python.is_file()), None)
 
 
 def ask(home: Home, code: str, question: object = None, timeout: float = 60) -> Any:

@@ -15,11 +15,12 @@ from ...base.errors import BadInput, HmemError, Refused
 from ...base.files import locked
 from ..change import Change
 from ..folder import Store
-from ..note import REVIEWED_TIERS, WINDOWS_DEVICES, Note
+from ..note import REVIEWED_TIERS, Note
 from . import form
 from .ledger import Ledger
 
-NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]|[ .]$|~\d')
+SHORT_NAME = re.compile(r"~\d")
+"""On Windows, GIT~1 is another name for .git."""
 
 
 class Arrival(NamedTuple):
@@ -59,9 +60,7 @@ def candidate(path: str, theirs: Note | None, ours: Note | None) -> Note:
 def check_place(store: Store, path: str) -> None:
     """Stricter than for a local note: even a symlink that stays inside could lead to a .git folder."""
     parts = path.split("/")
-    odd = sys.platform == "win32" and any(
-        NOT_ON_WINDOWS.search(part) or WINDOWS_DEVICES.fullmatch(part.split(".")[0].lower()) for part in parts
-    )
+    odd = sys.platform == "win32" and SHORT_NAME.search(path)
     if odd or not path.isprintable() or any(len(part.encode()) > 255 for part in parts):
         raise Refused("its name cannot be used on this system")
     file = store.locate(path)

@@ -4,7 +4,6 @@ import contextlib
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...base.errors import Refused
+from ...base.shell import has_terminal
 
 PATIENCE = 300
 """Seconds for one git command, where nobody is there to interrupt it."""
@@ -105,7 +105,7 @@ def _data(content: bytes) -> bytes:
 def _run(*arguments: str, repository: Path | None = None, given: bytes = b"") -> bytes:
     if not (git := shutil.which("git")):
         raise Refused("Syncing needs the git command, which is not on the PATH. Install git.")
-    attended = sys.stdin is not None and sys.stdin.isatty()
+    attended = has_terminal()
     variables = {name: value for name, value in os.environ.items() if name not in OTHER_REPOSITORY}
     options = [word for option in OPTIONS for word in ("-c", option)]
     options += [f"--git-dir={repository}"] if repository else []
