@@ -43,6 +43,22 @@ result = {
     "search": get_plugin_command_handler("hmem")("search Larkspur"),
 }
 """
+GATEWAY = """
+import asyncio
+from gateway.config import GatewayConfig, Platform
+from gateway.platforms.base import MessageEvent
+from gateway.run import GatewayRunner
+from gateway.session import SessionSource
+from hermes_cli.plugins import discover_plugins
+
+async def main():
+    discover_plugins()
+    runner = GatewayRunner(GatewayConfig())
+    sources = (SessionSource(platform=Platform.TELEGRAM, user_id=user, chat_id=user) for user in "12")
+    return [await asyncio.create_task(runner._handle_message(MessageEvent("Look.", source=one))) for one in sources]
+
+result = asyncio.run(main())
+"""
 JOBS = """
 import os, sys
 from cron import jobs, scheduler
@@ -105,6 +121,21 @@ def test_the_skills_and_the_provider_load_and_a_fact_is_recalled(hermes, hmem, h
     assert "hourly" in hmem("read", "Cache").stdout
     assert not holders(home / "hmem", "Heron-2208-vq")
     assert hmem("status", "--json").json["provider"]["faults"] == []
+
+
+def test_a_guests_agent_cannot_search_the_owners_notes_from_the_terminal(hermes, hmem, home, model):
+    hmem("install", "--provider")
+    hmem("remember", FACT)
+    (home / ".env").write_text("TELEGRAM_ALLOWED_USERS=1,2\n")
+    (home / "hmem" / "config.yaml").write_text("owners: ['telegram:1']\n")
+    hermes.expose_hmem()
+    search = call("terminal", command="hmem search Larkspur --json")
+    model.play(lambda request: request.result["output"] if request.results else search)
+
+    owner, guest = hermes.evaluate(GATEWAY)
+
+    assert FACT in owner
+    assert '"hits": []' in guest
 
 
 def test_the_loop_wakes_the_model_for_a_stalled_task_only(hermes, hmem, home, model, monkeypatch):
