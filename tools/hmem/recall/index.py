@@ -3,6 +3,7 @@
 A passage's key is its note's number followed by its place in the note, so neighbours have neighbouring keys.
 """
 
+import hashlib
 import os
 import re
 import sqlite3
@@ -50,7 +51,10 @@ _SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 def refresh(store: Store, db: sqlite3.Connection) -> None:
     """Read the notes that have changed, and no others."""
     credentials = Credentials(store.home)
-    _prepare(store, db, credentials)
+    known = _prepare(store, db, credentials)
+    stamps = "".join([path + catalog.stamp_of(status) for path, status in store.walk()])
+    if (files := hashlib.sha256(stamps.encode("utf-8", "replace")).hexdigest()) == known.get("files"):
+        return
     catalog.refresh(store, db)
     for (number,) in db.execute(GONE).fetchall():
         _forget(db, number, 0)
@@ -65,6 +69,7 @@ def refresh(store: Store, db: sqlite3.Connection) -> None:
             _update(db, _read(store, path), stamp, modified, credentials)
         if time.monotonic() > deadline:
             db.commit()
+    set_state(db, files=files)
     db.commit()
 
 
@@ -81,12 +86,12 @@ def set_state(db: sqlite3.Connection, **values: str) -> None:
     db.executemany("REPLACE INTO recall_state VALUES (?, ?)", values.items())
 
 
-def _prepare(store: Store, db: sqlite3.Connection, credentials: Credentials) -> None:
-    """Make the tables; and again if a value in them has since become a known secret."""
+def _prepare(store: Store, db: sqlite3.Connection, credentials: Credentials) -> dict[str, str]:
+    """Make the tables; and again if a value in them has since become a known secret. Returns their state."""
     env = catalog.stamp_of(store.home.env_path.stat()) if store.home.env_path.exists() else ""
     known = state(db)
     if (known.get("version"), known.get("env")) == (VERSION, env):
-        return
+        return known
     db.execute("BEGIN IMMEDIATE")
     if afresh := state(db).get("version") != VERSION or _holds_any(db, credentials.known_values):
         for name, definition in TABLES.items():
@@ -100,6 +105,7 @@ def _prepare(store: Store, db: sqlite3.Connection, credentials: Credentials) -> 
     db.commit()
     if afresh:
         db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return state(db)
 
 
 def _holds_any(db: sqlite3.Connection, values: list[str]) -> bool:

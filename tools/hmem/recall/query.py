@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import IntFlag
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ..base import clock
@@ -93,6 +93,7 @@ def parse(text: str, speakers: Collection[str]) -> Query:
     )
 
 
+@lru_cache(maxsize=1000)
 def _name_words(speaker: str) -> list[str]:
     return [word for word in terms.of(speaker) if len(word) > 1 and word not in english.ROLES]
 

@@ -71,6 +71,8 @@ RELATED_IN_ENGLISH, RELATED_ELSEWHERE = 0.3, 0.8
 """What another form of a word is worth in a note. The stemmer knows only English."""
 
 SEEDS = 40
+WIDE_SEEDS = 15
+"""Every seed brings the turn after it. The best few bring the one before and the next but one too."""
 SEEDS_A_NOTE = 4
 NEAR = (-4, -3, -2, -1, 1, 2)
 DAYS_AFTER = 10
@@ -182,7 +184,8 @@ class Ranking:
         when = cache(partial(self._timeliness, weights))
         facts = (weights.gives_time, weights.gives_name, weights.gives_number)
         gives = [sum(weight for bit, weight in enumerate(facts) if holds & wants & 1 << bit) for holds in range(8)]
-        turns = self.view.traits({key + step for key in seeds for step in (-1, 0, 1, 2)})
+        further = {key + step for key in seeds[:WIDE_SEEDS] for step in (-1, 2)}
+        turns = self.view.traits({key + step for key in seeds for step in (0, 1)} | further)
         scores = {
             key: whole.get(key >> PLACE_BITS, 0.0) + who.get(speaker, 0.0) + when(day) + gives[holds] + style
             for key, speaker, day, holds, asks, length, fresh in turns

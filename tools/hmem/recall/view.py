@@ -28,7 +28,14 @@ class View:
         self._visible = f"scope IN ({', '.join('?' * len(viewer.scopes))}) AND status NOT IN ('rejected', 'applied')"
         if for_prompt:
             self._visible += " AND status != 'pending' AND tier != 'system'"
-        groups = self._notes("speakers, count(*), sum(size)", "GROUP BY speakers").fetchall()
+        every = db.execute(
+            f"SELECT {self._visible}, tier = '{transcripts.TIER}', speakers, count(*), sum(size) FROM indexed"
+            " GROUP BY 1, 2, 3",
+            self._scopes,
+        ).fetchall()
+        groups = [row[2:] for row in every if row[0]]
+        self._sees_all = len(groups) == len(every)
+        self._only_turns = all(row[1] for row in every if row[0])
         self.speakers = sorted({name for names, _, _ in groups for name in names.split("\n") if name})
         self.notes: int = sum(count for _, count, _ in groups)
         self.passages: int = sum(size for _, _, size in groups)
@@ -41,6 +48,10 @@ class View:
 
     def matching(self, expression: str, *, turns: bool = True) -> set[int]:
         """The keys of the passages that an FTS5 expression matches."""
+        if self._only_turns and not turns:
+            return set()
+        if self._sees_all and turns:
+            return {key for (key,) in self.db.execute("SELECT rowid FROM words(?)", (expression,))}
         only = "" if turns else f"AND tier != '{transcripts.TIER}'"
         rows = self.db.execute(
             f"SELECT words.rowid FROM words CROSS JOIN indexed ON number = words.rowid >> {PLACE_BITS}"
@@ -64,6 +75,8 @@ class View:
 
     def standings(self, numbers: Collection[int]) -> dict[int, Standing]:
         """Of those notes that are not transcripts."""
+        if self._only_turns:
+            return {}
         chosen = f"AND tier != '{transcripts.TIER}' AND number IN {_IN_LIST}"
         rows = self._notes("number, tier, status, explicit", chosen, json.dumps([*numbers]))
         return {row[0]: Standing._make(row[1:]) for row in rows}

@@ -19,9 +19,10 @@ def using(store: Store, work: Callable[[sqlite3.Connection], Result], *, persist
     """
     for _ in range(2 if persist and store.folder.is_dir() else 0):
         try:
-            store.create()
-            store.state.mkdir(parents=True, exist_ok=True)
-            return _run(str(store.state / "index.db"), work)
+            if not (file := store.state / "index.db").exists():
+                store.create()
+                store.state.mkdir(parents=True, exist_ok=True)
+            return _run(str(file), work)
         except OSError:
             break
         except sqlite3.DatabaseError as error:
