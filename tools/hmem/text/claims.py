@@ -23,6 +23,7 @@ class Term:
     joined: bool = False  # directly follows the term before it
     linked: bool = False  # follows "is", "uses", a colon or the like
     placed: bool = False  # follows "in", "at" or the like
+    owner: bool = False  # follows "of" or "for"
     relation: bool = False  # is itself a link, as "lives in" and "is called" are
     topic: bool = False  # comes directly before a link
     negated: bool = False
@@ -69,7 +70,7 @@ class _Reader:
         self.terms: list[Term] = []
         self.grammar: set[str] = set()
         self.phrase_start = 0
-        self.negating = self.negate_phrase = self.joined = self.linked = self.placed = False
+        self.negating = self.negate_phrase = self.joined = self.linked = self.placed = self.owner = False
 
     def meanings_at(self, offset: int) -> tuple[str, ...]:
         index = self.position + offset
@@ -116,14 +117,14 @@ class _Reader:
 
     def add(self, term: Term) -> None:
         term.joined, term.linked, term.negated = self.joined, self.linked, self.negating
-        term.placed = self.placed
+        term.placed, term.owner = self.placed, self.owner
         self.terms.append(term)
-        self.joined, self.linked, self.placed = True, False, False
+        self.joined, self.linked, self.placed, self.owner = True, False, False, False
 
     def close_phrase(self) -> None:
         terms = self.terms[self.phrase_start :]
         # A "not" with nothing after it, as in "is not allowed", denies what came before.
-        if self.negate_phrase != (self.negating and not any(term.negated for term in terms)):
+        if self.negate_phrase != (self.negating and not self.has_denied()):
             for term in terms:
                 term.negated = not term.negated
         self.phrase_start = len(self.terms)
@@ -141,7 +142,7 @@ class _Reader:
         if meaning[0] == "@":
             self.grammar.add(meaning)
             self.read_grammar(meaning)
-        elif meaning in (STOP, "~") or "*" in meaning:
+        elif meaning in (STOP, "~") or "*" in meaning or (meaning.startswith("currency=") and self.by_number()):
             self.joined = False
         elif "=" in meaning:
             self.add(Term(meaning, slot=meaning.partition("=")[0]))
@@ -158,11 +159,14 @@ class _Reader:
             self.terms[-1].topic = True
         self.joined = False
         self.placed |= meaning == "@place"
+        self.owner |= meaning == "@of"
         if meaning in ("@am", "@pm"):
             if not any(word.shape in ("number", "clock") or "@clock" in word.meanings for word in self.near(2)):
                 self.add(Term(f"daytime/{meaning}", scope="daytime", weight=0.25))
         elif meaning == "@not" and self.negating and "@without" in self.grammar:
             self.cancel_negation()
+        elif meaning == "@not" and self.negating and len(self.meanings_at(0)) > 1 and not self.has_denied():
+            self.negating = False  # "not vegetarian"
         elif meaning == "@link":
             self.linked = True
         elif meaning == "@never":
@@ -172,11 +176,17 @@ class _Reader:
         elif meaning in ("@not", "@without") or (meaning == "@over" and "prefer" in self.grammar):
             self.negating = True
 
+    def has_denied(self) -> bool:
+        return any(term.negated for term in self.terms[self.phrase_start :])
+
     def cancel_negation(self) -> None:
         """A rule against X without Y asks for X with Y."""
         for term in self.terms[self.phrase_start :]:
             term.negated = False
         self.negating = False
+
+    def by_number(self) -> bool:
+        return any(word.shape == "number" or "#" in "".join(word.meanings) for word in self.near(1))
 
     def near(self, distance: int) -> list[Word]:
         return self.words[max(0, self.position - distance) : self.position + distance + 1]
@@ -194,6 +204,8 @@ class _Reader:
         written = written.replace(",", ".")
         after = self.meanings_at(1)
         unit = next((m for m in after if "*" in m), "") or next((m for m in self.meanings_at(-1) if "money" in m), "")
+        if self.position + 1 < len(self.words) and self.words[self.position + 1].text in ("C", "F"):
+            unit, self.position = "degrees*1", self.position + 1
         if "*" in unit and written.count(".") < 2:
             slot, _, factor = unit.partition("*")
             self.add(Term(f"{slot}={float(written) * float(factor):.12g}", slot=slot, weight=1.5))

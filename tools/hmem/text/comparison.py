@@ -16,6 +16,10 @@ OPEN_SLOTS = frozenset(
 MEASURES = frozenset({"time", "duration", "money", "size", "percent", "degrees", "length", "weight"})
 ORDERING = frozenset({"@toward", "@above", "@below"})
 OPPOSITE_ORDERS = {frozenset({"@above"}), frozenset({"@below"})}
+# Other scopes name a subject, as "express" does before "delivery".
+QUALIFYING = frozenset({"bound", "edge", "range", "daytime", "days", "era"})
+# The word for what a value measures adds nothing to the value.
+QUANTITIES = {"degrees": "temperature", "money": "cost", "weight": "weight", "duration": "duration"}
 # A value of these kinds can name the subject, as in "room 4".
 NAMING_SLOTS = frozenset({"number", "path", "address", "date", "code"})
 
@@ -36,8 +40,9 @@ class _Half:
         self.own: list[Term] = []
         self.near = 0.0  # the weight of terms that the other has in another form
         slots = {concept(slot) for slot in other.values}
+        implied = {concept(QUANTITIES[slot]) for slot in claim.values if slot in QUANTITIES}
         for key, term in claim.keys.items():
-            if key in other.keys or term.slot in clashing:
+            if key in other.keys or term.slot in clashing or key in implied:
                 continue
             if (key in slots) or (term.slot and concept(term.slot) in other.keys.keys() - claim.keys.keys()):
                 self.near += 0.5  # "database" and "Postgres"
@@ -63,7 +68,7 @@ class _Half:
         places: set[str] = set()
         after_own, previous = False, ""
         for index, term in enumerate(self.claim.terms):
-            own = term in self.own and not (term.slot or term.relation or term.scope)
+            own = term in self.own and not (term.slot or term.relation or term.scope in QUALIFYING)
             own &= not (self.translated and term.foreign)
             if own and term.named and not term.linked and not (after_own and self.claim.terms[index - 1].named):
                 places.update(("name", f"name after {previous}"))
@@ -71,6 +76,8 @@ class _Half:
                 places.add("counted")
             if own and index == 0 and not term.linked:
                 places.add("start")
+            if term.owner and term in self.own and not (term.slot or term.linked) and term is not self.claim.terms[-1]:
+                places.add(f"of {previous}")
             if not own and after_own and term.joined and not term.slot:
                 places.add(f"before {term.key}")
             after_own, previous = own, previous if own else term.key
@@ -135,6 +142,8 @@ class Comparison:
         asked = (
             self.common >= 2 or any(term.relation for term in self.claims[0].terms) or mine[0].named or theirs[0].named
         )
+        if mine[0].slot and theirs[0].slot and mine[0].slot != theirs[0].slot:
+            return None
         alike = names or (short and asked and mine[0].placed == theirs[0].placed)
         if not alike or self._allows_several() or not (mine[0].linked or theirs[0].linked):
             return None
@@ -158,7 +167,8 @@ class Comparison:
         term = claim.terms[index]
         if term.linked or (index == len(claim.terms) - 1 and not term.topic):
             return False
-        if slot == "number" and index and ("." in term.key or claim.terms[index - 1].slot or "port" in claim.keys):
+        port = "port" in claim.keys and not term.topic
+        if slot == "number" and index and ("." in term.key or claim.terms[index - 1].slot or port):
             return False  # a version or a port
         if slot in NAMING_SLOTS:
             return index == 0 or (index == 1 and term.joined)
@@ -174,7 +184,8 @@ class Comparison:
         a, b = ({key for key in self.shared if claim.keys[key].negated} for claim in self.claims)
         if a & b or not (a or b):
             return None
-        if a and b and not self._same_words() and not all(self.claims[0].keys[key].slot for key in a | b):
+        flipped = list(self.claims[0].keys) == list(self.claims[1].keys) and a | b == self.shared
+        if a and b and not (flipped or self._same_words()) and not all(self.claims[0].keys[key].slot for key in a | b):
             return None  # "keys never go in chat" and "chat must not hold keys" deny the same thing
         half, other = (self.a, self.b) if a else (self.b, self.a)
         denied = [term for term in half.claim.terms if term.negated and term.slot and term.key not in self.shared]

@@ -98,6 +98,8 @@ def _index(language: str) -> dict[str, list[tuple[str, list[str]]]]:
 @lru_cache(maxsize=8192)
 def _forms(token: str) -> frozenset[str]:
     """Every way a cue may spell this token: whole, as 'stem*' or as '*ending'."""
+    if len(token) > 2 * _LONGEST_WORD:
+        return frozenset((token,))  # no word, so its ending says nothing
     sizes = range(2, min(len(token), _LONGEST_WORD) + 1)
     endings = (f"*{token[-size:]}" for size in range(1, min(len(token) - 2, _LONGEST_WORD)))
     return frozenset((token, *(f"{token[:size]}*" for size in sizes), *endings))

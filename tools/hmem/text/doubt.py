@@ -14,25 +14,27 @@ from .claims import Claim
 from .comparison import MEASURES
 from .evidence import gather
 from .likeness import MOST_POSTINGS, MOST_TERMS, clauses
+from .vocabulary import STOP, fold
 
 _READ_AT_MOST = 2000
-_ROOT = 5  # letters that two forms of a word, or two related languages, tend to share
+_ROOT = 4  # letters that two forms of a word, or two related languages, tend to share
 _RARE = 4  # clauses; a word in more of them is the trade's vocabulary, and names no subject
 _DENIALS = frozenset({"@not", "@never", "@without", "@until"})
-_HAN_RUN = re.compile("[\u3400-\u9fff]{2,}")
+_HAN_PAIR = re.compile("(?=([\u3400-\u9fff]{2}))")
 
 
 class _Clause(NamedTuple):
     owner: int
     claim: Claim
     roots: frozenset[str]
+    written: frozenset[str]  # the lexicon drops dull words, and may cut one phrase in two ways
 
 
 def binding(text: str, context: str = "") -> float:
     """Signs of an order, a limit, a permission, a wish, a danger or the machine's description."""
     evidence = gather(text, context)
     claim = claims.parse(words.read(text[:_READ_AT_MOST]))
-    cued = evidence.weigh(hint=1.1, person=0.5, manner=0.5, condition=0.6, in_force=0.3, lasting=0.3, habit=0.15)
+    cued = evidence.weigh(hint=1.2, faint_hint=0.6, person=0.4, manner=0.4, condition=0.5, lasting=0.2, habit=0.1)
     machine = evidence.weigh(machine=1, tool=0.3)
     denies = not _DENIALS.isdisjoint(claim.grammar)
     bounds = "bound" in claim.scopes or "range" in claim.scopes
@@ -45,43 +47,36 @@ def binding(text: str, context: str = "") -> float:
 def rivalry(entries: Sequence[Sequence[str]]) -> list[float]:
     """For each sentence of each entry in turn: signs that another entry says something else on its subject."""
     texts = [(number, text) for number, entry in enumerate(entries) for text in entry]
-    found = [
-        _Clause(owner, claim, _roots(clause, claim))
-        for owner, (_, text) in enumerate(texts)
-        for clause, claim in clauses(text[:_READ_AT_MOST])
-    ]
+    found = [_clause(at, *clause) for at, (_, text) in enumerate(texts) for clause in clauses(text[:_READ_AT_MOST])]
     postings: dict[str, list[_Clause]] = defaultdict(list)
+    owners: dict[str, set[int]] = defaultdict(set)
     for clause in found:
-        for key in (*clause.roots, *clause.claim.values):
-            postings[key].append(clause)
+        for key in clause.roots | clause.written:
+            owners[key].add(clause.owner)
+
+    def weigh(keys: frozenset[str]) -> float:
+        return sum(1 if len(owners[key]) <= _RARE else 0.5 for key in keys)
+
     scores = [0.0] * len(texts)
     for clause in found:
-        keys = (*clause.roots, *clause.claim.values)
+        keys = {*clause.roots, *clause.written, *clause.claim.values}
         for other in {other for key in keys for other in postings[key][-MOST_POSTINGS:]}:
             if texts[other.owner][0] != texts[clause.owner][0]:
-                shared = sum(1 if _is_rare(postings[root]) else 0.5 for root in _shared(clause.roots, other.roots))
+                shared = max(weigh(clause.roots & other.roots), weigh(clause.written & other.written))
                 score = _rivals(clause, other, shared)
                 for owner in (clause.owner, other.owner):
                     scores[owner] = max(scores[owner], score)
+        for key in keys:
+            postings[key].append(clause)
     return scores
 
 
-def _is_rare(holders: list[_Clause]) -> bool:
-    return len(holders) <= MOST_POSTINGS and len({clause.owner for clause in holders}) <= _RARE
-
-
-def _roots(text: str, claim: Claim) -> frozenset[str]:
-    named = {term.key[:_ROOT] if term.key.isalpha() else term.key for term in claim.terms if not term.slot}
-    # The lexicon may cut one phrase in two ways, so the characters as written count too.
-    written = {run[at : at + 2] for run in _HAN_RUN.findall(text) for at in range(len(run) - 1)}
-    return frozenset(named | set(sorted(written)[:MOST_TERMS]))
-
-
-def _shared(a: frozenset[str], b: frozenset[str]) -> frozenset[str]:
-    """Common roots. A translated word is also there as its characters, and counts once."""
-    both = a & b
-    written = frozenset(filter(_HAN_RUN.fullmatch, both))
-    return max(written, both - written, key=len)
+def _clause(owner: int, text: str, claim: Claim) -> _Clause:
+    roots = {term.key[:_ROOT] if term.key.isalpha() else term.key for term in claim.terms if not term.slot}
+    spaced = (word for word in words.read(text) if word.shape == "word")
+    telling = (word for word in spaced if not any(m == STOP or m[0] in "@#" or "*" in m for m in word.meanings))
+    written = [*_HAN_PAIR.findall(text), *(fold(word.text)[:_ROOT] for word in telling)]
+    return _Clause(owner, claim, frozenset(roots), frozenset(written[:MOST_TERMS]))
 
 
 def _rivals(a: _Clause, b: _Clause, shared: float) -> float:
@@ -91,6 +86,20 @@ def _rivals(a: _Clause, b: _Clause, shared: float) -> float:
         # Two languages may have no word in common, only the kind of value.
         translated = a.claim.languages != b.claim.languages
         return (1.0 if translated else 0.4) * bool(clashing & {*MEASURES, "day"})
-    share = shared / min(len(a.roots), len(b.roots))
-    weight = 1 if clashing - {"number"} else 0.8 if clashing or (mine and theirs) else 0.55
-    return weight * (min(shared, 3) + 1.5 * share - 0.3)
+    share = min(1, shared / max(1, min(len(a.roots), len(b.roots))))
+    return _difference(a.claim, b.claim, clashing) * (min(shared, 3) + 1.5 * share - 0.3)
+
+
+def _difference(a: Claim, b: Claim, clashing: set[str]) -> float:
+    """How plainly two claims would disagree, were they on one subject."""
+    if clashing:
+        return 0.8 if clashing == {"number"} else 1
+    if _DENIALS.isdisjoint(a.grammar) != _DENIALS.isdisjoint(b.grammar):
+        return 0.7
+    if a.values.keys() & b.values.keys():
+        return 0.3
+    own = (
+        any((term.named or term.slot) and key not in other.keys for key, term in claim.keys.items())
+        for claim, other in ((a, b), (b, a))
+    )
+    return 0.7 if all(own) else 0.55

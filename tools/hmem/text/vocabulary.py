@@ -81,11 +81,14 @@ class Language:
     @cached_property
     def _stemmed(self) -> dict[str, Meanings]:
         # Short words of grammar match only as written: "note" is no form of "not".
-        return {
-            self.stem(word): meanings
+        inflected = {
+            word: meanings
             for word, meanings in self.exact.items()
             if meanings != (STOP,) and (meanings[0][0] not in "@#" or len(self.stem(word)) > SHORTEST_STEM)
         }
+        # A listed word may be its own stem and only end like a suffix.
+        whole = {fold(word): meanings for word, meanings in inflected.items() if not word.isascii()}
+        return whole | {self.stem(word): meanings for word, meanings in inflected.items()}
 
     @cached_property
     def phrase_starts(self) -> frozenset[str]:

@@ -37,12 +37,14 @@ def least_needed_first(source: Source, steps: list[Step], goal: int) -> Iterator
 def _doubts(source: Source, steps: list[Step]) -> dict[int, float]:
     lasting = [step for step in steps if step.role not in PASSING and step.role != "pointer"]
     entries = [[step.text for step in own] for _, own in groupby(lasting, lambda step: (step.file, step.entry))]
+    machines = {step.entry for step in lasting if step.role == "environment" and step.file == source.name}
     doubts = {}
     for step, rivalry in zip(lasting, doubt.rivalry(entries), strict=True):
         if step.role == "fact" and step.file == source.name:
             less, more = sorted((rivalry, doubt.binding(step.text, source.entries[step.entry - 1])))
             # People open the file with what matters most, usually the machine.
-            doubts[step.id] = more + less / 4 + 0.3 * (step.entry == 1) + (step is lasting[0])
+            placed = 0.3 * (step.entry == 1) + (step is lasting[0]) + (step.entry in machines)
+            doubts[step.id] = more + less / 4 + placed
     return doubts
 
 
@@ -52,12 +54,11 @@ def _groups(own: list[Step], doubts: dict[int, float]) -> Iterator[Group]:
     if facts == staying and all(doubts[step.id] < PLAIN for step in facts):
         yield from [_plain(facts, doubts)] if facts else []
         return
-    # The first sentence names the subject of the rest, unless it has a label, which stays behind.
-    if facts and facts[0] is own[0] and not shelf.subject(own[0].text):
+    # The first sentence names the subject of the rest, unless its label stays behind or the next has its own.
+    if facts and facts[0] is own[0] and not any(shelf.subject(step.text) for step in staying[:2] if step in facts):
         first = facts.pop(0)
-        after = max(doubts.get(step.id, LIKELY) for step in staying)
         yield from _runs(facts, doubts)
-        yield Group(after, [first])
+        yield Group(max(PLAIN, *(doubts.get(step.id, LIKELY) for step in staying)), [first])
     else:
         yield from _runs(facts, doubts)
 
