@@ -38,6 +38,23 @@ def test_vectors_follow_edits_and_keep_to_scope_without_the_network(with_model, 
     assert ids("doctor medicine") == ["c"]
 
 
+def test_the_runtimes_telemetry_is_off_before_it_is_imported(with_model, put, monkeypatch):
+    put("a.md", "The lamp is broken.")
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    # It stops short of the import, so that a failure sends nothing either.
+    watch = """
+import os, sys
+def stop(event, arguments):
+    if event == "import" and arguments[0] == "onnxruntime":
+        print(os.environ.get("ORT_DISABLE_TELEMETRY"), flush=True)
+        os._exit(0)
+sys.addaudithook(stop)
+from hmem.cli.main import main
+main(["search", "lamp"])
+"""
+    assert subprocess.check_output([sys.executable, "-c", watch], text=True) == "1\n"
+
+
 def test_a_search_embeds_only_for_a_moment_and_still_finds_by_words(with_model, store, put, ids, monkeypatch):
     for number in range(3 * vectors.BATCH):
         put(f"{number:02}.md", f"Crate{number} is stored.")

@@ -43,7 +43,7 @@ def mempalace(conversation: Conversation, python: Path) -> tuple[str, list[Answe
         [python, "-P", Path(__file__).with_name("recall_mempalace.py")],
         input=json.dumps(job).encode(),
         stdout=subprocess.PIPE,
-        env=os.environ | {"ANONYMIZED_TELEMETRY": "False"},
+        env=os.environ | {"ANONYMIZED_TELEMETRY": "False", "ORT_DISABLE_TELEMETRY": "1"},
         check=True,
     )
     reply = json.loads(done.stdout.splitlines()[-1])

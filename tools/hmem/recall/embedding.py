@@ -49,6 +49,8 @@ def graph_in(folder: Path) -> Path | None:
 
 class Model:
     def __init__(self, folder: Path, graph: Path) -> None:
+        # Unless told before it is imported, onnxruntime reports to its maker and keeps a device id.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         from tokenizers import Tokenizer
 
