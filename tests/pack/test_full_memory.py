@@ -38,7 +38,7 @@ def missing(entries, home):
     kept = "\n".join(
         path.read_text("utf-8") for top in ("memories", "hmem/notes") for path in home.glob(f"{top}/**/*.md")
     )
-    return [entry for entry in entries if entry not in kept]
+    return [sentence for entry in entries for sentence in re.split(r"(?<=\.) ", entry) if sentence not in kept]
 
 
 def test_with_hmem_one_approval_makes_room_and_moves_the_secret(hermes, hmem, home, case):

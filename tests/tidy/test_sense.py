@@ -104,3 +104,23 @@ def test_a_pin_leaves_wherever_it_is_repeated(home, hmem):
     assert "4821" not in read_entries(home)[0]
     assert read_entries(home)[1] == others
     assert "Use 4821" not in hmem("history", "--json").output + (home / "hmem/history/000001.json").read_text("utf-8")
+
+
+def test_a_rule_keeps_its_subject_and_the_machine_its_details(hmem, home, case):
+    case("nearly-full")
+    whole = [entry for entry in read_entries(home) if entry.startswith(("Box:", "Caddy config"))]
+    hmem("tidy", "--apply")
+    assert len(whole) == 2
+    assert set(whole) <= set(read_entries(home))
+
+
+def test_the_index_entry_follows_a_moved_home(hmem, home, case):
+    case("nearly-full")
+    hmem("tidy", "--apply")
+    *kept, _ = read_entries(home)
+    moved = home.rename(home.with_name("new place"))
+    assert [finding["kind"] for finding in hmem("audit", "--home", moved, "--json").json["findings"]] == ["pointer"]
+    assert [step["action"] for step in hmem("tidy", "--apply", "--home", moved, "--json").json["steps"]] == ["repair"]
+    assert read_entries(moved)[:-1] == kept
+    assert str(moved / "hmem" / "notes" / "moved" / "memory.md") in read_entries(moved)[-1]
+    assert hmem("audit", "--home", moved, "--json").json["findings"] == []

@@ -30,7 +30,7 @@ def find(store: Store, texts: Sequence[str]) -> list[Pair]:
 
 def check(survey: Survey) -> Iterator[Finding]:
     # An index entry repeats the topics of the notes that it points to.
-    entries = [entry for entry in survey.entries if str(survey.store.folder) not in entry.text]
+    entries = [entry for entry in survey.entries if not _is_index(survey.store, entry.text)]
     for pair in find(survey.store, [entry.text for entry in entries]):
         sides = [(entries[side.entry], side) for side in (pair.a, pair.b)]
         passing = sum(_is_passing(entry, side) for entry, side in sides)
@@ -42,6 +42,10 @@ def check(survey: Survey) -> Iterator[Finding]:
         if where[0] == where[1]:
             where = [entry.place(side.start, side.end) for entry, side in sides]
         yield Finding(pair.kind, WARNING, message, _REMEDIES[pair.kind], where, pair.certain)
+
+
+def _is_index(store: Store, text: str) -> bool:
+    return str(store.folder) in text or text.startswith("Moved notes")
 
 
 def _sentence(entry: Entry, side: Side) -> Place:

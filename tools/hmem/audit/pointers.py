@@ -43,7 +43,10 @@ class _Targets:
             if name not in self.skills:
                 yield WARNING, f"No skill named {name} is installed.", "Install or create it, or correct the entry."
         for name in self._missing_notes(sentence):
-            yield WARNING, f"There is no note {name}.", "Find it with `hmem search`, and correct the entry."
+            mend = (
+                "If the home has moved, run `hmem tidy`. " if sentence.startswith(("Moved notes", "Old task")) else ""
+            )
+            yield WARNING, f"There is no note {name}.", f"{mend}Find it with `hmem search`, and correct the entry."
         for dollar, name in re.findall(_VARIABLE, sentence) if "_" in sentence else ():
             ours = envfile.GENERATED.fullmatch(name) or re.search(r"(?:hermes|HERMES_HOME)\}?[/\\]\.env", sentence)
             credential = envfile.SECRET_NAME.search(name) or (dollar and ours)

@@ -61,4 +61,5 @@ def work_out(store: Store, source: Source, steps: list[Step]) -> Outcome:
                 context = entry if spans[0][0] else ""
                 shelves = shelves.add(entry[spans[0][0] : position], archive=action != "move", context=context)
     kept += [step.text for step in steps if step.action == "keep" and step.to == source.name != step.file]
-    return Outcome(source, list(dict.fromkeys(kept)), shelves, shelves.index() if shelves != opened else source.index)
+    current = shelves == opened and (not source.index or opened.repointed(source.index) == source.index)
+    return Outcome(source, list(dict.fromkeys(kept)), shelves, source.index if current else shelves.index())

@@ -14,6 +14,7 @@ from .outcome import Outcome, work_out
 from .plan import Plan
 
 DEFAULT_TARGET = 60
+MOVED_HOME = "The index entry names a path where the notes no longer are."
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,9 @@ class Tidy:
                 steps.append({"action": "repair", "file": found.name, "line": fault.line, "reason": fault.message})
             for name in found.variables:
                 steps.append({"action": "secret", "file": found.name, "variable": name, "reason": "a secret value"})
+            if found.index and outcome.shelves.repointed(found.index) != found.index:
+                line = found.text[: max(0, found.text.find(found.index))].count("\n") + 1
+                steps.append({"action": "repair", "file": found.name, "line": line, "reason": MOVED_HOME})
         steps += [{"action": "secret", "file": name, "reason": "a secret value in a backup"} for name in self.backups]
         steps += [step.as_json() for step in self.plan.steps if not step.stays]
         return steps + [

@@ -1,5 +1,6 @@
 """The notes that receive moved text, and the index entry that leads an agent to them."""
 
+import os
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ from ..text.words import keywords
 
 FOLDER = "moved"
 LABEL = re.compile(r"([^\n:：;.!?。]{2,60})(?::\s|：)")
+OLD_PATH = re.compile(rf"(?:Moved notes.*?: read|Old task logs were moved to) (.+?[/\\]{FOLDER}[/\\]([\w-]+\.md))")
 TOPIC_LENGTH = 32
 MOST_TOPICS = 60
 
@@ -59,8 +61,16 @@ class Shelves:
             shown -= 1
         return entry
 
+    def repointed(self, entry: str) -> str:
+        """The entry with today's path, if the home has moved and its own path leads nowhere."""
+        named = OLD_PATH.match(entry)
+        if named and not os.path.exists(named[1]) and self.store.exists(path := f"{FOLDER}/{named[2]}"):  # noqa: PTH110
+            return entry.replace(named[1], str(self.store.locate(path)), 1)
+        return entry
+
     def is_index(self, entry: str) -> bool:
         """Whether the entry says nothing that `index` could not say again."""
+        entry = self.repointed(entry)
         listed = re.search(r"\.md for: (.+)\.$", entry)
         names = listed[1].split("; ") if listed else []
         more = names[-1:] == ["more"]
