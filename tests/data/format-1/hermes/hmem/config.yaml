@@ -1,0 +1,3 @@
+projects:
+  research:
+    id: research
