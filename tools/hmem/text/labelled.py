@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from . import cues
-from .values import Piece, Shape, is_ordinary, is_placeholder, pieces, shape
+from .values import Piece, Shape, is_ordinary, is_placeholder, is_typical, pieces, shape
 
 _REACH = 140
 _ASSIGNMENT = re.compile(r"[\"'*_\]]{0,3}[ \t]{0,8}(?:=>|:=|[:=：＝](?![=:]))(?:\*\*(?=\s))?")
@@ -19,6 +19,9 @@ _JOINED = re.compile(r"[_(\[]|[-/@.]\w")
 _JOINED_NAME = re.compile(r"[_(\[.]\w")
 _CANDIDATE = re.compile(r"[!-~]{4}|[Ā-ԯ]{4}|[\"“「]")
 _PAIR = re.compile(r"[\w.@-]{2,60}[/:](\S+)")
+_GROUPS = re.compile(
+    r"(?=[A-Z ]{0,40}\d)(?=[\d ]{0,40}[A-Z])[A-Z\d]{4}(?: [A-Z\d]{4}\b){3,15}"
+)  # a one-time code's seed
 _ASSIGNS = frozenset((":", "=", "：", "＝", "->", "=>", "→", "—", "–", "-", "|"))
 _PAUSES = frozenset(",，、;；")
 _BRACKETS = frozenset("()（）")
@@ -42,6 +45,7 @@ KINDS = {
     "code": _Kind(Shape.DIGITS, Shape.MIXED, Shape.RANDOM, Shape.MIXED, Shape.NEVER, 4),
     "token": _Kind(Shape.JOINED, Shape.MIXED, Shape.RANDOM, Shape.RANDOM, Shape.STRONG, 8),
     "login": _Kind(Shape.STRONG, Shape.STRONG, Shape.STRONG, Shape.MIXED, Shape.STRONG, 6),
+    "lock": _Kind(Shape.NEVER, Shape.DIGITS, Shape.STRONG, Shape.MIXED, Shape.NEVER, 5),
     "key": _Kind(Shape.STRONG, Shape.STRONG, Shape.RANDOM, Shape.NEVER, Shape.NEVER, 12),
     "account": _Kind(Shape.NEVER, Shape.NEVER, Shape.NEVER, Shape.STRONG, Shape.NONE, 6),
 }
@@ -147,13 +151,16 @@ def _values(text: str, start: int, end: int, name: str) -> list[Piece]:
 
 
 def _sharpened(text: str, start: int, end: int, name: str, assignment: str) -> str:
-    """The vague labels 'key' and 'pass' are plain enough in a setting, and so is 'key' after a network's name."""
+    """The vague labels 'key' and 'pass' are plain enough in a setting, or after a user's or a network's name."""
     label = text[start:end]
     in_setting = bool(assignment) and (label.isupper() or assignment == "=") and not text[start - 1 : start].isalpha()
+    if name != "key" and label.lower() != "pass":
+        return name
+    earlier = cues.tokens(text[max(0, start - 30) : start])
     if name == "key":
-        earlier = cues.tokens(text[max(0, start - 30) : start])
         return "token" if in_setting or not cues.phrases("secret_account").isdisjoint(earlier) else name
-    return "password" if in_setting and label.lower() == "pass" else name
+    listed = text[:start].rstrip(" ").endswith((",", "/")) and not cues.phrases("secret_account").isdisjoint(earlier)
+    return "password" if in_setting or listed else name
 
 
 class _Reader:
@@ -223,6 +230,8 @@ class _Reader:
         if self.strayed:
             said = self.linked or _is_link(self.words[at - 1])
             return [piece] if found == Shape.STRONG and self.name == "password" and said else []
+        if self.name in ("token", "password") and self.linked and (groups := _GROUPS.match(self.text, piece.start)):
+            return [Piece(piece.start, groups[0])]
         if pair := self._second_of_pair(at):
             return [pair]
         if self.words[at + 1] == "/" or (
@@ -251,7 +260,7 @@ class _Reader:
             plain = piece.closes and not after_small_word and not piece.text.startswith(("19", "20"))
             return Shape.DIGITS if plain and (self.subject or previous == "code") else Shape.NEVER
         elsewhere = after_small_word or (previous in cues.phrases("secret_owner") and _is_link(previous))
-        return max(self.kind.loose, Shape.RANDOM) if elsewhere else self.kind.loose
+        return max(self.kind.loose, Shape.RANDOM) if elsewhere and not is_typical(piece.text) else self.kind.loose
 
     def _from(self, piece: Piece) -> str:
         return self.text[piece.start : piece.start + 16]
@@ -342,18 +351,10 @@ def _before(text: str, label: int, name: str) -> list[Piece]:
         word, value = earlier[at].text.lower(), earlier[at - 1]
         if word in _STOPS or word in _PAUSES or word == "\n":
             break
-        if word in cues.phrases("secret_owner") and name == "password" and _is_typical(value.text):
+        if word in cues.phrases("secret_owner") and name == "password" and is_typical(value.text):
             return [value]
         if word in cues.phrases("secret_link_back"):
             between = [piece.text.lower() for piece in earlier[at + 1 :]]
             direct = cues.phrases("secret_owner").isdisjoint(between) and not any(map(is_ordinary, between[1:]))
             return [value] if direct and shape(value.text) >= needed and _fits(value.text, name) else []
     return []
-
-
-def _is_typical(value: str) -> bool:
-    """Capitals, small letters, digits and a symbol: made to satisfy a password rule."""
-    return (
-        all(re.search(pattern, value) for pattern in ("[A-Z]", "[a-z]", r"\d", "[!#$%&*]"))
-        and shape(value) >= Shape.STRONG
-    )

@@ -8,6 +8,7 @@ from functools import cache
 
 from . import cues, values
 from .labelled import KINDS, Found, announced
+from .unlabelled import guessed
 from .values import Shape, is_placeholder, is_random, shape, trimmed
 
 MASK = values.MASK
@@ -23,6 +24,8 @@ _SYNTAX = (
     (" -p", rf"\b(?:mysql\w*|mariadb[\w-]*|7z|unrar)\b[^\n]{{0,200}}? -p{_VALUE}"),
     (" -p", rf"\b(?:sshpass|(?:docker|podman|az) login|mongo\w*)\b(?: (?!ssh )\S{{1,80}}){{0,8}}? -p ?{_VALUE}"),
     (" -P", rf"\b(?:mosquitto_\w+|ipmitool|sqlcmd|unzip|zip)\b[^\n]{{0,200}}? -P ?{_VALUE}"),
+    ("pass", rf" --?(?:(?:src|dest|new)?(?:store|key)pass |pass(?:in|out|word)? pass:){_VALUE}"),
+    ("htpasswd", rf"htpasswd -\w*b\w* \S{{1,200}} \S{{1,80}} {_VALUE}"),
     ("redis-cli", rf"redis-cli\b[^\n]{{0,200}}? -a {_VALUE}"),
     ("ldap", rf"\bldap[a-z]+ [^\n]{{0,200}}?-w {_VALUE}"),
     ("smbclient", rf"smbclient [^\n]{{0,200}}?-U ?[\w\\]{{1,80}}%{_VALUE}"),
@@ -59,7 +62,9 @@ def find(text: str) -> list[Secret]:
     kept: list[Found] = []
     written = [*_in_syntax(text), *_by_format(text)]
     exact = {at for found in written for at in range(found.start, found.end)}
-    told = (found for found in announced(text) if exact.isdisjoint(range(found.start, found.end)))
+    told = [found for found in announced(text) if exact.isdisjoint(range(found.start, found.end))]
+    exact.update(at for found in told for at in range(found.start, found.end))
+    told += [found for found in guessed(text) if exact.isdisjoint(range(found.start, found.end))]
     for found in sorted([*written, *told], key=lambda found: (found.start, -found.end)):
         if not kept or found.start >= kept[-1].end:
             kept.append(found)

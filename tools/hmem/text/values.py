@@ -46,7 +46,7 @@ _HARMLESS = re.compile(
     r"|[A-Z][A-Z0-9]*(?:_[A-Z]+[A-Z0-9]?)+"  # names
     r"|\d{4}-\d\d-\d\d(?:T.*)?|\d\d?[./]\d\d?[./]\d{2,4}|\d\d?:\d\d.*|v?\d+(?:\.\d+)+(?::\d+)?|\d{1,3}(?:,\d{3})+"
     r"|[~<>]?\d{1,4}(?:[.-]\d+)?\+?-?(?:[a-z]{1,2}|[kKMGT]i?B?|%|bits?|bytes?|chars?|characters?|digits?|days?|hours?|min\w*)"
-    r"|(?i:(?:sha|aes|rsa|hs|rs|es|ed|ecdsa|base|utf|wpa|oauth|argon|pbkdf|fido|md|iso|rfc|pkcs|tls|x)-?\d+(?:id)?"
+    r"|(?i:(?:sha|aes|rsa|hs|rs|es|ed|ecdsa|base|utf|wpa|oauth|argon|pbkdf|fido|md|chacha|iso|rfc|pkcs|tls|x)-?\d+(?:id)?"
     r"(?:-\w{2,8})?|sha\d+:.*|1password|2fa|id_\w+|i18n|auth0|ctrl[+-].*|cmd[+-].*|alt[+-].*|shift[+-].*)"
 )
 _SOURCE_CODE = re.compile(
@@ -96,6 +96,12 @@ def is_random(value: str) -> bool:
     kinds = ["d" if c.isdigit() else "u" if c.isupper() else "l" for c in value if c.isalnum()]
     changes = sum(a != b and a + b != "ul" for a, b in pairwise(kinds))
     return len(kinds) >= 14 and value.isascii() and changes >= max(5, len(kinds) / 4)
+
+
+def is_typical(value: str) -> bool:
+    """Capitals, small letters, digits and a symbol: made to satisfy a password rule."""
+    parts = ("[A-Z]", "[a-z]", r"\d", "[!#$%&*@]")
+    return all(re.search(part, value) for part in parts) and shape(value) >= Shape.STRONG
 
 
 def is_ordinary(word: str, by_ending: bool = True) -> bool:
