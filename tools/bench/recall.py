@@ -6,10 +6,13 @@ import os
 import statistics
 import subprocess
 import time
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from hmem.recall import embedding, search
+from hmem.store import database
 from hmem.store.scope import Viewer
 
 from .recall_data import KINDS, Conversation, Question, conversations, fill_with_turns, scratch_store
@@ -20,20 +23,25 @@ COLOURS = ("#8c8c8c", "#2b7bba", "#d9822b")
 class Answer(NamedTuple):
     question: Question
     ids: list[str]
-    wall: float
-    cpu: float
+    seconds: float
+    """With the index open, as mempalace keeps its own between calls."""
+    reopening: float | None = None
+    """Opening and closing it too, as the provider does in each turn."""
 
 
 def ours(conversation: Conversation, model: str) -> list[Answer]:
-    """Each query is a whole call: it opens the index and looks for changed notes first."""
-    answers = []
+    """Every query first looks for changed notes."""
+
+    def timed(find: Callable[[str], list[search.Hit]]) -> Iterator[Answer]:
+        for question in conversation.questions:
+            start = time.perf_counter()
+            yield Answer(question, [hit.id for hit in find(question.text)], time.perf_counter() - start)
+
     with scratch_store(model) as store:
         fill_with_turns(store, conversation.turns)
-        for question in conversation.questions:
-            wall, cpu = time.perf_counter(), time.process_time()
-            ids = [hit.id for hit in search.search(store, Viewer(), question.text, 10)]
-            answers.append(Answer(question, ids, time.perf_counter() - wall, time.process_time() - cpu))
-    return answers
+        held = database.using(store, lambda db: list(timed(partial(search.search_in, store, db, Viewer(), k=10))))
+        whole = timed(partial(search.search, store, Viewer(), k=10))
+        return [answer._replace(reopening=again.seconds) for answer, again in zip(held, whole, strict=True)]
 
 
 def mempalace(conversation: Conversation, python: Path) -> tuple[str, list[Answer]]:
@@ -48,8 +56,8 @@ def mempalace(conversation: Conversation, python: Path) -> tuple[str, list[Answe
     )
     reply = json.loads(done.stdout.splitlines()[-1])
     return f"mempalace {reply['version']}", [
-        Answer(question, [turns[number].id for number in numbers], wall, cpu)
-        for question, (numbers, wall, cpu) in zip(questions, reply["answers"], strict=True)
+        Answer(question, [turns[number].id for number in numbers], seconds)
+        for question, (numbers, seconds) in zip(questions, reply["answers"], strict=True)
     ]
 
 
@@ -58,13 +66,17 @@ def recall(answers: list[Answer], count: int = 10, kind: str = "all") -> float:
     return 100 * statistics.mean(answer.question.recall(answer.ids[:count]) for answer in chosen) if chosen else 0.0
 
 
+def medians(answers: list[Answer]) -> tuple[float, float]:
+    return statistics.median(a.seconds for a in answers), statistics.median(a.reopening or 0 for a in answers)
+
+
 def table(results: dict[str, list[Answer]]) -> str:
-    columns = ["System", "At 5", "At 10", *KINDS.values(), "Median ms", "CPU ms"]
+    columns = ["System", "At 5", "At 10", *KINDS.values(), "Query, ms", "With opening"]
     rows = [columns, ["---"] * len(columns)]
     for name, answers in results.items():
         shares = [recall(answers, 5), *(recall(answers, 10, kind) for kind in ("all", *KINDS.values()))]
-        times = [statistics.median(a.wall for a in answers), statistics.median(a.cpu for a in answers)]
-        rows.append([name, *(f"{share:.1f}" for share in shares), *(f"{1000 * taken:.1f}" for taken in times)])
+        times = (f"{1000 * taken:.1f}" if taken else "" for taken in medians(answers))
+        rows.append([name, *(f"{share:.1f}" for share in shares), *times])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
@@ -106,9 +118,8 @@ def main() -> None:
     if arguments.mempalace:
         (peer, theirs), *others = results.items()
         for name, answers in others:
-            wall = statistics.median(a.wall for a in theirs) / statistics.median(a.wall for a in answers)
-            cpu = statistics.median(a.cpu for a in theirs) / statistics.median(a.cpu for a in answers)
-            print(f"{name}: 1/{wall:.0f} of the time of {peer}, and 1/{cpu:.0f} of its CPU time")
+            held, whole = (medians(theirs)[0] / taken for taken in medians(answers))
+            print(f"{name}: 1/{held:.0f} of the time of {peer}, and 1/{whole:.0f} with opening")
     if arguments.chart:
         arguments.chart.write_text(chart(results), "utf-8")
 

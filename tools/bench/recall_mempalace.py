@@ -21,10 +21,10 @@ def main() -> None:
                 metadatas=[{"wing": "talk", "room": "talk", "source_file": f"{n}", "chunk_index": 0} for n in numbers],
             )
         for question in job["questions"]:
-            wall, cpu = time.perf_counter(), time.process_time()
+            start_time = time.perf_counter()
             results = searcher.search_memories(question, folder, n_results=10)["results"]
-            taken = [time.perf_counter() - wall, time.process_time() - cpu]
-            answers.append([[int(result["source_file"]) for result in results], *taken])
+            taken = time.perf_counter() - start_time
+            answers.append([[int(result["source_file"]) for result in results], taken])
     print(json.dumps({"version": importlib.import_module("mempalace").__version__, "answers": answers}))
 
 

@@ -48,7 +48,7 @@ class Hit:
 
 def search(store: Store, viewer: Viewer, query: str, k: int = 10) -> list[Hit]:
     """The best hits that the viewer may see. Any text is a valid query."""
-    return database.using(store, lambda db: _search(store, db, viewer, query, k))
+    return database.using(store, lambda db: search_in(store, db, viewer, query, k))
 
 
 def prefetch(
@@ -60,7 +60,7 @@ def prefetch(
 
 def answer_each(store: Store, viewer: Viewer, queries: Sequence[str], k: int, *, for_prompt: bool) -> list[list[Hit]]:
     """`search` or `prefetch` for many queries, with the index opened once."""
-    find = _prefetch if for_prompt else _search
+    find = _prefetch if for_prompt else search_in
     return database.using(store, lambda db: [find(store, db, viewer, query, k) for query in queries])
 
 
@@ -98,7 +98,7 @@ def rank(
     return Ranking(view, query, similarity, count)
 
 
-def _search(store: Store, db: sqlite3.Connection, viewer: Viewer, query: str, k: int) -> list[Hit]:
+def search_in(store: Store, db: sqlite3.Connection, viewer: Viewer, query: str, k: int) -> list[Hit]:
     return _merged(_hits(db, rank(store, db, viewer, query, k).ranked()), k)
 
 

@@ -64,11 +64,11 @@ def catch_up(
 
 def similarity(view: View, model: Model, text: str) -> Similarity:
     matrix = _matrix(view.db)
-    visible = numpy.isin(matrix.keys >> PLACE_BITS, view.numbers())
-    if not visible.any():
+    visible = slice(None) if view.sees_all else numpy.isin(matrix.keys >> PLACE_BITS, view.numbers())
+    if not len(keys := matrix.keys[visible]):
         return Similarity()
     # einsum stays on one thread; a matrix product would wake all of BLAS's.
-    keys, cosines = matrix.keys[visible], numpy.einsum("ij,j->i", matrix.rows, model.embed([text])[0])[visible]
+    cosines = numpy.einsum("ij,j->i", matrix.rows, model.embed([text])[0])[visible]
     margins = cosines - cosines.mean()
     best = numpy.argsort(-cosines)[:KEPT]
     above = best[margins[best] >= 0]

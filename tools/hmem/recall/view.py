@@ -34,7 +34,7 @@ class View:
             self._scopes,
         ).fetchall()
         groups = [row[2:] for row in every if row[0]]
-        self._sees_all = len(groups) == len(every)
+        self.sees_all = len(groups) == len(every)
         self._only_turns = all(row[1] for row in every if row[0])
         self.speakers = sorted({name for names, _, _ in groups for name in names.split("\n") if name})
         self.notes: int = sum(count for _, count, _ in groups)
@@ -50,7 +50,7 @@ class View:
         """The keys of the passages that an FTS5 expression matches."""
         if self._only_turns and not turns:
             return set()
-        if self._sees_all and turns:
+        if self.sees_all and turns:
             return {key for (key,) in self.db.execute("SELECT rowid FROM words(?)", (expression,))}
         only = "" if turns else f"AND tier != '{transcripts.TIER}'"
         rows = self.db.execute(
