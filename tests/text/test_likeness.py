@@ -122,3 +122,25 @@ def test_any_text_gives_sides_that_quote_it(entries):
     doubled = entries * 2
     for pair in find_pairs(doubled):
         assert all(doubled[side.entry][side.start : side.end] == side.text for side in (pair.a, pair.b))
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "kind"),
+    [
+        (
+            "Honey has to read under 18 percent water before jarring.",
+            "Honey: bottle only below 18% moisture.",
+            "duplicate",
+        ),
+        ("Leverage is capped at 5x.", "Risk: max leverage 3x, isolated margin only.", "contradiction"),
+    ],
+)
+def test_a_rare_figure_ties_loose_wordings_but_never_for_certain(a, b, kind):
+    assert [(pair.kind, pair.certain) for pair in find_pairs([a, "The kiln is in the yard.", b])] == [(kind, False)]
+
+
+def test_entries_written_to_one_pattern_describe_two_things():
+    north = "North field: clay, 3 ha, sown in March. Target yield is 35 t. Drained by the old ditch."
+    south = "South field: chalk, 5 ha, sown in April. Target yield is 48 t. Drained by the new ditch."
+    assert kinds(north, south) == []
+    assert kinds(north, north.replace("35", "48"))[1] == "contradiction"

@@ -6,7 +6,8 @@ from operator import attrgetter
 
 from ..store.folder import Store
 from ..text import likeness
-from ..text.likeness import Pair, Side
+from ..text.clauses import Side
+from ..text.likeness import Pair
 from . import paraphrases
 from .finding import WARNING, Finding, Place
 from .survey import Entry, Survey

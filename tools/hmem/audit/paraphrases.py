@@ -11,7 +11,8 @@ from ..recall import embedding
 from ..store.folder import Store
 from ..text import claims, sentences, words
 from ..text.claims import Claim
-from ..text.likeness import Pair, Side
+from ..text.clauses import Side
+from ..text.likeness import Pair
 from ..text.vocabulary import detect
 
 LEAST_COSINE = 0.67

@@ -8,6 +8,7 @@ from .words import Word
 
 HALF_DAY = 12 * 60
 LITERAL_SHAPES = ("code", "address", "zone", "path", "date")
+DENIALS = frozenset({"@not", "@never", "@without", "@until"})
 _BREAKS = frozenset(",;()，；（）—–")
 _THOUSANDS = re.compile(r"\d{1,3}(?:[.,]\d{3})+")
 
@@ -148,6 +149,8 @@ class _Reader:
             self.add(Term(meaning, slot=meaning.partition("=")[0]))
         elif "/" in meaning:
             scope = meaning.partition("/")[0]
+            if "@beyond" in self.meanings_at(0) and self.negating:
+                self.cancel_negation()  # "must not exceed" is a limit, and denies nothing
             self.add(Term(meaning, scope=scope, weight=1 if scope in ("who", "stay") else 0.5))
         elif meaning == "prefer":
             self.grammar.add(meaning)
@@ -171,7 +174,7 @@ class _Reader:
             self.linked = True
         elif meaning == "@never":
             self.negate_phrase = True
-        elif meaning in ("@without", "@until") and self.negating:
+        elif meaning in ("@without", "@until") and (self.negating or self.negate_phrase):
             self.cancel_negation()
         elif meaning in ("@not", "@without") or (meaning == "@over" and "prefer" in self.grammar):
             self.negating = True
@@ -183,7 +186,7 @@ class _Reader:
         """A rule against X without Y asks for X with Y."""
         for term in self.terms[self.phrase_start :]:
             term.negated = False
-        self.negating = False
+        self.negating = self.negate_phrase = False
 
     def by_number(self) -> bool:
         return any(word.shape == "number" or "#" in "".join(word.meanings) for word in self.near(1))

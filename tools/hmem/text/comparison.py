@@ -111,12 +111,12 @@ class Comparison:
         self.common = sum(min(a.keys[key].weight, b.keys[key].weight) for key in shared) + max(self.a.near, self.b.near)
 
     def verdict(self) -> Verdict | None:
-        if self._scopes_differ() or self._labels_differ() or self._subjects_differ():
+        if self.scopes_differ() or self.labels_differ() or self.subjects_differ():
             return None
         if denial := self._denial():
             return None if self._is_exception(denial) else self._contradiction("one denies what the other says")
         if self.clashing:
-            several = self._allows_several() and OPEN_SLOTS.issuperset(self.clashing)
+            several = self.allows_several() and OPEN_SLOTS.issuperset(self.clashing)
             return None if several else self._contradiction("same subject, another value")
         mine, theirs = self.a.answers(), self.b.answers()
         if rivals := [(mine[place], theirs[place]) for place in mine if place in theirs]:
@@ -125,7 +125,7 @@ class Comparison:
             return Verdict("contradiction", False, "the same terms, the other way round", self.common)
         if endings := self._rival_endings():
             # Never a duplicate; a conflict if one of them is a value that we know, as in "in English".
-            known = sum(bool(term.slot) for term in endings) == 1 and not self._allows_several()
+            known = sum(bool(term.slot) for term in endings) == 1 and not self.allows_several()
             return self._contradiction("same subject, another answer", endings) if known else None
         return self._duplicate()
 
@@ -145,11 +145,11 @@ class Comparison:
         if mine[0].slot and theirs[0].slot and mine[0].slot != theirs[0].slot:
             return None
         alike = names or (short and asked and mine[0].placed == theirs[0].placed)
-        if not alike or self._allows_several() or not (mine[0].linked or theirs[0].linked):
+        if not alike or self.allows_several() or not (mine[0].linked or theirs[0].linked):
             return None
         return self._contradiction("same subject, another answer", mine + theirs)
 
-    def _scopes_differ(self) -> bool:
+    def scopes_differ(self) -> bool:
         a, b = (claim.scopes for claim in self.claims)
         if any((scope in a) != (scope in b) for scope in ("who", "tense")):
             return True
@@ -158,7 +158,7 @@ class Comparison:
             return any("day" in claim.values and "days" not in claim.scopes for claim in self.claims)
         return any(scope in b and not a[scope] & b[scope] for scope in a)
 
-    def _labels_differ(self) -> bool:
+    def labels_differ(self) -> bool:
         """Whether a differing value names the subject, as in "room 4" and "room 5"."""
         return any(all(self._is_label(claim, slot) for claim in self.claims) for slot in self.clashing)
 
@@ -167,6 +167,10 @@ class Comparison:
         term = claim.terms[index]
         if term.linked or (index == len(claim.terms) - 1 and not term.topic):
             return False
+        if slot in OPEN_SLOTS and any(
+            later.slot in MEASURES.intersection(self.clashing) for later in claim.terms[index:]
+        ):
+            return True  # "the French course costs 90"
         port = "port" in claim.keys and not term.topic
         if slot == "number" and index and ("." in term.key or claim.terms[index - 1].slot or port):
             return False  # a version or a port
@@ -174,7 +178,7 @@ class Comparison:
             return index == 0 or (index == 1 and term.joined)
         return index == 0 and len(self.clashing) > 1
 
-    def _subjects_differ(self) -> bool:
+    def subjects_differ(self) -> bool:
         """Whether each claim has a word of its own in the same place, as in "photo backup" and "mail backup"."""
         places = self.a.places() & self.b.places()
         return bool(places - {"name"} if self.common >= 5 else places)
@@ -197,7 +201,7 @@ class Comparison:
         narrower = [term for term in denial.own if term.negated and not (denial.translated and term.foreign)]
         return any(term.slot or term.named or term.scope for term in narrower) or bool(narrower and other.own)
 
-    def _allows_several(self) -> bool:
+    def allows_several(self) -> bool:
         return any("@many" in claim.grammar for claim in self.claims)
 
     def _contradiction(self, reason: str, rivals: list[Term] | None = None) -> Verdict | None:

@@ -4,30 +4,19 @@ Word lists miss rules worded as statements, and contradictions worded apart. The
 but good enough to choose which fact leaves the prompt first. Under 1 is plain; 3 or more is very likely needed.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from . import claims, words
-from .claims import Claim
+from . import claims, clauses, words
+from .claims import DENIALS, Claim
+from .clauses import Clause
 from .comparison import MEASURES
 from .evidence import gather
-from .likeness import MOST_POSTINGS, MOST_TERMS, clauses
-from .vocabulary import STOP, fold
+from .likeness import MOST_POSTINGS
+from .vocabulary import concept
 
 _READ_AT_MOST = 2000
-_ROOT = 4  # letters that two forms of a word, or two related languages, tend to share
 _RARE = 4  # clauses; a word in more of them is the trade's vocabulary, and names no subject
-_DENIALS = frozenset({"@not", "@never", "@without", "@until"})
-_HAN_PAIR = re.compile("(?=([\u3400-\u9fff]{2}))")
-
-
-class _Clause(NamedTuple):
-    owner: int
-    claim: Claim
-    roots: frozenset[str]
-    written: frozenset[str]  # the lexicon drops dull words, and may cut one phrase in two ways
 
 
 def binding(text: str, context: str = "") -> float:
@@ -36,23 +25,23 @@ def binding(text: str, context: str = "") -> float:
     claim = claims.parse(words.read(text[:_READ_AT_MOST]))
     cued = evidence.weigh(hint=1.2, faint_hint=0.6, person=0.4, manner=0.4, condition=0.5, lasting=0.2, habit=0.1)
     machine = evidence.weigh(machine=1, tool=0.3)
-    denies = not _DENIALS.isdisjoint(claim.grammar)
+    denies = not DENIALS.isdisjoint(claim.grammar)
     bounds = "bound" in claim.scopes or "range" in claim.scopes
     # What one looks up is a name, a figure or a place. A sentence with none mostly says how things are done.
     particulars = sum(term.named or bool(term.slot) for term in claim.terms)
     general = (0.9, 0.4, 0.15, 0)[min(particulars, 3)]
-    return cued + machine + 1.3 * denies + 0.8 * bounds + 1.5 * ("approval" in claim.keys) + general
+    return cued + machine + 1.3 * denies + 0.8 * bounds + 1.5 * (concept("approval") in claim.keys) + general
 
 
 def rivalry(entries: Sequence[Sequence[str]]) -> list[float]:
     """For each sentence of each entry in turn: signs that another entry says something else on its subject."""
     texts = [(number, text) for number, entry in enumerate(entries) for text in entry]
-    found = [_clause(at, *clause) for at, (_, text) in enumerate(texts) for clause in clauses(text[:_READ_AT_MOST])]
-    postings: dict[str, list[_Clause]] = defaultdict(list)
+    found = [clause for at, (_, text) in enumerate(texts) for clause in clauses.of(text[:_READ_AT_MOST], at)]
+    postings: dict[str, list[Clause]] = defaultdict(list)
     owners: dict[str, set[int]] = defaultdict(set)
     for clause in found:
         for key in clause.roots | clause.written:
-            owners[key].add(clause.owner)
+            owners[key].add(clause.side.entry)
 
     def weigh(keys: frozenset[str]) -> float:
         return sum(1 if len(owners[key]) <= _RARE else 0.5 for key in keys)
@@ -60,26 +49,18 @@ def rivalry(entries: Sequence[Sequence[str]]) -> list[float]:
     scores = [0.0] * len(texts)
     for clause in found:
         keys = {*clause.roots, *clause.written, *clause.claim.values}
-        for other in {other for key in keys for other in postings[key][-MOST_POSTINGS:]}:
-            if texts[other.owner][0] != texts[clause.owner][0]:
+        for other in {other.side: other for key in keys for other in postings[key][-MOST_POSTINGS:]}.values():
+            if texts[other.side.entry][0] != texts[clause.side.entry][0]:
                 shared = max(weigh(clause.roots & other.roots), weigh(clause.written & other.written))
                 score = _rivals(clause, other, shared)
-                for owner in (clause.owner, other.owner):
+                for owner in (clause.side.entry, other.side.entry):
                     scores[owner] = max(scores[owner], score)
         for key in keys:
             postings[key].append(clause)
     return scores
 
 
-def _clause(owner: int, text: str, claim: Claim) -> _Clause:
-    roots = {term.key[:_ROOT] if term.key.isalpha() else term.key for term in claim.terms if not term.slot}
-    spaced = (word for word in words.read(text) if word.shape == "word")
-    telling = (word for word in spaced if not any(m == STOP or m[0] in "@#" or "*" in m for m in word.meanings))
-    written = [*_HAN_PAIR.findall(text), *(fold(word.text)[:_ROOT] for word in telling)]
-    return _Clause(owner, claim, frozenset(roots), frozenset(written[:MOST_TERMS]))
-
-
-def _rivals(a: _Clause, b: _Clause, shared: float) -> float:
+def _rivals(a: Clause, b: Clause, shared: float) -> float:
     mine, theirs = a.claim.values, b.claim.values
     clashing = {slot for slot in mine.keys() & theirs.keys() if mine[slot] != theirs[slot]}
     if not shared:
@@ -94,7 +75,7 @@ def _difference(a: Claim, b: Claim, clashing: set[str]) -> float:
     """How plainly two claims would disagree, were they on one subject."""
     if clashing:
         return 0.8 if clashing == {"number"} else 1
-    if _DENIALS.isdisjoint(a.grammar) != _DENIALS.isdisjoint(b.grammar):
+    if DENIALS.isdisjoint(a.grammar) != DENIALS.isdisjoint(b.grammar):
         return 0.7
     if a.values.keys() & b.values.keys():
         return 0.3

@@ -12,7 +12,7 @@ _COMMAND = re.compile(r"`[^`\n]{1,300}`")
 _PATH = re.compile(r"(?<![^\s(])[~.]?/[A-Za-z0-9_./~-]*[A-Za-z0-9_/]|\b[a-z]{2,10}://[!-~]*[\w/]")
 _DATE = re.compile(
     r"(?<![\d.])(?:20\d\d[-/.年]\d\d?[-/.月]\d\d?|\d\d?[./]\d\d?[./]20\d\d|\d\d?/\d\d?/\d\d"
-    r"|\d\d?\.\d\d?\.(?=[\s:])|\d\d? ?月 ?\d\d? ?[日号])"
+    r"|(?<=\bon )\d\d?/\d\d?\b|\d\d?\.\d\d?\.(?=[\s:])|\d\d? ?月 ?\d\d? ?[日号])"
 )
 _SHORT_STAMP = re.compile(
     r"[\W_]{0,6}(?:\d\d?[-/]\d\d?|20\d\d-\d\d|\d\d:\d\d(?::\d\d)?)[\])]?(?:[:：]| [—–-]|\s+(?=\D))"
@@ -56,7 +56,11 @@ class Evidence:
         binds = self.weigh(rule=2.5, duty=1.25, limit=0.25, preference=2, identity=1)
         lasts = self.weigh(lasting=2, habit=1.5, condition=1.25, things=1, history=1.25, chain=3)
         timed = self.has("status", "now") or (self.has("stamp") and self.has("done"))
-        return when + what - binds - lasts - (0 if timed else self.weigh(state=0.6))
+        # With nothing to place it in time, 'probed and logged' may as well be how things are always done.
+        adrift = not (when or self.has("progress", "opens_done"))
+        total = when + what - binds - lasts - (0 if timed else self.weigh(state=0.6)) - 0.5 * adrift
+        # A sentence that defines 'pending' or 'done' reports neither.
+        return min(total, 0) if self.has("defines") and not self.has("now", "stamp", "dated") else total
 
 
 def gather(sentence: str, context: str = "") -> Evidence:

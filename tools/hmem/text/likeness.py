@@ -1,31 +1,16 @@
 """Find duplicates and contradictions among entries, clause by clause and without a model."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from . import claims, sentences, words
-from .claims import Claim
+from . import clauses, loose
+from .clauses import Clause, Side
 from .comparison import Comparison, Kind, Verdict
-from .vocabulary import detect
 
 # Bounds that keep the work linear: a clause meets only its likeliest partners, found through its rarer terms.
 MOST_POSTINGS = 24
 MOST_PARTNERS = 8
-MOST_TERMS = 60
-_ITEM_NUMBER = re.compile(r"^\d{1,2}[.)] ")
-_CLAUSE = re.compile(r"(?:`[^`\n]{1,300}`|\([^()\n]{1,120}\)|[^;；])+")
-_PHRASE = re.compile(r"(?:`[^`\n]{1,300}`|\([^()\n]{1,120}\)|,(?=\d)|[^,，])+")
-
-
-class Side(NamedTuple):
-    """Where one half of a pair stands: entries[entry][start:end] == text."""
-
-    entry: int
-    start: int
-    end: int
-    text: str
 
 
 class Pair(NamedTuple):
@@ -38,25 +23,17 @@ class Pair(NamedTuple):
     reason: str
 
 
-class _Unit(NamedTuple):
-    side: Side
-    claim: Claim
-    clause: int  # where its clause starts
-    part: int | None  # where it starts, if it is only a part of that clause
-    around: frozenset[str]  # every term of the entry
-    heading: tuple[str, ...]  # the terms of the entry's first sentence, unless this is it
-
-
 def find_pairs(entries: Sequence[str]) -> list[Pair]:
     """Every pair within and across `entries`, in the order of the text."""
-    units = [unit for index, entry in enumerate(entries) for unit in _units(index, entry)]
-    judged = [(verdict, a, b) for a, b in _candidates(units) if (verdict := _judge(a, b))]
+    units = [unit for index, entry in enumerate(entries) for unit in clauses.of(entry, index)]
+    rarity = loose.Rarity(units)
+    judged = [(verdict, a, b) for a, b in _candidates(units) if (verdict := _judge(a, b, rarity))]
     pairs = []
     # Between two entries, a stretch of text is reported once: for a contradiction first, then for its best match.
     reported: dict[tuple[int, int, int], set[int | None]] = defaultdict(set)
-    for verdict, a, b in sorted(judged, key=lambda item: (item[0].kind == "duplicate", -item[0].strength)):
+    for verdict, a, b in sorted(judged, key=lambda item: _precedence(item[0])):
         parts = [
-            (reported[unit.side.entry, unit.clause, other.side.entry], unit.part) for unit, other in ((a, b), (b, a))
+            (reported[unit.side.entry, unit.whole, other.side.entry], unit.part) for unit, other in ((a, b), (b, a))
         ]
         if not any(taken and (part is None or part in taken or None in taken) for taken, part in parts):
             pairs.append(Pair(verdict.kind, verdict.certain, a.side, b.side, verdict.reason))
@@ -65,49 +42,15 @@ def find_pairs(entries: Sequence[str]) -> list[Pair]:
     return sorted(pairs, key=lambda pair: (pair.a.entry, pair.a.start, pair.b.entry, pair.b.start))
 
 
-def clauses(text: str) -> list[tuple[str, Claim]]:
-    """What `find_pairs` would compare in this text."""
-    return [(unit.side.text, unit.claim) for unit in _units(0, text)]
+def _precedence(verdict: Verdict) -> tuple[bool, bool, float]:
+    return verdict.strength < loose.WEAK, verdict.kind == "duplicate", -verdict.strength
 
 
 def _overlap(a: Side, b: Side) -> bool:
     return a.entry == b.entry and a.start < b.end and b.start < a.end
 
 
-def _pieces(pattern: re.Pattern[str], side: Side) -> list[Side]:
-    found = []
-    for match in pattern.finditer(side.text):
-        if text := match[0].strip():
-            start = side.start + match.start() + match[0].index(text)
-            found.append(Side(side.entry, start, start + len(text), text))
-    return found
-
-
-def _units(index: int, entry: str) -> list[_Unit]:
-    """The entry's clauses, and the comma-separated parts of those that pack several facts."""
-    spoken = detect(entry)
-
-    def parse(side: Side) -> Claim:
-        return claims.parse(words.read(_ITEM_NUMBER.sub("", side.text), spoken))
-
-    parsed: list[tuple[Side, Claim, int, int | None]] = []
-    for span in sentences.split(entry):
-        for clause in _pieces(_CLAUSE, Side(index, span.start, span.end, span.text)):
-            parsed.append((clause, parse(clause), clause.start, None))
-            phrases = _pieces(_PHRASE, clause)
-            parts = [(side, claim) for side in phrases if len(phrases) > 1 and len((claim := parse(side)).keys) >= 3]
-            if len(parts) > 1:
-                parsed += [(side, claim, clause.start, side.start) for side, claim in parts]
-    around = frozenset(key for _, claim, _, _ in parsed for key in claim.keys)
-    heading = tuple(parsed[0][1].keys)[:MOST_TERMS] if parsed else ()
-    return [
-        _Unit(side, claim, clause, part, around, heading if side.start > parsed[0][0].start else ())
-        for side, claim, clause, part in parsed
-        if 0 < len(claim.keys) <= MOST_TERMS and len(claim.terms) <= 2 * MOST_TERMS
-    ]
-
-
-def _candidates(units: list[_Unit]) -> Iterator[tuple[_Unit, _Unit]]:
+def _candidates(units: list[Clause]) -> Iterator[tuple[Clause, Clause]]:
     postings: dict[str, list[int]] = defaultdict(list)
     for number, unit in enumerate(units):
         met: Counter[int] = Counter()
@@ -119,27 +62,52 @@ def _candidates(units: list[_Unit]) -> Iterator[tuple[_Unit, _Unit]]:
         yield from ((units[other], unit) for other, _ in met.most_common(MOST_PARTNERS))
 
 
-def _judge(a: _Unit, b: _Unit) -> Verdict | None:
+def _judge(a: Clause, b: Clause, rarity: loose.Rarity) -> Verdict | None:
     mine, theirs = a.claim.keys.keys(), b.claim.keys.keys()
-    if 4 * (len(mine & theirs) + 1) < len(mine | theirs) or _overlap(a.side, b.side):
+    close = 4 * (len(mine & theirs) + 1) >= len(mine | theirs)
+    if not (close or a.roots & b.roots or a.written & b.written) or _overlap(a.side, b.side) or _are_twins(a, b):
         return None
-    same_entry = a.side.entry == b.side.entry
-    around = (frozenset(), frozenset()) if same_entry else (a.around, b.around)
-    comparison = Comparison(a.claim, b.claim, *around)
-    if comparison.common < _least_in_common(a, b):
-        return None
-    # Within one entry, an added word marks an exception: "Jobs get an hour. Nightly jobs get three."
-    return (
-        None if same_entry and (comparison.a.own or comparison.b.own) and comparison.clashing else comparison.verdict()
-    )
+    if a.side.entry == b.side.entry:
+        return _within_entry(Comparison(a.claim, b.claim, frozenset(), frozenset()), a, b) if close else None
+    comparison = Comparison(a.claim, b.claim, a.around, b.around)
+    verdict = comparison.verdict() if close and comparison.common >= _least_in_common(a, b) else None
+    return verdict or (None if _under_own_labels(a, b) else loose.verdict(a, b, comparison, rarity))
 
 
-def _least_in_common(a: _Unit, b: _Unit) -> float:
+def _under_own_labels(a: Clause, b: Clause) -> bool:
+    """Whether each of two neighbours opens with a label that the other's entry has no word of."""
+    apart = a.label and b.label and b.around.isdisjoint(a.label) and a.around.isdisjoint(b.label)
+    return bool(apart) and abs(a.side.entry - b.side.entry) == 1
+
+
+def _within_entry(comparison: Comparison, a: Clause, b: Clause) -> Verdict | None:
+    """An added word marks an exception: "Jobs get an hour. Nightly jobs get three." So do several other values."""
+    values = sum(bool(term.slot) and key not in comparison.shared for key, term in a.claim.keys.items())
+    if comparison.a.own or comparison.b.own or values > 1 or comparison.common < _least_in_common(a, b):
+        return None
+    return comparison.verdict()
+
+
+def _least_in_common(a: Clause, b: Clause) -> float:
     """A later sentence may take its subject from its entry's first, so a short one proves little."""
-    if not (a.heading and b.heading):
-        return 1.5 if a.heading or b.heading else 0
-    one_form = len(set(a.heading) & set(b.heading)) >= 2
-    two_subjects = any(key not in b.around for key in a.heading[:2]) and any(
-        key not in a.around for key in b.heading[:2]
-    )
-    return 4 if one_form and two_subjects else 2
+    return 2 if a.later and b.later else 1.5 if a.later or b.later else 0
+
+
+def _are_twins(a: Clause, b: Clause) -> bool:
+    """Whether the clauses describe two things of one kind, under labels or in entries written to one pattern."""
+    mine, theirs = set(a.label), set(b.label)
+    if mine - theirs and theirs - mine and (mine & theirs or a.side.entry == b.side.entry):
+        return True
+    if a.side.entry == b.side.entry:
+        return False
+    values = [{key for key, term in clause.claim.keys.items() if term.slot} for clause in (a, b)]
+    if min(len(values[0] - values[1]), len(values[1] - values[0])) >= 3:
+        return True
+    if not (set(a.opening[:3]) - set(b.opening[:6]) and set(b.opening[:3]) - set(a.opening[:6])):
+        return False
+    rest = a.around - a.claim.keys.keys(), b.around - b.claim.keys.keys()
+    alike = len(rest[0] & rest[1])
+    # Twins are written together, while a fact that is said again comes some entries later.
+    together = abs(a.side.entry - b.side.entry) == 1 and alike >= 2
+    one_form = (together or len(set(a.opening) & set(b.opening)) >= 2) and a.later and b.later
+    return one_form or (alike >= 4 and 4 * alike >= min(map(len, rest)))

@@ -171,7 +171,10 @@ def _count_edge_verbs(evidence: Evidence) -> int:
 
 def _is_told_in_order(evidence: Evidence) -> bool:
     """Steps in running prose: 'first ..., then ..., and finally ...', or a row of commands after 'To do X'."""
-    if evidence.has("opens_done", "things") or evidence.counts["done"] >= 2:
+    # 'First, then, then' outweighs a noun such as 'status' or 'goal' in one of the steps.
+    first = min(evidence.places("first"), default=len(evidence.words))
+    plainly_ordered = evidence.counts["sequence"] >= 2 and all(at > first for at in evidence.places("things"))
+    if evidence.has("opens_done") or evidence.counts["done"] >= 2 or (evidence.has("things") and not plainly_ordered):
         return False
     actions, turns = _count_actions(evidence), evidence.counts["sequence"]
     doing = evidence.places("doing")

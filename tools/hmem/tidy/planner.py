@@ -7,6 +7,7 @@ from ..host.config import PROVIDER
 from ..host.memory_files import YELLOW, join
 from ..store.folder import Store
 from ..text import likeness, routing
+from ..text.clauses import Side
 from . import shelf
 from .outcome import by_entry, left_of, work_out
 from .plan import Plan, Step
@@ -59,10 +60,10 @@ def _read(sources: dict[str, Source]) -> list[Step]:
     entries = [(name, at, entry) for name, source in sources.items() for at, entry in enumerate(source.entries, 1)]
     parts = [units(entry) for _, _, entry in entries]
 
-    def is_log(side: likeness.Side) -> bool:
+    def is_log(side: Side) -> bool:
         return all(unit.role == "log" for unit in parts[side.entry] if side.start < unit.end and unit.start < side.end)
 
-    disputed: dict[int, list[likeness.Side]] = {}
+    disputed: dict[int, list[Side]] = {}
     for pair in likeness.find_pairs([entry for _, _, entry in entries]):
         # Two logs that differ tell of two moments; there is nothing to settle.
         if (pair.kind == "contradiction" or not pair.certain) and not (is_log(pair.a) and is_log(pair.b)):
