@@ -8,6 +8,8 @@ NEEDED = 0.5
 """The share of one sentence of the message, by the rarity of its words, that a passage must hold."""
 IN_TITLE, DISTINCTIVE, SEVERAL = 1.5, 1.6, 1.3
 """What the share is multiplied by: for a word of the title, for a name or code, and for two words or more."""
+PART_OF_NAME = 0.8
+"""What one word of a longer name is worth without the rest."""
 MEANING_FROM, MEANING_WORTH = 0.3, 2.5
 """With a model, a cosine this far above the store's mean begins to add to the share."""
 COMMON = 3.0
@@ -44,6 +46,9 @@ def _suffices(ranking: Ranking, only: Match, is_turn: bool) -> bool:
 
 def _worth(ranking: Ranking, match: Match, key: int, is_turn: bool) -> float:
     if key in match.keys or (is_turn and key - 1 in match.leads):
+        fellows = [other for other in ranking.matches if other.term.text in match.term.fellows]
+        if fellows and not any(key in other.keys for other in fellows):
+            return PART_OF_NAME
         titled = not is_turn and key in match.leads
         return (IN_TITLE if titled else 1.0) * (DISTINCTIVE if match.term.distinctive else 1.0)
     return ranking.related_worth if key in match.related else 0.0

@@ -22,6 +22,7 @@ QUESTION_WORDS = """was wann wo wie wer welche welcher warum ich mein meine
     哪里 哪儿 哪个 哪 谁 几 多少 多久 是 在 吧 啊 帮 有没有 是不是 何 誰
     언제 어디 무엇 누구 얼마 어떻게""".split()  # noqa: SIM905
 _GRAMMAR = ((STOP,), ("@at",))
+_LONG_NAME = re.compile(r"(?<=\w )[A-Z][a-z]+(?: (?:of |of the |the )?[A-Z][a-z]+){1,4}\b")
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
 
 
@@ -42,6 +43,8 @@ class Term(NamedTuple):
     """Written as a name, a number or a code."""
     topical: bool = True
     """False for a speaker's name or a date: a turn is matched by who said it and when, not by these words."""
+    fellows: frozenset[str] = frozenset()
+    """The other words of a name such as "Cold War", without which this one is no longer that name."""
 
     @property
     def prefix(self) -> str:
@@ -108,6 +111,7 @@ def _small_words(spoken: tuple[str, ...]) -> frozenset[str]:
 def _terms(sentence: str, small: frozenset[str]) -> Iterator[Term]:
     # Capitals say nothing in German, or where every word has one.
     plain_case = "und" not in small and not sentence.istitle() and not sentence.isupper()
+    names = [set(terms.of(name)) - small for name in _LONG_NAME.findall(sentence)] if plain_case else []
     for at, (run, word) in enumerate(terms.chunks(sentence)):
         if run:
             yield from _unspaced(run, small)
@@ -117,7 +121,8 @@ def _terms(sentence: str, small: frozenset[str]) -> Iterator[Term]:
             coded = len(word) > 2 and not word.isalpha() and not word.replace("-", "").isalpha()
             named = plain_case and not word[0 if at else 1 :].islower() and word.isalpha() and len(word) > 1
             vague = whole in english.VAGUE_WORDS
-            yield Term(whole, FAINT if vague else 1.0, FAINT if parts else 1.0, coded or named)
+            fellows = frozenset(other for name in names if whole in name for other in name) - {whole}
+            yield Term(whole, FAINT if vague else 1.0, FAINT if parts else 1.0, coded or named, fellows=fellows)
         yield from (Term(part, min(1.0, 1.5 / len(parts))) for part in parts if part not in small)
 
 

@@ -28,6 +28,7 @@ class Term:
     relation: bool = False  # is itself a link, as "lives in" and "is called" are
     topic: bool = False  # comes directly before a link
     negated: bool = False
+    capital: bool = False  # unknown and written with a capital, which at the start may be a name or not
 
 
 @dataclass(eq=False, repr=False)
@@ -114,7 +115,8 @@ class _Reader:
         is_unit = previous is not None and previous.slot == "number"
         named = word.shape == "identifier" or (capital and not is_unit)
         weight = 0.3 if is_unit or (named and previous and previous.named) else 1.0
-        self.add(Term(word.stem, weight=weight, named=named, foreign="" if named or is_unit else word.language))
+        foreign = "" if named or is_unit else word.language
+        self.add(Term(word.stem, weight=weight, named=named, foreign=foreign, capital=word.text[0].isupper()))
 
     def add(self, term: Term) -> None:
         term.joined, term.linked, term.negated = self.joined, self.linked, self.negating

@@ -20,6 +20,7 @@ OPPOSITE_ORDERS = {frozenset({"@above"}), frozenset({"@below"})}
 QUALIFYING = frozenset({"bound", "edge", "range", "daytime", "days", "era"})
 # The word for what a value measures adds nothing to the value.
 QUANTITIES = {"degrees": "temperature", "money": "cost", "weight": "weight", "duration": "duration"}
+PERIODS = {"period=hour": "duration=3600", "period=day": "duration=86400", "period=week": "duration=604800"}
 # A value of these kinds can name the subject, as in "room 4".
 NAMING_SLOTS = frozenset({"number", "path", "address", "date", "code"})
 
@@ -46,6 +47,8 @@ class _Half:
                 continue
             if (key in slots) or (term.slot and concept(term.slot) in other.keys.keys() - claim.keys.keys()):
                 self.near += 0.5  # "database" and "Postgres"
+            elif PERIODS.get(key) in other.keys or any(PERIODS.get(named) == key for named in other.keys):
+                self.near += 1  # "hourly" and "every 60 minutes"
             elif term.negated and term.slot in other.values:
                 self.near += 1  # "not long" and "brief"
             elif key in claim.roots and _has_relative(key, other.roots - claim.roots):
@@ -121,19 +124,35 @@ class Comparison:
         mine, theirs = self.a.answers(), self.b.answers()
         if rivals := [(mine[place], theirs[place]) for place in mine if place in theirs]:
             return self._rivalry(*rivals[0])
+        if names := self._rival_names():
+            return self._contradiction("same subject, another answer", names)
         if self._reversed():
             return Verdict("contradiction", False, "the same terms, the other way round", self.common)
         if endings := self._rival_endings():
             # Never a duplicate; a conflict if one of them is a value that we know, as in "in English".
-            known = sum(bool(term.slot) for term in endings) == 1 and not self.allows_several()
+            known = sum(bool(term.slot) for term in endings) == 1 or (self.common >= 2 and self._both_placed())
+            known = known and not self.allows_several()
             return self._contradiction("same subject, another answer", endings) if known else None
         return self._duplicate()
+
+    def _rival_names(self) -> list[Term]:
+        """The two names in "Ana leads the team" and "the team is led by Noor"."""
+        if len(self.a.own) != 1 or len(self.b.own) != 1 or self.common < 2 or self.allows_several():
+            return []
+        for first, last in ((self.a, self.b), (self.b, self.a)):
+            opens, closes = first.claim.terms[0], last.claim.terms[-1]
+            if opens in first.own and opens.capital and closes in last.own and closes.named and closes.linked:
+                return [opens, closes]
+        return []
 
     def _rival_endings(self) -> list[Term]:
         """The last terms, if the claims are alike up to them and then part."""
         a, b = (claim.terms for claim in self.claims)
         parted = a[-1] in self.a.own and b[-1] in self.b.own and not self.a.translated
         return [a[-1], b[-1]] if parted and [term.key for term in a[:-1]] == [term.key for term in b[:-1]] else []
+
+    def _both_placed(self) -> bool:
+        return all(claim.terms[-1].placed for claim in self.claims)
 
     def _rivalry(self, mine: list[Term], theirs: list[Term]) -> Verdict | None:
         # "Is a FritzBox" and "is in the hall" answer different questions.
@@ -223,11 +242,20 @@ class Comparison:
         less, more = sorted(half.weight([]) for half in (self.a, self.b))
         if common < 2 and (common < 1 or more > 0.5):
             return None
-        if less > 0.5 * (common - 1) or less + more > 1.1 * common:
+        if less > 0.5 * (common - 1) or less + more > 1.1 * common or (less and self._share_only_a_name()):
             return None
         a, b = ({key for key, term in claim.keys.items() if term.negated} for claim in self.claims)
         certain = not self.a.own and not self.b.own and (a <= b or b <= a)
         return Verdict("duplicate", certain, "the same statement twice", common - less - more / 2)
+
+    def _share_only_a_name(self) -> bool:
+        """Whether all that the claims share is one unbroken opening of unknown words, however long."""
+        openings = [claim.terms[: len(self.shared)] for claim in self.claims]
+        return all(
+            term.key in self.shared and (term.joined or not at) and (term.named or not term.key.isascii())
+            for terms in openings
+            for at, term in enumerate(terms)
+        )
 
     def _same_words(self) -> bool:
         return sorted(self.claims[0].wording) == sorted(self.claims[1].wording)

@@ -10,12 +10,15 @@ from . import cues
 # Commands and paths are not prose. Cues can name them by the stand-ins 'xcommand' and 'xpath'.
 _COMMAND = re.compile(r"`[^`\n]{1,300}`")
 _PATH = re.compile(r"(?<![^\s(])[~.]?/[A-Za-z0-9_./~-]*[A-Za-z0-9_/]|\b[a-z]{2,10}://[!-~]*[\w/]")
+# A word in quotes is talked about, not used: 'a ticket marked "done" is archived'.
+_MENTION = re.compile(r'(?<=\w )["“][\w -]{1,16}["”](?= \w)|(?<=\w)[「“]\w{1,5}[」”]')
 _DATE = re.compile(
     r"(?<![\d.])(?:20\d\d[-/.年]\d\d?[-/.月]\d\d?|\d\d?[./]\d\d?[./]20\d\d|\d\d?/\d\d?/\d\d"
     r"|(?<=\bon )\d\d?/\d\d?\b|\d\d?\.\d\d?\.(?=[\s:])|\d\d? ?月 ?\d\d? ?[日号])"
 )
 _SHORT_STAMP = re.compile(
-    r"[\W_]{0,6}(?:\d\d?[-/]\d\d?|20\d\d-\d\d|\d\d:\d\d(?::\d\d)?)[\])]?(?:[:：]| [—–-]|\s+(?=\D))"
+    r"[\W_]{0,6}(?:(?:[A-Z][a-z]{1,3} )?\d\d?/\d\d?|\d\d?-\d\d?|20\d\d-\d\d|\d\d:\d\d(?::\d\d)?)"
+    r"[\])]?(?:[:：]| [—–-]|\s+(?=\D))"
 )
 _YEAR = re.compile(r"(?<= )(?:19\d\d|20[0-3]\d)(?=[ ,.;]|$)")
 _TIME = re.compile(r"\d:\d\d")
@@ -66,6 +69,7 @@ class Evidence:
 def gather(sentence: str, context: str = "") -> Evidence:
     """Read a sentence; the text around it helps to tell its language."""
     text = _PATH.sub(" xpath ", _COMMAND.sub(" xcommand ", sentence[:_READ_AT_MOST]))
+    text = _MENTION.sub(" xname ", text)
     words = cues.tokens(text)
     languages = cues.languages_of(text)
     if len(languages) == 1 and sum(word in cues.phrases("common") for word in words) < 2:
@@ -120,6 +124,7 @@ def _meant(found: list[cues.Hit]) -> list[cues.Hit]:
     ignored = {at for hit in found if hit.cue == "ignore" for at in range(hit.start, hit.end)}
     passive = {hit.end for hit in found if hit.cue == "passive"}
     passive |= {hit.end for hit in found if hit.cue in ("rule", "habit", "limit") and hit.start in passive}
+    passive |= {hit.start for hit in found if hit.cue == "first"}  # Russian's 'first' ends like a past form
     reach: dict[str, int] = {}
     hits = []
     for hit in found:
@@ -139,4 +144,6 @@ def _is_stamped(text: str, evidence: Evidence) -> bool:
     heads = any(all(at in allowed or not words[at].isalpha() for at in range(place)) for place in places)
     colon = next((at for at, word in enumerate(words[:_HEAD_TOKENS]) if word == ":"), 0)
     titled = any(place < colon for place in places)
-    return heads or titled or bool(_SHORT_STAMP.match(text) and evidence.has("done", "past", "progress"))
+    # 'Mondays: gym' is a timetable; 'Tues: 900 words drafted' is a diary.
+    diary = evidence.opens_with("day") and evidence.has("done") and not evidence.has("habit", "state")
+    return heads or titled or diary or bool(_SHORT_STAMP.match(text) and evidence.has("done", "past", "progress"))

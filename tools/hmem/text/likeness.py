@@ -85,11 +85,18 @@ def _within_entry(comparison: Comparison, a: Clause, b: Clause) -> Verdict | Non
     values = sum(bool(term.slot) and key not in comparison.shared for key, term in a.claim.keys.items())
     if comparison.a.own or comparison.b.own or values > 1 or comparison.common < _least_in_common(a, b):
         return None
-    return comparison.verdict()
+    verdict = comparison.verdict()
+    return (
+        None
+        if verdict and not comparison.clashing and verdict.kind == "contradiction" and a.written != b.written
+        else verdict
+    )
 
 
 def _least_in_common(a: Clause, b: Clause) -> float:
-    """A later sentence may take its subject from its entry's first, so a short one proves little."""
+    """A later sentence may take its subject from its entry's first, and an item from its label, so a short one proves little."""
+    if any(one.part and one.label and other.around.isdisjoint(one.label) for one, other in ((a, b), (b, a))):
+        return 3
     return 2 if a.later and b.later else 1.5 if a.later or b.later else 0
 
 

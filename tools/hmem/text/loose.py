@@ -14,9 +14,10 @@ from .comparison import MEASURES, Comparison, Verdict
 FIGURES = MEASURES | {"number", "rate"}
 # How much rare wording two clauses must share: beside one figure, beside two that differ, in what
 # both forbid, and otherwise.
-WITH_FIGURE, WITH_CLASH, BOTH_DENY, ALONE = 1.0, 1.35, 2.0, 3.3
+WITH_FIGURE, WITH_CLASH, BOTH_DENY, ALONE = 1.0, 1.35, 1.5, 3.0
 WEAK = -5.0  # every strength given here is under it
-LEAST_COVER = 0.6  # of the shorter clause's words
+MOST_LONGER = 2.5  # times the terms of the shorter clause
+LEAST_COVER = 0.5  # of the shorter clause's words
 
 
 class Rarity:
@@ -41,7 +42,7 @@ def verdict(a: Clause, b: Clause, comparison: Comparison, rarity: Rarity) -> Ver
     sizes = (min(len(a.roots), len(b.roots)), min(len(a.written), len(b.written)))
     covers = any(size and len(keys) >= LEAST_COVER * size for keys, size in zip(common, sizes, strict=True))
     shorter, longer = sorted(len(clause.claim.keys) for clause in (a, b))
-    covers = covers and longer <= 2.5 * shorter
+    covers = covers and longer <= MOST_LONGER * shorter
     if comparison.clashing:
         if covers and shared >= WITH_CLASH and _one_setting(a.claim, b.claim, comparison):
             return Verdict("contradiction", False, "same subject, another value", WEAK - 1 / shared)
@@ -50,7 +51,10 @@ def verdict(a: Clause, b: Clause, comparison: Comparison, rarity: Rarity) -> Ver
     by_figure = any(rarity.of([key]) == 1 for key in figures) and shared >= WITH_FIGURE
     places = comparison.a.places() & comparison.b.places()
     denied = [key for key in comparison.shared if a.claim.keys[key].negated and b.claim.keys[key].negated]
-    by_words = (covers and shared >= ALONE) or rarity.of(key for key in denied if key.isascii()) >= BOTH_DENY
+    # One long name is many pairs of characters.
+    by_words = (covers and shared >= ALONE * (1 if all(map(str.isascii, common[1])) else 2)) or rarity.of(
+        key for key in denied if key.isascii()
+    ) >= BOTH_DENY
     if (by_figure and places <= {"start"}) or (by_words and not places):
         return Verdict("duplicate", False, "the same statement twice", WEAK - 1 / (shared + len(figures)))
     return None

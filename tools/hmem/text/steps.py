@@ -174,9 +174,10 @@ def _is_told_in_order(evidence: Evidence) -> bool:
     # 'First, then, then' outweighs a noun such as 'status' or 'goal' in one of the steps.
     first = min(evidence.places("first"), default=len(evidence.words))
     plainly_ordered = evidence.counts["sequence"] >= 2 and all(at > first for at in evidence.places("things"))
-    if evidence.has("opens_done") or evidence.counts["done"] >= 2 or (evidence.has("things") and not plainly_ordered):
-        return False
     actions, turns = _count_actions(evidence), evidence.counts["sequence"]
+    reports = evidence.counts["done"] >= 2 or (evidence.has("opens_done") and not (turns and actions > STEPS))
+    if reports or (evidence.has("things") and not plainly_ordered):
+        return False
     doing = evidence.places("doing")
     gerunds = sum(start in doing and end > start + 1 for start, end in _clauses(evidence, joined=True) if start)
     if turns >= 2 and (actions + gerunds >= 2 or evidence.has("howto", "first") or turns >= STEPS):

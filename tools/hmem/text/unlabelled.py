@@ -16,6 +16,7 @@ _LOOK_ALIKE = (
     r"|.*\.[a-z][a-z\d]{1,3}|[A-Z]{1,2}&[A-Z].*|[A-Z]{1,3}[#$].*"
 )
 _TAG = r"[\w.-]+#\d+"  # an issue or a handle, unless the sentence says otherwise
+_PASSPHRASE = r"(?:[a-z]{3,12}-){3,6}\d{1,4}"
 _SENTENCE_END = r"[.!?;。；]\s|[。；\n]"
 
 
@@ -48,7 +49,9 @@ def _is_handed_over(value: str, before: str, after: str) -> bool:
         return True
     if _holds(sentence, "secret_asks"):
         return True
-    return shape(value) >= Shape.STRONG and _holds(sentence, "secret_access")
+    return (shape(value) >= Shape.STRONG or bool(re.fullmatch(_PASSPHRASE, value))) and _holds(
+        sentence, "secret_access"
+    )
 
 
 def _holds(text: str, name: str) -> bool:
