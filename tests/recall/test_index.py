@@ -157,6 +157,14 @@ def test_a_transcript_saved_as_utf16_is_not_appended_to(store, ids):
     assert (ids("otter"), ids("heron")) == (["a"], ["b"])
 
 
+def test_an_edit_is_found_though_a_slower_process_sets_the_catalog_back(put, ids, monkeypatch):
+    put("a.md", "The lamp is broken.")
+    assert ids("lamp") == ["a"]
+    put("a.md", "The kettle is broken.")
+    monkeypatch.setattr(index.catalog, "refresh", lambda store, db: None)
+    assert ids("kettle") == ["a"]
+
+
 def test_processes_append_and_search_at_once(store):
     children = [subprocess.Popen([sys.executable, "-c", APPENDER, name]) for name in ("ax", "bx", "cx")]
     assert [child.wait() for child in children] == [0, 0, 0]

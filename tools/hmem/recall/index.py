@@ -38,8 +38,8 @@ TABLES = {
         tokenize="porter ascii")""",
     "vectors": "TABLE vectors (serial INTEGER PRIMARY KEY AUTOINCREMENT, key INTEGER UNIQUE, vector)",
 }
-STALE = """SELECT path, catalog.stamp, modified FROM catalog LEFT JOIN indexed USING (path)
-    WHERE problem = '' AND indexed.stamp IS NOT catalog.stamp ORDER BY path"""
+READABLE = """SELECT path, indexed.stamp, modified FROM catalog LEFT JOIN indexed USING (path)
+    WHERE problem = '' ORDER BY path"""
 GONE = "SELECT number FROM indexed WHERE path NOT IN (SELECT path FROM catalog WHERE problem = '')"
 COMMIT_SECONDS = 0.3
 """A long indexing commits this often, so that an interrupted one is not lost."""
@@ -52,15 +52,19 @@ def refresh(store: Store, db: sqlite3.Connection) -> None:
     """Read the notes that have changed, and no others."""
     credentials = Credentials(store.home)
     known = _prepare(store, db, credentials)
-    stamps = "".join([path + catalog.stamp_of(status) for path, status in store.walk()])
-    if (files := hashlib.sha256(stamps.encode("utf-8", "replace")).hexdigest()) == known.get("files"):
+    stamps = {path: catalog.stamp_of(status) for path, status in store.walk()}
+    listing = "".join([*stamps, *stamps.values()]).encode("utf-8", "replace")
+    if (files := hashlib.sha256(listing).hexdigest()) == known.get("files"):
         return
     catalog.refresh(store, db)
     for (number,) in db.execute(GONE).fetchall():
         _forget(db, number, 0)
         db.execute("DELETE FROM indexed WHERE number = ?", (number,))
     db.commit()
-    for path, stamp, modified in db.execute(STALE).fetchall():
+    for path, indexed, modified in db.execute(READABLE).fetchall():
+        # Our own stamp, not the catalog's, which a slower process may just have set back.
+        if (stamp := stamps.get(path, indexed)) == indexed:
+            continue
         if not db.in_transaction:
             db.execute("BEGIN IMMEDIATE")
             deadline = time.monotonic() + COMMIT_SECONDS

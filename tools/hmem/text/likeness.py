@@ -94,7 +94,7 @@ def _within_entry(comparison: Comparison, a: Clause, b: Clause) -> Verdict | Non
 
 
 def _least_in_common(a: Clause, b: Clause) -> float:
-    """A later sentence may take its subject from its entry's first, and an item from its label, so a short one proves little."""
+    """A short clause proves little if it may take its subject from its entry's first, or from a label."""
     if any(one.part and one.label and other.around.isdisjoint(one.label) for one, other in ((a, b), (b, a))):
         return 3
     return 2 if a.later and b.later else 1.5 if a.later or b.later else 0

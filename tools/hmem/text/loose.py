@@ -14,7 +14,7 @@ from .comparison import MEASURES, Comparison, Verdict
 FIGURES = MEASURES | {"number", "rate"}
 # How much rare wording two clauses must share: beside one figure, beside two that differ, in what
 # both forbid, and otherwise.
-WITH_FIGURE, WITH_CLASH, BOTH_DENY, ALONE = 1.0, 1.35, 1.5, 3.0
+WITH_FIGURE, WITH_CLASH, BOTH_DENY, ALONE = 1.0, 1.35, 2.0, 3.3
 WEAK = -5.0  # every strength given here is under it
 MOST_LONGER = 2.5  # times the terms of the shorter clause
 LEAST_COVER = 0.5  # of the shorter clause's words
