@@ -114,8 +114,13 @@ class Comparison:
         self.common = sum(min(a.keys[key].weight, b.keys[key].weight) for key in shared) + max(self.a.near, self.b.near)
 
     def verdict(self) -> Verdict | None:
-        if self.scopes_differ() or self.labels_differ() or self.subjects_differ():
+        if self.scopes_differ() or self.labels_differ():
             return None
+        if self.subjects_differ():
+            # A name that ends two like claims is no subject but the answer: "is hosted in Lyon".
+            names = [term for term in self._rival_endings() if term.named and not (term.owner or term.negated)]
+            asked = len(names) == 2 and self.common >= 2 and not self.allows_several()
+            return self._contradiction("same subject, another answer", names) if asked else None
         if denial := self._denial():
             return None if self._is_exception(denial) else self._contradiction("one denies what the other says")
         if self.clashing:
