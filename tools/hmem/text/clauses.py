@@ -73,7 +73,9 @@ def _pieces(pattern: re.Pattern[str], side: Side) -> list[Side]:
 
 
 def _roots(claim: Claim, read: list[words.Word]) -> tuple[frozenset[str], frozenset[str]]:
-    meant = {term.key[:ROOT] if term.key.isalpha() else term.key for term in claim.terms if not term.slot}
+    meant = {
+        term.key[:ROOT] if term.key.isalpha() else term.key for term in claim.terms if term.weight and not term.slot
+    }
     written, run = [], ""
     for word in read:
         telling = not any(meaning == STOP or meaning[0] in "@#" or "*" in meaning for meaning in word.meanings)

@@ -21,6 +21,8 @@ _SHORT_STAMP = re.compile(
     r"[\])]?(?:[:：]| [—–-]|\s+(?=\D))"
 )
 _YEAR = re.compile(r"(?<= )(?:19\d\d|20[0-3]\d)(?=[ ,.;]|$)")
+_OLD_YEAR = re.compile(r"(?<![\d.:#-])1[6-9]\d\d(?![\d:]| ?[a-zA-Z]{1,2}\b)")
+_TALLY = re.compile(r"(?<![\d/.])(\d{1,6})(?: (?:of|de|von|sur|из) |/)(\d{1,6})(?![\d/])")
 _TIME = re.compile(r"\d:\d\d")
 _READ_AT_MOST = 2000
 _STAMP_WITHIN = 60
@@ -54,7 +56,7 @@ class Evidence:
     @cached_property
     def passing(self) -> float:
         """How much more this reads as a log or a status than as something that lasts."""
-        when = self.weigh(status=3, now=1.75, stamp=1.75, dated=0.75, figures=0.75, day=0.4)
+        when = self.weigh(status=3, now=1.75, stamp=1.75, dated=0.75, figures=0.75, tally=1.4, day=0.4)
         what = self.weigh(progress=1, done=1, opens_done=0.75, closes_done=0.75, past=0.25, narrates=0.75)
         binds = self.weigh(rule=2.5, duty=1.25, limit=0.25, preference=2, identity=1)
         lasts = self.weigh(lasting=2, habit=1.5, condition=1.25, things=1, history=1.25, chain=3)
@@ -82,6 +84,12 @@ def gather(sentence: str, context: str = "") -> Evidence:
     if not evidence.has("stamp", "dated", "status", "now"):
         counts["history"] = bool(_YEAR.search(text))  # what is placed by its year alone is background
         counts["chain"] = words.count(">") + words.count("→") >= 2  # 'new -> paid -> shipped' names states
+    elif not evidence.has("status", "now", "stamp") and evidence.has("date"):
+        counts["history"] = 2 * bool(_OLD_YEAR.search(text))
+    # '41 of 63 unpacked' counts towards an end, and '6/13' among past verbs is a date: both belong in a log.
+    counted = any(int(done) < int(whole) for done, whole in _TALLY.findall(text))
+    counts["tally"] = counted and (evidence.has("done", "past") or not evidence.has("duty", "limit", "policy", "habit"))
+    counts["tally"] = counts["tally"] and ("/" not in text or evidence.has("progress") or counts["done"] > 0)
     counts["day"] += bool(evidence.has("done") and _TIME.search(text))
     _count_past(evidence)
     return evidence

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from . import clauses, loose
 from .clauses import Clause, Side
-from .comparison import Comparison, Kind, Verdict
+from .comparison import MEASURES, Comparison, Kind, Verdict
 
 # Bounds that keep the work linear: a clause meets only its likeliest partners, found through its rarer terms.
 MOST_POSTINGS = 24
@@ -94,9 +94,12 @@ def _within_entry(comparison: Comparison, a: Clause, b: Clause) -> Verdict | Non
 
 
 def _least_in_common(a: Clause, b: Clause) -> float:
-    """A short clause proves little if it may take its subject from its entry's first, or from a label."""
+    """A short clause proves little if it may take its subject from its entry's first, a label or a list."""
+    differing = len(a.claim.keys.keys() ^ b.claim.keys.keys())
     if any(one.part and one.label and other.around.isdisjoint(one.label) for one, other in ((a, b), (b, a))):
         return 3
+    if (a.part or b.part) and MEASURES.isdisjoint(a.claim.values.keys() & b.claim.values.keys()) and differing > 2:
+        return 2.5
     return 2 if a.later and b.later else 1.5 if a.later or b.later else 0
 
 

@@ -12,9 +12,11 @@ from .clauses import Clause
 from .comparison import MEASURES, Comparison, Verdict
 
 FIGURES = MEASURES | {"number", "rate"}
-# How much rare wording two clauses must share: beside one figure, beside two that differ, in what
-# both forbid, and otherwise.
-WITH_FIGURE, WITH_CLASH, BOTH_DENY, ALONE = 1.0, 1.35, 2.0, 3.3
+# How much rare wording two clauses must share.
+WITH_FIGURE = 0.65  # beside one figure
+WITH_CLASH, WITH_ANY_CLASH = 1.35, 1.6  # beside two measures that differ, and any two values
+BOTH_DENY = 2.0  # in what both forbid
+ALONE = 3.3
 WEAK = -5.0  # every strength given here is under it
 MOST_LONGER = 2.5  # times the terms of the shorter clause
 LEAST_COVER = 0.5  # of the shorter clause's words
@@ -44,11 +46,17 @@ def verdict(a: Clause, b: Clause, comparison: Comparison, rarity: Rarity) -> Ver
     shorter, longer = sorted(len(clause.claim.keys) for clause in (a, b))
     covers = covers and longer <= MOST_LONGER * shorter
     if comparison.clashing:
-        if covers and shared >= WITH_CLASH and _one_setting(a.claim, b.claim, comparison):
+        # Look-alikes are written side by side, so far from each other two values of any kind will do.
+        any_kind = shared >= WITH_ANY_CLASH and abs(a.side.entry - b.side.entry) > 1
+        if covers and shared >= WITH_CLASH and _one_setting(a.claim, b.claim, comparison, any_kind):
             return Verdict("contradiction", False, "same subject, another value", WEAK - 1 / shared)
         return None
     figures = [key for key in comparison.shared if a.claim.keys[key].slot in FIGURES and not _is_digit(key)]
-    by_figure = any(rarity.of([key]) == 1 for key in figures) and shared >= WITH_FIGURE
+    meant = [key for key in comparison.shared if not a.claim.keys[key].slot]
+    listing = any(sum(term.slot in FIGURES for term in clause.claim.terms) > 3 for clause in (a, b))
+    by_figure = any(rarity.of([key]) == 1 for key in figures) and not listing
+    topical = max(rarity.of(key for key in keys if "/" not in key and len(key) > 1) for keys in (meant, common[1]))
+    by_figure = by_figure and topical >= WITH_FIGURE
     places = comparison.a.places() & comparison.b.places()
     denied = [key for key in comparison.shared if a.claim.keys[key].negated and b.claim.keys[key].negated]
     # One long name is many pairs of characters.
@@ -60,13 +68,13 @@ def verdict(a: Clause, b: Clause, comparison: Comparison, rarity: Rarity) -> Ver
     return None
 
 
-def _one_setting(a: Claim, b: Claim, comparison: Comparison) -> bool:
+def _one_setting(a: Claim, b: Claim, comparison: Comparison, any_kind: bool) -> bool:
     """Whether the values that differ are of one kind, and nothing else tells the subjects apart."""
     if comparison.subjects_differ() or comparison.allows_several():
         return False
     if any(len(claim.values[slot]) > 1 for claim in (a, b) for slot in comparison.clashing):
         return False  # which of several numbers answers the other's is a guess
-    return not (MEASURES | {"day"}).isdisjoint(comparison.clashing) or bool(_counted(a) & _counted(b))
+    return any_kind or not (MEASURES | {"day"}).isdisjoint(comparison.clashing) or bool(_counted(a) & _counted(b))
 
 
 def _is_digit(key: str) -> bool:

@@ -185,13 +185,15 @@ def _is_told_in_order(evidence: Evidence) -> bool:
     if evidence.counts["rule"] >= 2 or evidence.has("preference") or evidence.counts["manner"] >= 2:
         return False
     if gerunds >= STEPS and evidence.counts["object"] + turns >= 1 and evidence.has("howto", "action"):
-        return evidence.has("joiner", "sequence") and not evidence.has("status", "now", "identity")
+        return evidence.has("joiner", "sequence") and not (
+            evidence.opens_with("status") or evidence.has("now", "identity")
+        )
     titled = not {":", "="}.isdisjoint(evidence.words[:_LONGEST_TITLE])
     introduced = titled or evidence.has("howto", "condition", "first")
     if evidence.has("inner_action") and not evidence.has("object"):
         # A verb anywhere in a clause is weak evidence, so it takes more signs that these are steps.
         signs = actions - STEPS + introduced + evidence.has("howto") + bool(turns) + evidence.has("first")
-        ordered = turns > 0 or (evidence.has("howto", "first") and not evidence.has("rule"))
+        ordered = turns > 0 or (evidence.has("howto", "first") and not evidence.has("rule", "habit"))
         return actions >= STEPS and signs >= 2 and (ordered or _count_edge_verbs(evidence) > STEPS)
     if turns:
         return actions >= STEPS

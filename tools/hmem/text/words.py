@@ -24,6 +24,11 @@ _TOKEN = rf"""(?P<code>`[^`\n]{{1,200}}`)
     |(?P<cjk>[{_CJK}]+)
     |(?P<word>[ap]\.m\b|[^\W\d_{_CJK}]+(?:['’][tsd]\b)?)
     |(?P<mark>°[CF]\b|[,;:=—–()，、；：（）%€$£¥₽°℃])"""
+_DIGITS = dict(zip("一二两三四五六七八九", (1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
+_POWERS = {"十": 10, "百": 100, "千": 1000}
+_NUMERAL = (
+    "(?<![周期])(?:[一二两三四五六七八九][十百千]|十(?=[一二三四五六七八九]))[一二三四五六七八九十百零]{0,6}(?!分之)"
+)
 _JAPANESE_RUN = "[\u30a0-\u30ff]+|[\u3400-\u9fff]+"
 
 
@@ -44,7 +49,8 @@ def _tokenizer(*, unspaced: bool) -> re.Pattern[str]:
 def read(text: str, spoken: dict[str, Language] | None = None) -> list[Word]:
     """The words of `text`. Pass the languages of the whole entry when `text` is too short to tell them."""
     spoken = spoken or detect(text)
-    tokenizer = _tokenizer(unspaced="han" in spoken or "kana" in spoken)
+    tokenizer = _tokenizer(unspaced=(unspaced := "han" in spoken or "kana" in spoken))
+    text = re.sub(_NUMERAL, _in_digits, text) if unspaced else text
     tokens = [(match.lastgroup or "", match.group()) for match in tokenizer.finditer(text)]
     words: list[Word] = []
     position = 0
@@ -62,6 +68,17 @@ def read(text: str, spoken: dict[str, Language] | None = None) -> list[Word]:
             words.append(Word(written, shape, meanings, written.lower(), ""))
         position += length
     return words
+
+
+def _in_digits(numeral: re.Match[str]) -> str:
+    """三千五百 is 3500."""
+    total = digit = 0
+    for character in numeral[0]:
+        if character in _POWERS:
+            total, digit = total + (digit or 1) * _POWERS[character], 0
+        else:
+            digit = _DIGITS.get(character, 0)
+    return str(total + digit)
 
 
 def keywords(text: str) -> list[str]:
