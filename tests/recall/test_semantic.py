@@ -126,6 +126,23 @@ def test_the_audit_finds_a_paraphrase_only_with_the_model(hmem, home, minilm, mo
     assert (finding["kind"], finding["where"][1]["text"]) == ("duplicate", "User suffers from insomnia.")
 
 
+def test_the_model_finds_a_conflict_that_is_worded_anew(with_model, hmem, home):
+    booked, standard = "Routine consults are booked at 15 minutes.", "A standard consultation slot is 20 minutes."
+    write_entries(home, booked, "The kennel key hangs by the back door.", standard)
+    (finding,) = hmem("audit", "--json").json["findings"]
+    assert (finding["kind"], [place["text"] for place in finding["where"]]) == ("contradiction", [booked, standard])
+
+
+@pytest.mark.skipif("TEST_MULTILINGUAL_MODEL" not in os.environ, reason="set it to a multilingual model's folder")
+def test_a_multilingual_model_finds_a_note_in_another_language(put, ids, monkeypatch):
+    monkeypatch.setenv("HMEM_SEMANTIC_MODEL", os.environ["TEST_MULTILINGUAL_MODEL"])
+    put("doctor.md", "The physician prescribed antibiotics for ten days.")
+    put("car.md", "Der Wagen steht in der Tiefgarage.")
+    put("invoices.md", "公司发票统一发到财务邮箱。")
+    queries = ("医生开了什么药", "where is the automobile parked", "куда отправлять счета")
+    assert [ids(query)[0] for query in queries] == ["doctor", "car", "invoices"]
+
+
 def test_look_alikes_are_not_called_paraphrases(with_model, store):
     cases = [json.loads(line) for line in (DATA / "paraphrases.jsonl").read_text("utf-8").splitlines()]
     labels = [case["label"] for case in cases if list(paraphrases.find(store, [case["a"], case["b"]], []))]

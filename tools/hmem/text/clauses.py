@@ -23,6 +23,9 @@ class Side(NamedTuple):
     end: int
     text: str
 
+    def overlaps(self, other: "Side") -> bool:
+        return self.entry == other.entry and self.start < other.end and other.start < self.end
+
 
 class Clause(NamedTuple):
     side: Side

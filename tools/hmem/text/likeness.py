@@ -46,10 +46,6 @@ def _precedence(verdict: Verdict) -> tuple[bool, bool, float]:
     return verdict.strength < loose.WEAK, verdict.kind == "duplicate", -verdict.strength
 
 
-def _overlap(a: Side, b: Side) -> bool:
-    return a.entry == b.entry and a.start < b.end and b.start < a.end
-
-
 def _candidates(units: list[Clause]) -> Iterator[tuple[Clause, Clause]]:
     postings: dict[str, list[int]] = defaultdict(list)
     for number, unit in enumerate(units):
@@ -65,7 +61,7 @@ def _candidates(units: list[Clause]) -> Iterator[tuple[Clause, Clause]]:
 def _judge(a: Clause, b: Clause, rarity: loose.Rarity) -> Verdict | None:
     mine, theirs = a.claim.keys.keys(), b.claim.keys.keys()
     close = 4 * (len(mine & theirs) + 1) >= len(mine | theirs)
-    if not (close or a.roots & b.roots or a.written & b.written) or _overlap(a.side, b.side) or _are_twins(a, b):
+    if not (close or a.roots & b.roots or a.written & b.written) or a.side.overlaps(b.side) or are_twins(a, b):
         return None
     if a.side.entry == b.side.entry:
         return _within_entry(Comparison(a.claim, b.claim, frozenset(), frozenset()), a, b) if close else None
@@ -103,7 +99,7 @@ def _least_in_common(a: Clause, b: Clause) -> float:
     return 2 if a.later and b.later else 1.5 if a.later or b.later else 0
 
 
-def _are_twins(a: Clause, b: Clause) -> bool:
+def are_twins(a: Clause, b: Clause) -> bool:
     """Whether the clauses describe two things of one kind, under labels or in entries written to one pattern."""
     mine, theirs = set(a.label), set(b.label)
     if mine - theirs and theirs - mine and (mine & theirs or a.side.entry == b.side.entry):
