@@ -1,6 +1,7 @@
 """Whole homes, packed as agents pack them. The rules were tuned on these, so this guards against slips."""
 
 from bench.judging import measure
+from hmem.host import program
 from support.homes import DATA
 
 LEAST = {
@@ -17,7 +18,9 @@ LEAST = {
 }
 
 
-def test_the_judgement_has_not_slipped():
+def test_the_judgement_has_not_slipped(monkeypatch):
+    # Hermes's filter has tests of its own, and starting it for each home is slow.
+    monkeypatch.setattr(program, "interpreter", lambda home: None)
     measures, fills = measure(DATA / "packed")
     shares = {name: sum(outcome.holds for outcome in measures[name]) / len(measures[name]) for name in LEAST}
     assert {name: share for name, share in shares.items() if share < LEAST[name]} == {}

@@ -55,6 +55,12 @@ def test_permalinks(path, link):
     assert markup.permalink(path) == link
 
 
+def test_no_break_spaces_read_as_spaces(hmem):
+    hmem("write", "Pasted", "--text", "- [decision] Keys expire\n- depends_on [[Redis]]".replace(" ", "\xa0"))
+    note = hmem("read", "Pasted", "--json").json
+    assert (note["observations"][0]["text"], note["relations"][0]["type"]) == ("Keys expire", "depends_on")
+
+
 def test_context_goes_both_ways_and_survives_a_move(hmem):
     hmem("write", "Cache design", "--text", BODY)
     hmem("write", "Redis", "--text", "- runs_on [[Larch]]")

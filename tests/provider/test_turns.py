@@ -4,6 +4,7 @@ import pytest
 from agent.memory_manager import build_memory_context_block
 
 from hmem.conversation import fence
+from hmem.store.folder import Store
 from support.homes import holders, read_entries, write_entries
 
 FACT = "The staging database for Larkspur listens on port 5433."
@@ -23,6 +24,18 @@ def test_a_fact_returns_in_the_next_conversation_dated_and_unverified(agent, mon
     assert recalled.count(FACT) == 1
     assert "2031-03-04 | unverified transcript | source: conversation" in recalled
     assert agent().recall("Recommend a violin concerto for tonight") == ""
+
+
+def test_starting_again_reads_no_unchanged_note(agent, hmem, monkeypatch):
+    for number in range(5):
+        hmem("write", f"Service {number}", "--text", f"{FACT} It is service {number}.")
+    assert FACT in agent().recall(QUESTION)
+    read, real = [], Store.read
+    monkeypatch.setattr(Store, "read", lambda store, path: read.append(path) or real(store, path))
+    later = agent()
+    assert later.system
+    assert FACT in later.recall(QUESTION)
+    assert read == []
 
 
 def test_what_the_prompt_holds_is_not_recalled_until_compression_drops_it(agent):

@@ -89,6 +89,7 @@ def test_install_takes_a_folder_and_keeps_the_other_settings(hmem, home, put, mi
     assert hmem("install", "--semantic", "--model", "../nowhere").code == 2
     assert "semantic_model" not in config.read_text()
     assert hmem("install", "--semantic", "--model", minilm, "--json").json["semantic"]["downloaded"] is False
+    assert hmem("status", "--json").json["semantic_model"] == str(minilm)
     assert config.read_text().startswith("# mine\ncapture_turns: false\nsemantic_model: ")
     assert hmem("search", "doctor", "--json").json["hits"][0]["id"] == "a"
 

@@ -43,6 +43,7 @@ def _print(data: dict[str, Any]) -> None:
     gate = "on" if queue["write_approval"] else "off"
     say(f"Queue     {queue['pending']:,} pending; {queue['staged']:,} staged by Hermes (write approval is {gate})")
     say(f"Provider  {provider['name'] or 'none'}")
+    say(f"Search    by words{' and by meaning, with ' + data['semantic_model'] if data['semantic_model'] else ''}")
     for variable in data["variables"]:
         state = f"set in the {variable['in']}" if variable["set"] else "not set"
         say(f"Variable  {variable['name']}: {state}", fg=None if variable["set"] else "yellow")

@@ -91,7 +91,8 @@ def _unaccented(char: str) -> str:
 
 def _lines(body: str) -> Iterator[tuple[str, bool]]:
     """Each paragraph outside code, with whether it is a list item."""
-    tokens = PARSER.parse(body)
+    # Text pasted from a web page has no-break spaces, after which a dash would start no list.
+    tokens = PARSER.parse(body.replace("\xa0", " "))
     for at, token in enumerate(tokens):
         if token.type == "inline":
             yield token.content.strip(), at >= 2 and tokens[at - 2].type == "list_item_open"

@@ -15,6 +15,7 @@ from .importing import Import
 FOLDER = "transcripts"
 FILE_LIMIT = 1024 * MIB
 FIELDS = ("id", "session", "time", "speaker", "text")
+SHAPE = "A transcript has one JSON object a line, not an array, with times such as 2026-03-02T09:00:00."
 LONGEST_NAME = 500
 COMPARED = 1000
 """Characters of a turn's text that tell it from another with the same id."""
@@ -23,7 +24,7 @@ COMPARED = 1000
 def bring(job: Import, path: Path) -> None:
     given = list(_turns(job, path))
     if not given and job.skipped:
-        raise BadInput(f"{path} holds no turn. On {job.skipped[0]['item']}: {job.skipped[0]['reason']}.")
+        raise BadInput(f"{path} holds no turn. On {job.skipped[0]['item']}: {job.skipped[0]['reason']}. {SHAPE}")
     clean = transcripts.masked(given, job.change.credentials)
     if count := sum(before != after for before, after in zip(given, clean, strict=True)):
         job.warnings.append(f"Secrets in {count:,} of the turns were masked; the source still holds them.")

@@ -40,8 +40,9 @@ def report(store: Store, viewer: Viewer) -> dict[str, Any]:
     elif why_not and approved["system"]:
         warnings.append(f"System blocks reach no prompt, as {why_not}. `hmem install --provider` changes that.")
     try:
-        embedding.load(store)
+        model = embedding.load(store) and (embedding.chosen(store) or embedding.DEFAULT_MODEL)
     except Refused as error:
+        model = None
         warnings.append(str(error))
     peer = _omh(credentials)
     return {
@@ -58,6 +59,7 @@ def report(store: Store, viewer: Viewer) -> dict[str, Any]:
             "write_approval": home.config.get("memory.write_approval", False) is True,
         },
         "provider": {"name": home.config.provider or None, "injects_blocks": not why_not, "faults": faults},
+        "semantic_model": model,
         "variables": _variables(credentials, texts),
         "omh": peer,
         "problems": problems,

@@ -11,7 +11,7 @@ from . import cues
 _COMMAND = re.compile(r"`[^`\n]{1,300}`")
 _PATH = re.compile(r"(?<![^\s(])[~.]?/[A-Za-z0-9_./~-]*[A-Za-z0-9_/]|\b[a-z]{2,10}://[!-~]*[\w/]")
 # A word in quotes is talked about, not used: 'a ticket marked "done" is archived'.
-_MENTION = re.compile(r'(?<=\w )["“][\w -]{1,16}["”](?= \w)|(?<=\w)[「“]\w{1,5}[」”]')
+_MENTION = re.compile(r'(?<=\w )["“][\w -]{1,16}["”](?= \w)|[「“]\w{1,5}[」”](?=\w)')
 _DATE = re.compile(
     r"(?<![\d.])(?:20\d\d[-/.年]\d\d?[-/.月]\d\d?|\d\d?[./]\d\d?[./]20\d\d|\d\d?/\d\d?/\d\d"
     r"|(?<=\bon )\d\d?/\d\d?\b|\d\d?\.\d\d?\.(?=[\s:])|\d\d? ?月 ?\d\d? ?[日号])"
@@ -87,7 +87,7 @@ def gather(sentence: str, context: str = "") -> Evidence:
     elif not evidence.has("status", "now", "stamp") and evidence.has("date"):
         counts["history"] = 2 * bool(_OLD_YEAR.search(text))
     # '41 of 63 unpacked' counts towards an end, and '6/13' among past verbs is a date: both belong in a log.
-    counted = any(int(done) < int(whole) for done, whole in _TALLY.findall(text))
+    counted = any(int(done) < int(whole) for done, whole in _TALLY.findall(re.sub(r"(?<=\d),(?=\d{3})", "", text)))
     counts["tally"] = counted and (evidence.has("done", "past") or not evidence.has("duty", "limit", "policy", "habit"))
     counts["tally"] = counts["tally"] and ("/" not in text or evidence.has("progress") or counts["done"] > 0)
     counts["day"] += bool(evidence.has("done") and _TIME.search(text))

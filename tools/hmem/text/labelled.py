@@ -254,7 +254,7 @@ class _Reader:
             return Shape.NEVER if self.passed else Shape.RANDOM
         if not self.passed:
             return self.kind.adjacent
-        after_small_word = previous in cues.phrases("common") and not _is_link(previous)
+        after_small_word = previous in cues.phrases("common") and not (_is_link(previous) or cues.is_unspaced(previous))
         if self.name == "pin":
             # 'PIN fuel card 5083' or 'key box by the door, code 2719', but not a year.
             plain = piece.closes and not after_small_word and not piece.text.startswith(("19", "20"))

@@ -79,6 +79,8 @@ def _under_own_labels(a: Clause, b: Clause) -> bool:
 def _within_entry(comparison: Comparison, a: Clause, b: Clause) -> Verdict | None:
     """An added word marks an exception: "Jobs get an hour. Nightly jobs get three." So do several other values."""
     values = sum(bool(term.slot) and key not in comparison.shared for key, term in a.claim.keys.items())
+    if (a.part or b.part) and a.whole != b.whole:
+        return None  # each takes its subject from the start of its own sentence
     if comparison.a.own or comparison.b.own or values > 1 or comparison.common < _least_in_common(a, b):
         return None
     verdict = comparison.verdict()

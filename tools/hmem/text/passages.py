@@ -92,7 +92,12 @@ def _role(texts: list[str], found: list[Evidence], at: int) -> str:
         return "environment"
     # What is stamped with a date, yet is no log, was most likely laid down on that day.
     dated_policy = evidence.has("stamp") or (evidence.has("dated") and evidence.has("in_force"))
-    if evidence.has("duty", "limit", "policy") or dated_policy or steps.is_order(evidence):
+    if (
+        evidence.has("duty", "limit", "policy")
+        or dated_policy
+        or evidence.opens_with("refusal")
+        or steps.is_order(evidence)
+    ):
         return "rule"
     return "preference" if evidence.has("manner") and evidence.has("person") else "fact"
 
