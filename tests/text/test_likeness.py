@@ -144,3 +144,9 @@ def test_entries_written_to_one_pattern_describe_two_things():
     south = "South field: chalk, 5 ha, sown in April. Target yield is 48 t. Drained by the new ditch."
     assert kinds(north, south) == []
     assert kinds(north, north.replace("35", "48"))[1] == "contradiction"
+
+
+def test_texts_with_other_values_are_never_safe_to_merge():
+    monday, tuesday = "Choir meets Monday at 18:00 and costs $4.", "Choir meets Tuesday at 19:00 and costs $5."
+    assert likeness.may_disagree(monday, tuesday)
+    assert not likeness.may_disagree(monday, "The choir is at 6 pm on Mondays.")

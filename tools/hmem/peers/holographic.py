@@ -1,6 +1,5 @@
 """The database of Hermes's holographic provider, opened read-only."""
 
-import contextlib
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -40,20 +39,18 @@ def database(home: Home) -> Path:
 
 
 def read(path: Path) -> list[Fact]:
-    import sqlite3
+    # Most audits have no such database, and need not import SQLite.
+    from .databases import rows
 
-    path = path.resolve()
-    # Without a log the file is complete, and `immutable` keeps SQLite from creating one beside it.
-    options = "mode=ro" if Path(f"{path}-wal").exists() else "mode=ro&immutable=1"
+    if not path.is_file():
+        raise BadInput(f"There is no holographic database at {path}.")
     try:
-        with contextlib.closing(sqlite3.connect(f"{path.as_uri()}?{options}", uri=True)) as connection:
-            connection.text_factory = lambda data: data.decode("utf-8", "replace")
-            return [
-                # Feedback adds up in floating point: two downvotes and two upvotes must give 0.4 again.
-                Fact(number, str(content).strip(), category or "", tags or "", round(trust or 0, 6), created or "")
-                for number, content, category, tags, trust, created in connection.execute(QUERY)
-            ]
-    except (sqlite3.Error, TypeError) as error:
+        return [
+            # Feedback adds up in floating point: two downvotes and two upvotes must give 0.4 again.
+            Fact(number, str(content).strip(), category or "", tags or "", round(trust or 0, 6), created or "")
+            for number, content, category, tags, trust, created in rows(path, QUERY, "holographic")
+        ]
+    except TypeError as error:
         raise BadInput(f"{path} cannot be read as holographic's database: {error}.") from None
 
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from . import clauses, loose
+from . import claims, clauses, loose, words
 from .clauses import Clause, Side
 from .comparison import MEASURES, Comparison, Kind, Verdict
 
@@ -40,6 +40,13 @@ def find_pairs(entries: Sequence[str]) -> list[Pair]:
             for taken, part in parts:
                 taken.add(part)
     return sorted(pairs, key=lambda pair: (pair.a.entry, pair.a.start, pair.b.entry, pair.b.start))
+
+
+def may_disagree(a: str, b: str) -> bool:
+    """Stricter than `find_pairs`, for texts said to be one fact: any two values of one kind that differ count."""
+    mine, theirs = (claims.parse(words.read(text)) for text in (a, b))
+    differ = Comparison(mine, theirs, frozenset(), frozenset()).clashing
+    return bool(differ) or any(pair.kind == "contradiction" for pair in find_pairs([a, b]))
 
 
 def _precedence(verdict: Verdict) -> tuple[bool, bool, float]:
@@ -84,11 +91,8 @@ def _within_entry(comparison: Comparison, a: Clause, b: Clause) -> Verdict | Non
     if comparison.a.own or comparison.b.own or values > 1 or comparison.common < _least_in_common(a, b):
         return None
     verdict = comparison.verdict()
-    return (
-        None
-        if verdict and not comparison.clashing and verdict.kind == "contradiction" and a.written != b.written
-        else verdict
-    )
+    denies = verdict and verdict.kind == "contradiction" and not comparison.clashing
+    return None if denies and a.written != b.written else verdict
 
 
 def _least_in_common(a: Clause, b: Clause) -> float:

@@ -39,33 +39,41 @@ def verdict(a: Clause, b: Clause, comparison: Comparison, rarity: Rarity) -> Ver
     """Never certain, and weaker than any that a close comparison gives."""
     if comparison.scopes_differ() or comparison.labels_differ():
         return None
-    common = (a.roots & b.roots, a.written & b.written)
-    shared = max(map(rarity.of, common))
-    sizes = (min(len(a.roots), len(b.roots)), min(len(a.written), len(b.written)))
-    covers = any(size and len(keys) >= LEAST_COVER * size for keys, size in zip(common, sizes, strict=True))
-    shorter, longer = sorted(len(clause.claim.keys) for clause in (a, b))
-    covers = covers and longer <= MOST_LONGER * shorter
+    shared = max(rarity.of(a.roots & b.roots), rarity.of(a.written & b.written))
     if comparison.clashing:
         # Look-alikes are written side by side, so far from each other two values of any kind will do.
         any_kind = shared >= WITH_ANY_CLASH and abs(a.side.entry - b.side.entry) > 1
-        if covers and shared >= WITH_CLASH and _one_setting(a.claim, b.claim, comparison, any_kind):
+        if shared >= WITH_CLASH and _covers(a, b) and _one_setting(a.claim, b.claim, comparison, any_kind):
             return Verdict("contradiction", False, "same subject, another value", WEAK - 1 / shared)
         return None
-    figures = [key for key in comparison.shared if a.claim.keys[key].slot in FIGURES and not _is_digit(key)]
-    meant = [key for key in comparison.shared if not a.claim.keys[key].slot]
-    listing = any(sum(term.slot in FIGURES for term in clause.claim.terms) > 3 for clause in (a, b))
-    by_figure = any(rarity.of([key]) == 1 for key in figures) and not listing
-    topical = max(rarity.of(key for key in keys if "/" not in key and len(key) > 1) for keys in (meant, common[1]))
-    by_figure = by_figure and topical >= WITH_FIGURE
     places = comparison.a.places() & comparison.b.places()
-    denied = [key for key in comparison.shared if a.claim.keys[key].negated and b.claim.keys[key].negated]
+    denied = (key for key in comparison.shared if a.claim.keys[key].negated and b.claim.keys[key].negated)
     # One long name is many pairs of characters.
-    by_words = (covers and shared >= ALONE * (1 if all(map(str.isascii, common[1])) else 2)) or rarity.of(
-        key for key in denied if key.isascii()
-    ) >= BOTH_DENY
-    if (by_figure and places <= {"start"}) or (by_words and not places):
-        return Verdict("duplicate", False, "the same statement twice", WEAK - 1 / (shared + len(figures)))
+    alone = ALONE if all(map(str.isascii, a.written & b.written)) else 2 * ALONE
+    by_words = (shared >= alone and _covers(a, b)) or rarity.of(filter(str.isascii, denied)) >= BOTH_DENY
+    if (by_words and not places) or (places <= {"start"} and _share_a_figure(a, b, comparison.shared, rarity)):
+        return Verdict("duplicate", False, "the same statement twice", WEAK - 1 / (shared + 1))
     return None
+
+
+def _covers(a: Clause, b: Clause) -> bool:
+    """Whether the clauses are of like length, and share much of the shorter."""
+    shorter, longer = sorted(len(clause.claim.keys) for clause in (a, b))
+    return longer <= MOST_LONGER * shorter and any(
+        mine & theirs and len(mine & theirs) >= LEAST_COVER * min(len(mine), len(theirs))
+        for mine, theirs in ((a.roots, b.roots), (a.written, b.written))
+    )
+
+
+def _share_a_figure(a: Clause, b: Clause, shared: set[str], rarity: Rarity) -> bool:
+    """One that no other clause has, and a word for what it measures."""
+    if any(sum(term.slot in FIGURES for term in clause.claim.terms) > 3 for clause in (a, b)):
+        return False  # a list holds some figure by chance
+    terms = [a.claim.keys[key] for key in shared]
+    figures = (term.key for term in terms if term.slot in FIGURES and not _is_digit(term.key))
+    meant = (term.key for term in terms if not (term.slot or term.scope) and len(term.key) > 1)
+    topical = max(rarity.of(meant), rarity.of(key for key in a.written & b.written if len(key) > 1))
+    return topical >= WITH_FIGURE and any(rarity.of([key]) == 1 for key in figures)
 
 
 def _one_setting(a: Claim, b: Claim, comparison: Comparison, any_kind: bool) -> bool:
