@@ -34,7 +34,9 @@ def intended_entries(text: str) -> list[Entry]:
     """The entries with separators repaired and a Markdown document split up. Exact repeats are dropped."""
     text = _without_marks(text)
     if _is_document(text):
-        found = _split_document(text)
+        # Without its bullet, a sign may now stand alone.
+        pieces = ((part.strip(), entry.line) for entry in _split_document(text) for part in BOUNDARY.split(entry.text))
+        found = [Entry(part, line) for part, line in pieces if part]
     else:
         found, start, line = [], 0, 1
         for begin, end in [*(match.span() for match in BOUNDARY.finditer(text)), (len(text), len(text))]:

@@ -27,8 +27,8 @@ def guessed(text: str) -> Iterator[Found]:
             continue
         before = re.split(_SENTENCE_END, text[max(0, start - _REACH) : start])[-1].lower()
         after = re.split(_SENTENCE_END, text[start + len(value) : word.end() + _REACH])[0].lower()
-        named = _holds(" ".join(cues.tokens(before)[-3:]), "secret_identifiers")
-        if not named and (_speaks_for_itself(value) or _is_handed_over(value, before, after)):
+        likely = _speaks_for_itself(value) or _is_handed_over(value, before, after)
+        if likely and not _holds(" ".join(cues.tokens(before)[-3:]), "secret_identifiers"):
             yield Found(start, start + len(value), start)
 
 

@@ -1,6 +1,7 @@
 """Choosing what leaves the prompt, such that the agent is no worse for it."""
 
 import re
+from dataclasses import replace
 
 from ..host import program
 from ..host.config import PROVIDER
@@ -42,7 +43,7 @@ def make(store: Store, sources: dict[str, Source], target: int) -> Plan:
         limit, repaired = source.file.limit, len(join([*source.entries, *filter(None, [source.index])]))
         crowded = max(len(join(source.file.entries)), repaired) * 100 > YELLOW * limit
         if crowded and reachable:
-            _move_lasting(store, source, plan.steps, limit * target // 100)
+            _make_room(store, sources, source, plan.steps, limit * target // 100)
         size = work_out(store, source, plan.steps).chars
         if size > repaired and size * 100 > YELLOW * limit:
             # The index entry would cost more than the moves free.
@@ -96,24 +97,57 @@ def _mark_blocked(store: Store, steps: list[Step]) -> None:
 
 
 def _move_passing(source: Source, steps: list[Step]) -> None:
-    passing = [step for step in steps if step.role in PASSING]
-    for step in passing:
-        step.action = PASSING[step.role]
-    # If what is left would itself read as a log, it needs the rest of its entry to make sense.
-    if passing and any(unit.role in PASSING for entry in left_of(source, steps) for unit in units(entry)):
-        for step in passing:
-            step.action = "keep"
+    _try_moving(source, [step for step in steps if step.role in PASSING and step.stays], steps)
+
+
+def _try_moving(source: Source, leaving: list[Step], own: list[Step]) -> bool:
+    """Move them, unless what is left of their entry would then read as something less needed than it is."""
+    if not leaving:
+        return False
+    facts = [unit.text for unit in units(source.entries[own[0].entry - 1]) if unit.role == "fact"]
+    held = [step.text for step in own if step.role in PASSING and step.stays and step not in leaving]
+    for step in leaving:
+        step.action = PASSING.get(step.role, "move")
+    for unit in (unit for entry in left_of(source, own) for unit in units(entry)):
+        before = held if unit.role in PASSING else facts
+        if unit.role in (*PASSING, "fact") and not any(text in unit.text or unit.text in text for text in before):
+            for step in leaving:
+                step.action = "keep"
+            return False
+    return True
+
+
+def _make_room(store: Store, sources: dict[str, Source], source: Source, steps: list[Step], goal: int) -> None:
+    """While the file stays crowded, go on until nothing changes, so that a second tidy has nothing to do."""
+    before = None
+    while before != (now := [(step.role, step.action) for step in steps]):
+        before = now
+        _move_lasting(store, source, steps, goal)
+        if work_out(store, source, steps).chars * 100 <= YELLOW * source.file.limit:
+            return
+        _reread(store, sources, source, steps)
 
 
 def _move_lasting(store: Store, source: Source, steps: list[Step], goal: int) -> None:
-    size = work_out(store, source, steps).chars
+    size, entries = work_out(store, source, steps).chars, by_entry(source, steps)
     for group, bearable in least_needed_first(source, steps, goal):
         # The estimate leaves out the index entry, so it only says when a true count is worth making.
         if size <= bearable and (size := work_out(store, source, steps).chars) <= bearable:
             return
-        for step in group:
-            step.action = "move"
-        size -= sum(len(step.text) + 3 for step in group)
+        if _try_moving(source, group, own := entries[group[0].entry]):
+            size -= sum(len(step.text) + 3 for step in group)
+            _move_passing(source, own)
+
+
+def _reread(store: Store, sources: dict[str, Source], source: Source, steps: list[Step]) -> None:
+    """Whether two sentences disagree depends on the text around them, and some of that has just left."""
+    left = {name: replace(one, entries=work_out(store, one, steps).kept) for name, one in sources.items()}
+    read = [step for step in _read(left) if step.file == source.name]
+    facts = {step.text for step in read if step.role == "fact"} - {step.text for step in read if step.role != "fact"}
+    disputed = (step for step in steps if step.file == source.name and step.stays and step.role == "contradiction")
+    for step in disputed:
+        if any(text.endswith(step.text) for text in facts):
+            step.role = "fact"
 
 
 def _missed(source: Source, target: int, reachable: bool) -> str:

@@ -52,5 +52,7 @@ def remainder(entry: str, pieces: list[Piece], limit: int) -> list[str]:
         subject = shelf.subject(first.text)
         kept = f"{subject}: {kept}" if subject and not shelf.label(kept) else kept
     if len(kept) > limit:
-        return [span.text for span in sentences.split(kept)]
+        # A list stays with its heading, unless even that is too long.
+        cut = ([unit] if len(unit.text) <= limit else sentences.split(unit.text) for unit in units(kept))
+        return [part.text for parts in cut for part in parts]
     return [kept] if kept else []
