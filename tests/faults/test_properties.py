@@ -6,7 +6,7 @@ import shutil
 import string
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from tools.memory_tool import MemoryStore
 
@@ -95,6 +95,9 @@ def test_entries_and_counts_equal_the_hosts(fresh, home, text):
 
 @examples(80)
 @given(memories, encodings)
+@example("# Me\n- Likes tea\n- Rides a bike\n§ \n# Me\n- Likes tea\n- Rides a bike", "utf-8")
+@example("The kiln is in the yard.\n- §\nThe shed is locked.", "utf-8")
+@example("2026-05-11 已修复重复扣减的问题，测试全部通过。§§", "utf-8")
 def test_tidy_twice_is_tidy_once_and_undo_is_the_identity(fresh, home, text, encoding):
     fresh(text.encode(encoding))
     before = files_under(home / "memories")

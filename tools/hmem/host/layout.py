@@ -7,7 +7,7 @@ from ..base.decoding import BOM
 from .memory_files import SEPARATOR, MemoryFile
 
 # The sign alone on a line, or glued to a full stop. Elsewhere it is text, as in "see § 12".
-BOUNDARY = re.compile(r"^[^\S\n]*(?:§[^\S\n]*)+$|(?<=[.!?。！？])§[^\S\n]*$", re.MULTILINE)
+BOUNDARY = re.compile(r"^[^\S\n]*(?:§[^\S\n]*)+$|(?<=[.!?。！？])§+[^\S\n]*$", re.MULTILINE)
 HEADING = re.compile(r"(#{1,6})\s+(.+?)[\s#]*$")
 BULLET = re.compile(r"[-*+]\s+")
 FIELD = re.compile(r"\*\*[^*]+(?::\*\*|\*\*:)")
@@ -48,6 +48,9 @@ def intended_entries(text: str) -> list[Entry]:
     first: dict[str, Entry] = {}
     for entry in found:
         first.setdefault(entry.text, entry)
+    # One entry on its own has no separators, and so may read as a document.
+    if len(first) == 1 and found[0].text != text.strip() and _is_document(found[0].text):
+        return [Entry(entry.text, found[0].line + entry.line - 1) for entry in intended_entries(found[0].text)]
     return list(first.values())
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from . import cues
-from .values import Piece, Shape, is_ordinary, is_placeholder, is_typical, pieces, shape
+from .values import MASK, Piece, Shape, is_ordinary, is_placeholder, is_typical, pieces, shape
 
 _REACH = 140
 _ASSIGNMENT = re.compile(r"[\"'*_\]]{0,3}[ \t]{0,8}(?:=>|:=|[:=：＝](?![=:]))(?:\*\*(?=\s))?")
@@ -147,7 +147,10 @@ def _values(text: str, start: int, end: int, name: str) -> list[Piece]:
     if name == "account" and re.match(r"[/:]\S", text[end : end + 2]):
         first = start  # the label is itself the name in 'admin/VALUE'
     following = list(pieces(text, first, end + _REACH))
-    return _Reader(text, following, name, bool(assignment)).read() or _before(text, start, name)
+    found = _Reader(text, following, name, bool(assignment)).read()
+    # A name or a mask stands where the value was, so there is none to look for before the label.
+    answered = any(piece.text.startswith(("$HMEM_", "${HMEM_", MASK)) for piece in following[:3])
+    return found if found or answered else _before(text, start, name)
 
 
 def _sharpened(text: str, start: int, end: int, name: str, assignment: str) -> str:

@@ -18,6 +18,7 @@ WITH_CLASH, WITH_ANY_CLASH = 1.35, 1.6  # beside two measures that differ, and a
 BOTH_DENY = 2.0  # in what both forbid
 ALONE = 3.3
 WEAK = -5.0  # every strength given here is under it
+MOST_OWN = 1.5  # words that the other clause lacks, in the clause with fewer of them
 MOST_LONGER = 2.5  # times the terms of the shorter clause
 LEAST_COVER = 0.5  # of the shorter clause's words
 
@@ -43,6 +44,7 @@ def verdict(a: Clause, b: Clause, comparison: Comparison, rarity: Rarity) -> Ver
     if comparison.clashing:
         # Look-alikes are written side by side, so far from each other two values of any kind will do.
         any_kind = shared >= WITH_ANY_CLASH and abs(a.side.entry - b.side.entry) > 1
+        any_kind = any_kind and min(comparison.a.weight([]), comparison.b.weight([])) <= MOST_OWN
         if shared >= WITH_CLASH and _covers(a, b) and _one_setting(a.claim, b.claim, comparison, any_kind):
             return Verdict("contradiction", False, "same subject, another value", WEAK - 1 / shared)
         return None

@@ -1,9 +1,10 @@
 """Choosing what leaves the prompt, such that the agent is no worse for it."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 
-from ..host import program
+from ..host import layout, program
 from ..host.config import PROVIDER
 from ..host.memory_files import YELLOW, join
 from ..store.folder import Store
@@ -101,20 +102,24 @@ def _move_passing(source: Source, steps: list[Step]) -> None:
 
 
 def _try_moving(source: Source, leaving: list[Step], own: list[Step]) -> bool:
-    """Move them, unless what is left of their entry would then read as something less needed than it is."""
+    """Move them, unless what is left of their entry would then read as less needed than it is, or as a separator."""
     if not leaving:
         return False
     facts = [unit.text for unit in units(source.entries[own[0].entry - 1]) if unit.role == "fact"]
     held = [step.text for step in own if step.role in PASSING and step.stays and step not in leaving]
     for step in leaving:
         step.action = PASSING.get(step.role, "move")
-    for unit in (unit for entry in left_of(source, own) for unit in units(entry)):
-        before = held if unit.role in PASSING else facts
-        if unit.role in (*PASSING, "fact") and not any(text in unit.text or unit.text in text for text in before):
-            for step in leaving:
-                step.action = "keep"
-            return False
-    return True
+    left = left_of(source, own)
+    demoted = any(
+        not any(text in unit.text or unit.text in text for text in (facts if unit.role == "fact" else held))
+        for entry in left
+        for unit in units(entry)
+        if unit.role in (*PASSING, "fact")
+    )
+    if spoilt := demoted or any(map(layout.BOUNDARY.search, left)):
+        for step in leaving:
+            step.action = "keep"
+    return not spoilt
 
 
 def _make_room(store: Store, sources: dict[str, Source], source: Source, steps: list[Step], goal: int) -> None:
@@ -142,12 +147,15 @@ def _move_lasting(store: Store, source: Source, steps: list[Step], goal: int) ->
 def _reread(store: Store, sources: dict[str, Source], source: Source, steps: list[Step]) -> None:
     """Whether two sentences disagree depends on the text around them, and some of that has just left."""
     left = {name: replace(one, entries=work_out(store, one, steps).kept) for name, one in sources.items()}
-    read = [step for step in _read(left) if step.file == source.name]
-    facts = {step.text for step in read if step.role == "fact"} - {step.text for step in read if step.role != "fact"}
-    disputed = (step for step in steps if step.file == source.name and step.stays and step.role == "contradiction")
-    for step in disputed:
-        if any(text.endswith(step.text) for text in facts):
-            step.role = "fact"
+    entries, facts = left[source.name].entries, defaultdict(list)
+    for step in _read(left):
+        if step.file == source.name and step.role == "fact":
+            facts[entries[step.entry - 1]].append(step.text)
+    for own in by_entry(source, steps).values():
+        plain = [text for entry in left_of(source, own) for text in facts[entry]]
+        for step in own:
+            if step.stays and step.role == "contradiction" and any(text.endswith(step.text) for text in plain):
+                step.role = "fact"
 
 
 def _missed(source: Source, target: int, reachable: bool) -> str:
