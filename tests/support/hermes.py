@@ -10,6 +10,7 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 import yaml
 from filelock import FileLock
 from uv import find_uv_bin
@@ -27,8 +28,15 @@ _REAL_HOME = Path.home()
 _NOT_PASSED_ON = ("_KEY", "_TOKEN", "_SECRET", "_PASSWORD", "_BASE_URL", "_PROXY", "PYTHONPATH", "VIRTUAL_ENV")
 
 
+def require_git():
+    if not shutil.which("git"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("git is not installed")
+
+
 def run(*command, env=None, cwd=None, stdin="", timeout=300, check=False):
     words = [str(word) for word in command]
+    if words[0] == "git":
+        require_git()
     done = subprocess.run(
         words, env=env, cwd=cwd, input=stdin, capture_output=True, encoding="utf-8", errors="replace", timeout=timeout
     )

@@ -4,10 +4,12 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from support.hermes import require_git
 from support.homes import run_hmem
 
 
 def git(repository, *arguments, given=b""):
+    require_git()
     command = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.org", "-C", repository, *arguments]
     return subprocess.run(command, input=given, capture_output=True, check=True).stdout
 
