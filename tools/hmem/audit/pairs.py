@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
+from ..host.memory_files import MOVED_NOTES
 from ..store.folder import Store
 from ..text import likeness
 from ..text.clauses import Side
@@ -46,7 +47,7 @@ def check(survey: Survey) -> Iterator[Finding]:
 
 
 def _is_index(store: Store, text: str) -> bool:
-    return str(store.folder) in text or text.startswith("Moved notes")
+    return str(store.folder) in text or text.startswith(MOVED_NOTES)
 
 
 def _sentence(entry: Entry, side: Side) -> Place:

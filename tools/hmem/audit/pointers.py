@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..host import envfile
+from ..host.memory_files import MOVED_LOGS, MOVED_NOTES
 from .finding import NOTE, WARNING, Finding
 from .survey import Survey
 
@@ -43,9 +44,7 @@ class _Targets:
             if name not in self.skills:
                 yield WARNING, f"No skill named {name} is installed.", "Install or create it, or correct the entry."
         for name in self._missing_notes(sentence):
-            mend = (
-                "If the home has moved, run `hmem tidy`. " if sentence.startswith(("Moved notes", "Old task")) else ""
-            )
+            mend = "If the home has moved, run `hmem tidy`. " if sentence.startswith((MOVED_NOTES, MOVED_LOGS)) else ""
             yield WARNING, f"There is no note {name}.", f"{mend}Find it with `hmem search`, and correct the entry."
         for dollar, name in re.findall(_VARIABLE, sentence) if "_" in sentence else ():
             ours = envfile.GENERATED.fullmatch(name) or re.search(r"(?:hermes|HERMES_HOME)\}?[/\\]\.env", sentence)

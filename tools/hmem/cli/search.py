@@ -39,14 +39,12 @@ def search(
     store = call.project(project)
     if problem := recall.prepare(store, partial(progress, "Embedding")):
         call.warn(problem)
+    skip = None
     if prefetch:
         from ..conversation.session import is_search_only
 
         skip = partial(is_search_only, store)
-        answers = [recall.prefetch(store, call.viewer, query, count, skip=skip) for query in asked]
-    else:
-        answers = recall.answer_each(store, call.viewer, asked, count, for_prompt=False)
-    for hits in answers:
+    for hits in recall.answer_each(store, call.viewer, asked, count, for_prompt=prefetch, skip=skip):
         data = {"hits": [hit.as_json() for hit in hits]} | ({"warnings": [problem]} if problem else {})
         if queries is None:
             call.show(data, partial(_print, hits))

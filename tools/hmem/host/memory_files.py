@@ -12,6 +12,8 @@ from .home import Home
 
 SEPARATOR = "\n§\n"
 FILE_NAMES = {"memory": "MEMORY.md", "user": "USER.md"}
+# How an index entry opens: tidy writes these, and the audit knows it by them.
+MOVED_NOTES, MOVED_LOGS = "Moved notes", "Old task logs were moved to"
 INDEX_ENTRY_LIMITS = {"memory": 400, "user": 150}
 YELLOW, RED = 80, 95
 

@@ -6,7 +6,7 @@ import math
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from ..base.errors import HmemError, Refused
@@ -58,9 +58,17 @@ def prefetch(
     return database.using(store, lambda db: _prefetch(store, db, viewer, query, k, skip))
 
 
-def answer_each(store: Store, viewer: Viewer, queries: Sequence[str], k: int, *, for_prompt: bool) -> list[list[Hit]]:
+def answer_each(
+    store: Store,
+    viewer: Viewer,
+    queries: Sequence[str],
+    k: int,
+    *,
+    for_prompt: bool,
+    skip: Callable[[Hit], bool] | None = None,
+) -> list[list[Hit]]:
     """`search` or `prefetch` for many queries, with the index opened once."""
-    find = _prefetch if for_prompt else search_in
+    find = partial(_prefetch, skip=skip) if for_prompt else search_in
     return database.using(store, lambda db: [find(store, db, viewer, query, k) for query in queries])
 
 

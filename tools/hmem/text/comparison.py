@@ -20,8 +20,12 @@ OPPOSITE_ORDERS = {frozenset({"@above"}), frozenset({"@below"})}
 QUALIFYING = frozenset({"bound", "edge", "range", "daytime", "days", "era"})
 # The word for what a value measures adds nothing to the value.
 QUANTITIES = {"degrees": "temperature", "money": "cost", "weight": "weight", "duration": "duration"}
-PERIODS = {"period=hour": "duration=3600", "period=day": "duration=86400", "period=week": "duration=604800"}
-PERIODS["period=fortnight"] = "duration=1209600"
+PERIODS = {
+    "period=hour": "duration=3600",
+    "period=day": "duration=86400",
+    "period=week": "duration=604800",
+    "period=fortnight": "duration=1209600",
+}
 # A value of these kinds can name the subject, as in "room 4".
 NAMING_SLOTS = frozenset({"number", "path", "address", "date", "code"})
 

@@ -86,13 +86,18 @@ def gather(sentence: str, context: str = "") -> Evidence:
         counts["chain"] = words.count(">") + words.count("→") >= 2  # 'new -> paid -> shipped' names states
     elif not evidence.has("status", "now", "stamp") and evidence.has("date"):
         counts["history"] = 2 * bool(_OLD_YEAR.search(text))
-    # '41 of 63 unpacked' counts towards an end, and '6/13' among past verbs is a date: both belong in a log.
-    counted = any(int(done) < int(whole) for done, whole in _TALLY.findall(re.sub(r"(?<=\d),(?=\d{3})", "", text)))
-    counts["tally"] = counted and (evidence.has("done", "past") or not evidence.has("duty", "limit", "policy", "habit"))
-    counts["tally"] = counts["tally"] and ("/" not in text or evidence.has("progress") or counts["done"] > 0)
+    counts["tally"] = _has_tally(text, evidence)
     counts["day"] += bool(evidence.has("done") and _TIME.search(text))
     _count_past(evidence)
     return evidence
+
+
+def _has_tally(text: str, evidence: Evidence) -> bool:
+    """'41 of 63 unpacked' counts towards an end, and '6/13' among past verbs is a date: both belong in a log."""
+    if not any(int(done) < int(whole) for done, whole in _TALLY.findall(re.sub(r"(?<=\d),(?=\d{3})", "", text))):
+        return False
+    reports = evidence.has("done", "past") or not evidence.has("duty", "limit", "policy", "habit")
+    return reports and ("/" not in text or evidence.has("progress", "done"))
 
 
 def _count_past(evidence: Evidence) -> None:

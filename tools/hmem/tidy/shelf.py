@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from ..base import clock
-from ..host.memory_files import FILE_NAMES, INDEX_ENTRY_LIMITS
+from ..host.memory_files import FILE_NAMES, INDEX_ENTRY_LIMITS, MOVED_LOGS, MOVED_NOTES
 from ..store.folder import Store
 from ..store.note import Note
 from ..store.scope import SHARED
@@ -17,7 +17,7 @@ from ..text.words import keywords
 
 FOLDER = "moved"
 LABEL = re.compile(r"([^\n:：;.!?。]{2,60})(?::\s|：)")
-OLD_PATH = re.compile(rf"(?:Moved notes.*?: read|Old task logs were moved to) (.+?[/\\]{FOLDER}[/\\]([\w-]+\.md))")
+OLD_PATH = re.compile(rf"(?:{MOVED_NOTES}.*?: read|{MOVED_LOGS}) (.+?[/\\]{FOLDER}[/\\]([\w-]+\.md))")
 TOPIC_LENGTH = 32
 MOST_TOPICS = 60
 
@@ -81,9 +81,9 @@ class Shelves:
 
     def _index(self, topics: list[str], *, more: bool = False) -> str:
         if self.facts is None:
-            return f"Old task logs were moved to {self.store.locate(_path(self.target, True))}"
+            return f"{MOVED_LOGS} {self.store.locate(_path(self.target, True))}"
         logs = f" (old logs: {PurePosixPath(self.logs.path).name} beside it)" if self.logs else ""
-        entry = f"Moved notes{logs if self.target == 'memory' else ''}: read {self.store.locate(self.facts.path)}"
+        entry = f"{MOVED_NOTES}{logs if self.target == 'memory' else ''}: read {self.store.locate(self.facts.path)}"
         return f"{entry} for: {'; '.join(topics + ['more'] * more)}." if topics else entry
 
     def _new(self, archive: bool) -> Note:
