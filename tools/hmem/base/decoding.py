@@ -1,6 +1,7 @@
-"""Bytes to text, however an editor saved them."""
+"""Bytes to text: UTF-8, or a Unicode form that starts with its mark. Nothing is guessed."""
 
 import codecs
+import contextlib
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,8 +19,6 @@ MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
-CODE_PAGES = ["cp1252", "cp1251", "cp1250", "gb18030", "big5", "cp932", "cp949", "mac_roman"]
-WESTERN = frozenset("§°±²³µ·½×€£©®–—‘’‚“”„…•«»¿¡ºª\xa0ÀÁÂÃÄÅÇÈÉÊÍÎÑÓÔÕÖØÚÜßàáâãäåæçèéêëìíîïñòóôõöøùúûüœ")
 
 
 @dataclass(frozen=True)
@@ -39,49 +38,39 @@ class Decoded:
         return self.raw.encode(self.encoding, "surrogateescape")
 
 
-# A byte that strays into UTF-8 text was nearly always appended by a Windows program.
+# History may hold bytes that strayed into UTF-8 text. They are shown as the release that recorded them read them.
 STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(0x80, 0x100)}
 
 
-def decode(data: bytes) -> Decoded:
-    for encoding in (*_wide_encodings(data), "utf-8"):
-        if found := _exactly(data, encoding):
-            return found
-    escaped = Decoded(data.decode("utf-8", "surrogateescape"), "utf-8")
-    strays = sum(0xDC80 <= ord(char) <= 0xDCFF for char in escaped.raw)
-    if sum(not char.isascii() for char in escaped.raw) >= 2 * strays:
-        return escaped
-    return _exactly(data, _code_page(data)) or escaped
-
-
-def _exactly(data: bytes, encoding: str) -> Decoded | None:
+def decode(
+    data: bytes, source: str = "The text", remedy: str = "Save it as UTF-8.", encoding: str | None = None
+) -> Decoded:
+    """Raises BadInput, naming the source and the line, unless the bytes are text in `encoding` or by their mark."""
+    encoding = encoding or _marked(data)
     try:
-        found = Decoded(data.decode(encoding), encoding)
-    except UnicodeError:
-        return None
-    return found if encoding == "utf-8" or found.data == data else None
+        raw = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        cause = f"line {line} holds the byte 0x{data[error.start]:02X}"
+        raise BadInput(f"{source} is not {encoding.upper()}: {cause}. {remedy}") from None
+    # Such a file is often valid UTF-8 as well, and would be read as nonsense.
+    if "\0" in raw[: raw.find("\n") + 2 if "\n" in raw else None]:
+        cause = "line 1 holds a NUL, as UTF-16 without a byte order mark does"
+        raise BadInput(f"{source} is not {encoding.upper()}: {cause}. {remedy}")
+    return Decoded(raw, encoding)
 
 
-def _wide_encodings(data: bytes) -> list[str]:
-    if marked := [encoding for mark, encoding in MARKS if data.startswith(mark)]:
-        return marked
-    if data.startswith(b"---"):  # a note keeps its frontmatter, however many NULs were pasted below it
-        return []
-    even, odd = data[:4096:2].count(0), data[1:4096:2].count(0)
-    if max(even, odd) > max(4 * min(even, odd), len(data[:4096]) // 20):
-        return ["utf-16-le" if odd > even else "utf-16-be"]
-    return []
+def verbatim(data: bytes, encoding: str | None = None) -> Decoded:
+    """For history, which must give back any file to the byte, readable or not."""
+    with contextlib.suppress(UnicodeError):
+        encoding = encoding or _marked(data)
+        if (found := Decoded(data.decode(encoding), encoding)).data == data:
+            return found
+    return Decoded(data.decode("utf-8", "surrogateescape"), "utf-8")
 
 
-def _code_page(data: bytes) -> str:
-    # Detection is unreliable on Latin text with only a few accents, which is the usual case.
-    accents = [char for char in data.decode("cp1252", "replace") if not char.isascii()]
-    if WESTERN.issuperset(accents) and len(accents) < len(data) / 4:
-        return "cp1252"
-    from charset_normalizer import from_bytes
-
-    best = from_bytes(data, cp_isolation=CODE_PAGES).best()
-    return best.encoding if best else "cp1252"
+def _marked(data: bytes) -> str:
+    return next((encoding for mark, encoding in MARKS if data.startswith(mark)), "utf-8")
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -95,4 +84,4 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def read_text(path: Path, limit: int = 10 * MIB) -> str:
-    return decode(read_bytes(path, limit)).text
+    return decode(read_bytes(path, limit), str(path)).text

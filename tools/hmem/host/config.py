@@ -50,7 +50,7 @@ class HostConfig:
 def read_config(path: Path) -> HostConfig:
     if not path.exists():
         return HostConfig(path, {})
-    decoded = decode(read_bytes(path, MIB))
+    decoded = decode(read_bytes(path, MIB), str(path))
     if decoded.encoding != "utf-8":
         raise BadInput(f"{path} is saved as {decoded.encoding}, so Hermes ignores it. Save it as UTF-8.")
     return HostConfig(path, yamlio.load_mapping(decoded.text, str(path)))
@@ -58,7 +58,7 @@ def read_config(path: Path) -> HostConfig:
 
 def edit_config(path: Path, change: Callable[[dict[str, Any]], object]) -> bool:
     """Alter a YAML settings file in place, keeping comments and line ends. True if it changed."""
-    decoded = decode(read_bytes(path, MIB) if path.exists() else b"")
+    decoded = decode(read_bytes(path, MIB) if path.exists() else b"", str(path))
     text = yamlio.edit(decoded.text, str(path), change)
     if yamlio.load_mapping(text, str(path)) == yamlio.load_mapping(decoded.text, str(path)):
         return False

@@ -41,10 +41,13 @@ class MemoryFile:
     path: Path
     limit: int
     data: bytes
+    encoding: str | None = None
+    """What the user says that the file is saved in."""
 
     @cached_property
     def decoded(self) -> Decoded:
-        return decode(self.data)
+        remedy = "Hermes cannot read it either. Convert it with `hmem tidy --encoding NAME`, such as cp1252 or gb18030."
+        return decode(self.data, str(self.path), remedy, self.encoding)
 
     @property
     def text(self) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..base import clock
-from ..base.decoding import MIB, decode, read_bytes
+from ..base.decoding import MIB, read_bytes, verbatim
 from ..base.errors import BadInput, Refused
 from ..base.files import locked, sweep, write_atomic
 from ..host import memory_files
@@ -20,7 +20,7 @@ from .folder import Store
 from .history import HOST_FILES, Record, Touched
 from .note import NOTE_LIMIT, Note, slug
 from .scope import OWNER
-from .snapshot import Keeper
+from .snapshot import Keeper, Snapshot
 
 
 @dataclass
@@ -38,6 +38,8 @@ class Change:
     """Set on commit, unless nothing differed."""
     variables: list[str] = field(default_factory=list)
     """Set on commit: the names added to the env file."""
+    encodings: dict[str, str] = field(default_factory=dict)
+    """For a file that is being converted, the encoding that it has now."""
 
     def write(self, note: Note) -> None:
         """Refuses a secret that the file does not already hold; `credentials` can replace or mask it first."""
@@ -47,7 +49,7 @@ class Change:
         if found := self.credentials.find(f"{note.get('title')}\n\n{note.body}"):
             # A note that is being moved or edited may hold what a person typed into it.
             names = [f"notes/{note.path}", *(name for name, content in self.wanted.items() if content is None)]
-            held = "\n".join(decode(content(self.store, name) or b"").text for name in names)
+            held = "\n".join(verbatim(content(self.store, name) or b"").text for name in names)
             if any(secret.value not in held for secret in found):
                 raise Refused("The text holds a secret value. Store it with `hmem secret set NAME`; write the name.")
         if blocker := next((folder for folder in self.store.locate(note.path).parents if folder.is_file()), None):
@@ -92,8 +94,8 @@ def content(store: Store, name: str) -> bytes | None:
     return read_bytes(file, MIB if name in HOST_FILES else NOTE_LIMIT) if file.exists() else None
 
 
-def entries_of(data: bytes | None) -> list[str]:
-    return memory_files.parse(decode(data or b"").text)
+def entries_of(data: bytes | None, encoding: str | None = None) -> list[str]:
+    return memory_files.parse(verbatim(data or b"", encoding).text)
 
 
 def recover(store: Store) -> Record | None:
@@ -134,15 +136,16 @@ def _commit(change: Change) -> None:
     if not (names := [name for name in order if change.wanted[name] != before[name]]):
         change.variables = credentials.save()
         return
-    credentials.learn(decode(before[name] or b"").raw for name in names)
+    credentials.learn(verbatim(before[name] or b"", change.encodings.get(name)).raw for name in names)
     keeper = Keeper(credentials)
-    files = [
-        Touched(name, *(None if data is None else keeper.take(data) for data in (before[name], change.wanted[name])))
-        for name in names
-    ]
+
+    def kept(data: bytes | None, encoding: str | None = None) -> Snapshot | None:
+        return None if data is None else keeper.take(data, encoding)
+
+    files = [Touched(name, kept(before[name], change.encodings.get(name)), kept(change.wanted[name])) for name in names]
     change.variables = credentials.save()
     if store.project is None:
-        _observe(store, required=any(name in HOST_FILES for name in names))
+        _observe(store, required=any(name in HOST_FILES for name in names) and not change.encodings)
     facts = (change.kind, credentials.mask(change.summary), files, change.by, change.audience, change.undoes)
     record = Record(history.next_id(store), clock.stamp(), *facts)
     history.save(_pending(store), record)

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..base import clock
-from ..base.decoding import decode
+from ..base.decoding import verbatim
 from ..base.errors import BadInput, Refused
 from ..base.files import TEMPORARY, write_atomic
 from ..host import memory_files
@@ -162,7 +162,7 @@ def _live_files(store: Store, viewer: Viewer) -> Iterator[tuple[str, str, str]]:
         named |= dict.fromkeys(HOST_FILES, "")
     for name, note_id in named.items():
         if (data := content(store, name)) is not None:
-            yield name, note_id, decode(data).text
+            yield name, note_id, verbatim(data).text
 
 
 def _cleaned_record(erasure: Erasure, record: Record, viewer: Viewer) -> Record:

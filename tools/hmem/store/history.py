@@ -21,7 +21,7 @@ HOST_FILES = {f"memories/{name}": target for target, name in memory_files.FILE_N
 @dataclass(frozen=True)
 class Touched:
     name: str
-    """`memories/NAME` or `notes/PATH`, so that a home can be moved."""
+    """`memories/NAME`, `notes/PATH` or `state/PATH`, so that a home can be moved."""
     before: Snapshot | None
     after: Snapshot | None
 
@@ -67,6 +67,8 @@ def path_of(store: Store, change_id: str) -> Path:
 def file_of(store: Store, name: str) -> Path:
     if name.startswith("memories/"):
         return store.home.path / "memories" / Path(name).name
+    if name.startswith("state/") and ".." not in name:
+        return store.state.joinpath(*name.split("/")[1:])
     return store.locate(name.removeprefix("notes/"))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ..base.decoding import Decoded, decode
+from ..base.decoding import Decoded, verbatim
 from ..host import envfile
 from .credentials import Credentials
 
@@ -41,8 +41,8 @@ class Keeper:
         self.restored: set[str] = set()
         self.changed: set[str] = set()
 
-    def take(self, data: bytes) -> Snapshot:
-        decoded = decode(data)
+    def take(self, data: bytes, encoding: str | None = None) -> Snapshot:
+        decoded = verbatim(data, encoding)
         pieces, held, position, length = [], [], 0, 0
         for secret in self.credentials.find(decoded.raw):
             pieces.append(decoded.raw[position : secret.start])

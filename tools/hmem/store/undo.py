@@ -65,14 +65,14 @@ def _revert(change: Change, record: Record, file: Touched, keeper: Keeper) -> bo
     if current != after and file.name not in HOST_FILES and current is not None:
         return current == (Keeper(change.credentials).restore(file.before) if file.before else None)
     before = keeper.restore(file.before) if file.before else None
-    base = entries_of(after)
+    base, earlier = entries_of(after), entries_of(before, file.before and file.before.encoding)
     if record.kind == OBSERVED:
         # What Hermes dropped comes back; what it added stays.
-        base = [entry for entry in base if entry in entries_of(before)]
+        base = [entry for entry in base if entry in earlier]
     if file.name not in HOST_FILES or entries_of(current) == base:
         change.wanted[file.name] = before
     else:
-        change.set_entries(HOST_FILES[file.name], memory_files.merge(base, entries_of(before), entries_of(current)))
+        change.set_entries(HOST_FILES[file.name], memory_files.merge(base, earlier, entries_of(current)))
     return True
 
 

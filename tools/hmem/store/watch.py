@@ -1,10 +1,12 @@
 """Noticing what Hermes, or an editor, did to the two memory files since we last looked."""
 
+import contextlib
 import json
 from dataclasses import replace
 from pathlib import Path
 
 from ..base import clock
+from ..base.errors import BadInput
 from ..base.files import locked, write_atomic
 from ..host import memory_files
 from . import history
@@ -56,7 +58,9 @@ def is_sudden(file: Touched, lost: list[str]) -> bool:
 
 def accept(store: Store) -> None:
     """Take the files as seen, after a change of our own. Hold the store's lock."""
-    _save_seen(store, _current(store))
+    # Undoing a conversion puts back a file that cannot be read.
+    with contextlib.suppress(BadInput):
+        _save_seen(store, _current(store))
 
 
 def _current(store: Store) -> dict[str, str]:

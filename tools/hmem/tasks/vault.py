@@ -136,7 +136,7 @@ class Vault:
     def write_file(self, folder: str, note: str, text: str) -> None:
         """Outside history, and in the encoding and line ends that the file had."""
         file = self.path(folder, note)
-        old = decode(read_bytes(file, NOTE_LIMIT) if file.exists() else b"")
+        old = decode(read_bytes(file, NOTE_LIMIT) if file.exists() else b"", str(file))
         raw = text.replace("\n", "\r\n") if "\r\n" in old.raw else text
         try:
             data = Decoded(BOM + raw if old.raw.startswith(BOM) else raw, old.encoding).data

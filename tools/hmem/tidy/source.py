@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 
-from ..base.decoding import MIB, Decoded, decode, read_bytes
+from ..base.decoding import MIB, Decoded, read_bytes, verbatim
 from ..host import layout, memory_files
 from ..host.memory_files import MemoryFile
 from ..store.credentials import Credentials
@@ -42,7 +42,7 @@ def cleaned_backups(store: Store, credentials: Credentials) -> dict[str, bytes]:
     """Hermes's own backup copies that hold a secret, with the name in its place."""
     cleaned = {}
     for path in memory_files.backups(store.home):
-        decoded = decode(read_bytes(path, MIB))
+        decoded = verbatim(read_bytes(path, MIB))
         if (text := credentials.replace(decoded.raw)) != decoded.raw:
             cleaned[path.name] = Decoded(text, decoded.encoding).data
     return cleaned
