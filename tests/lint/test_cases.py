@@ -122,6 +122,21 @@ def test_files(content, rule):
     assert rule in faults()
 
 
+@pytest.mark.parametrize(
+    ("content", "line", "cause"),
+    [
+        ((HEADER + "\ncafé").encode("cp1252"), 6, "the byte 0xE9 is not valid UTF-8"),
+        (b"\xef\xbb\xbf" + (HEADER + "é").encode("cp1252"), 5, "the byte 0xE9 is not valid UTF-8"),
+        ((HEADER + "整理").encode("gbk"), 5, "the byte 0xD5 is not valid UTF-8"),
+        (HEADER.encode("utf-16-le"), 1, "the file holds a zero byte, as UTF-16 and binary files do"),
+    ],
+    ids=["cp1252", "behind a mark", "gbk", "utf-16 without a mark"],
+)
+def test_another_encoding_gets_one_finding_with_the_line_and_the_cause(content, line, cause):
+    write({"notes/SKILL.md": content})
+    assert [(f["line"], f["message"], f["fixable"]) for f in findings()] == [(line, cause, False)]
+
+
 def test_spaces_after_the_closing_fence_are_a_note():
     skill(header=HEADER[:-1] + " \n")
     assert [(f["rule"], f["severity"]) for f in findings()] == [("fence-closing", "note")]

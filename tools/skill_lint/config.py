@@ -1,5 +1,6 @@
 """Settings from `.skill-lint.toml` or `[tool.skill-lint]` in pyproject.toml."""
 
+import json
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -88,7 +89,7 @@ def _read_table(file: Path) -> Any:
             return None
         import tomllib
 
-        table = tomllib.loads(data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+        table = tomllib.loads(data.decode(json.detect_encoding(data)))
     except (OSError, ValueError, RecursionError) as error:
         raise ConfigError(f"{file}: {error}") from error
     tools = table.get("tool")

@@ -1,6 +1,6 @@
 """One file as it is on disk: bounded reading, decoding, positions, and edits that touch no other byte."""
 
-import codecs
+import json
 import os
 import re
 import stat
@@ -12,13 +12,6 @@ from typing import NamedTuple
 from .findings import Place
 
 MAX_BYTES = 1 << 20
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 # Looser than any consumer, so that a near miss can be named and the fields behind it still checked.
 _FENCE = re.compile(r"^-{3,}([^\r\n]*)(\r?\n|\r|\Z)", re.MULTILINE)
 _FIELD = re.compile(r"^(name|description)[ \t]*:", re.MULTILINE)
@@ -30,7 +23,7 @@ class Fences(NamedTuple):
 
 
 class Source:
-    """`text` keeps its line ends. If the file cannot be read or is too large, it is empty and `loaded` is false."""
+    """`text` keeps its line ends. It is empty, and `loaded` false, if the file is unreadable or too large."""
 
     def __init__(self, path: str) -> None:
         self.path = path
@@ -45,15 +38,15 @@ class Source:
                     self.data = file.readall()
         except OSError as error:
             self.error = error.strerror or str(error)
-        self.loaded = not self.error and self.size <= MAX_BYTES
-        self.mark, self.encoding = _encoding(self.data)
-        content = self.data[len(self.mark) :]
-        self.undecodable: int | None = None
+        self.encoding = json.detect_encoding(self.data)
+        self.mark = "".encode(self.encoding)
+        self.text = ""
+        self.undecodable: int | None = None  # the offset of the first bad byte
         try:
-            self.text = content.decode(self.encoding)
+            self.text = self.data.decode(self.encoding)
         except UnicodeDecodeError as error:
-            self.text = content.decode(self.encoding, "replace")
-            self.undecodable = len(content[: error.start].decode(self.encoding))
+            self.undecodable = len(self.data) - len(error.object) + error.start
+        self.loaded = not self.error and self.size <= MAX_BYTES and self.undecodable is None
 
     def at(self, offset: int = 0) -> Place:
         line = bisect_right(self.line_starts, offset)
@@ -74,10 +67,10 @@ class Source:
         return Fences(opening, closing)
 
     def edit(self, start: int, end: int, new: str) -> Callable[[], None] | None:
-        """A fix that replaces this span; None if decoding lost bytes, which writing back would destroy."""
-        if self.undecodable is not None:
+        """A fix that replaces this span; None unless the file is UTF-8, which `file-encoding` sees to first."""
+        if not self.encoding.startswith("utf-8"):
             return None
-        return lambda: self.write(self.mark + (self.text[:start] + new + self.text[end:]).encode(self.encoding))
+        return lambda: self.write((self.text[:start] + new + self.text[end:]).encode(self.encoding))
 
     def write(self, data: bytes) -> None:
         import tempfile
@@ -92,14 +85,3 @@ class Source:
         except OSError:
             os.unlink(temporary)
             raise
-
-
-def _encoding(data: bytes) -> tuple[bytes, str]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return mark, encoding
-    # Without a mark, UTF-16 shows as a zero beside each ASCII character.
-    for zeros, letters, encoding in ((data[1:6:2], data[:6:2], "utf-16-le"), (data[:6:2], data[1:6:2], "utf-16-be")):
-        if zeros == b"\0\0\0" and b"\0" not in letters:
-            return b"", encoding
-    return b"", "utf-8"

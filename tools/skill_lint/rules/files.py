@@ -68,16 +68,20 @@ def file_symlink(subject: object) -> Iterator[Problem]:
 @rule("error", Page, spec=True, fixable=True)
 def file_encoding(page: Page) -> Iterator[Problem]:
     """Markdown must be UTF-8, and SKILL.md must have no byte order mark: the skills CLI drops it otherwise.
-    Marks, UTF-16 and UTF-32 are fixed; a legacy code page is not, since it would be a guess."""
+    A file with a mark is converted; for any other the encoding would be a guess."""
     remedy = "Save the file as UTF-8 without a byte order mark."
-    if page.undecodable is not None:
-        yield Problem(page.at(page.undecodable), "these bytes are not valid UTF-8", remedy, "unknown", "utf-8")
-    elif page.encoding != "utf-8" or (page.mark and page.kind == "skill"):
-        actual = page.encoding + (" with a byte order mark" if page.mark else "")
-        message = f"the file is {actual}"
-        yield Problem(page.at(), message, remedy, actual, "utf-8", lambda: page.write(page.text.encode()))
-    elif "\0" in page.text:
-        yield Problem(page.at(page.text.index("\0")), "the file holds a zero byte", remedy, "binary", "utf-8")
+    if (offset := page.undecodable) is not None:
+        place = Place(page.path, page.data.count(b"\n", 0, offset) + 1, offset - page.data.rfind(b"\n", 0, offset))
+        message = f"the byte 0x{page.data[offset]:02X} is not valid {page.encoding.removesuffix('-sig').upper()}"
+        yield Problem(place, message, remedy, "unknown", "utf-8")
+    elif page.mark and (page.kind == "skill" or page.encoding != "utf-8-sig"):
+        actual = f"{page.encoding.removesuffix('-sig')} with a byte order mark"
+        yield Problem(
+            page.at(), f"the file is {actual}", remedy, actual, "utf-8", lambda: page.write(page.text.encode())
+        )
+    elif zero := page.data.find(b"\0") + 1:
+        place = Place(page.path, page.data.count(b"\n", 0, zero) + 1)
+        yield Problem(place, "the file holds a zero byte, as UTF-16 and binary files do", remedy, "binary", "utf-8")
 
 
 @rule("error", Skill, fixable=True)
@@ -87,7 +91,7 @@ def copy_drift(skill: Skill) -> Iterator[Problem]:
     for folder in map(Path, skill.config.shared):
         for name in (name for name in skill.files if name.startswith(folder.name + "/")):
             master = Source(str(skill.config.root / folder.parent / name))
-            if master.loaded and (copy := skill.page(name)).loaded and copy.data != master.data:
+            if not master.error and master.size <= MAX_BYTES and (copy := skill.page(name)).data != master.data:
                 yield _drift(copy, master, (folder.parent / name).as_posix())
 
 
