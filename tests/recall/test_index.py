@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from hmem.recall import index, search, transcripts
+from hmem.recall import index, search, terms, transcripts
 from hmem.recall.transcripts import Turn
 from hmem.store.folder import Store
 from hmem.store.scope import Viewer
@@ -77,7 +77,7 @@ def test_tables_of_another_version_are_replaced(store, put, ids, monkeypatch):
     put("a.md", "The otter swims.")
     ids("otter")
     monkeypatch.setattr(index, "VERSION", "later")
-    monkeypatch.setattr(index.terms, "of", lambda text: ["changed"])
+    monkeypatch.setattr(terms, "of", lambda text: ["changed"])
     assert ids("changed") == ["a"]
 
 

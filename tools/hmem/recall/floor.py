@@ -1,8 +1,8 @@
 """Whether a passage is relevant enough to enter a prompt that did not ask for it."""
 
-from .index import PLACE_BITS
 from .query import FAINT
 from .ranking import Match, Ranking
+from .tables import PLACE_BITS
 
 NEEDED = 0.5
 """The share of one sentence of the message, by the rarity of its words, that a passage must hold."""

@@ -9,8 +9,8 @@ from math import log, sqrt
 from operator import itemgetter
 from typing import NamedTuple
 
-from .index import PLACE_BITS, UNDATED
 from .query import Query, Term
+from .tables import PLACE_BITS, UNDATED
 from .view import Standing, View
 
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from . import index
 from .embedding import Model
-from .index import PLACE_BITS
 from .ranking import Similarity
+from .tables import PLACE_BITS
 from .view import View
 
 BATCH = 16

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..store.scope import Viewer
 from . import transcripts
 from .dates import Period
-from .index import PLACE_BITS, UNDATED
+from .tables import PLACE_BITS, UNDATED
 
 _IN_LIST = "(SELECT value FROM json_each(?))"
 
