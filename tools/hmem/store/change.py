@@ -22,6 +22,8 @@ from .note import NOTE_LIMIT, Note, slug
 from .scope import OWNER
 from .snapshot import Keeper, Snapshot
 
+OVERFLOW = "overflow"
+
 
 @dataclass
 class Change:
@@ -43,6 +45,7 @@ class Change:
 
     def write(self, note: Note) -> None:
         """Refuses a secret that the file does not already hold; `credentials` can replace or mask it first."""
+        self._check_open(note.path)
         data = note.render().encode("utf-8", "replace")
         if len(data) > NOTE_LIMIT:
             raise Refused(f"{note.path} would be {len(data):,} bytes; the limit is {NOTE_LIMIT // MIB} MiB. Split it.")
@@ -58,8 +61,14 @@ class Change:
 
     def remove(self, path: str) -> None:
         """For a move, remove first and then write."""
+        self._check_open(path)
         self.store.locate(path)
         self.wanted[f"notes/{path}"] = None
+
+    def _check_open(self, path: str) -> None:
+        """The overflow is in every prompt, so a write there would get round Hermes's filter and approval."""
+        if self.store.project is None and path.casefold().startswith(f"{OVERFLOW}/"):
+            raise Refused("The overflow is part of Hermes's memory. Change it with the memory tool.")
 
     def set_entries(self, target: str, entries: list[str]) -> None:
         """Rewrite one of Hermes's files. The change must have been opened with `host=True`."""
