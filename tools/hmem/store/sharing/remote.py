@@ -16,7 +16,13 @@ from ...base.shell import has_terminal
 
 PATIENCE = 300
 """Seconds for one git command, where nobody is there to interrupt it."""
-OPTIONS = ("protocol.ext.allow=never", "init.defaultBranch=main", "user.useConfigOnly=true", "gc.auto=0")
+OPTIONS = (
+    "protocol.ext.allow=never",
+    "init.defaultBranch=main",
+    "user.useConfigOnly=true",
+    "gc.auto=0",
+    "clone.defaultRemoteName=origin",
+)
 # Set inside a git hook, these would point our commands at somebody's own repository.
 OTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
 NO_PROMPT = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
@@ -92,7 +98,7 @@ def cloned(address: str, parent: Path) -> Iterator[Clone]:
         shutil.rmtree(leftover, ignore_errors=True)
     with tempfile.TemporaryDirectory(prefix="clone-", dir=parent, ignore_cleanup_errors=True) as folder:
         options = ("--bare", "--depth=1", "--no-local", "--no-single-branch", "--no-tags", "--template=")
-        _run("clone", "--quiet", "--origin=origin", *options, "--", address, folder)
+        _run("clone", "--quiet", *options, "--", address, folder)
         clone = Clone(Path(folder))
         clone.find_branch()
         yield clone
