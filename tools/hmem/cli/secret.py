@@ -1,4 +1,4 @@
-"""hmem secret set."""
+"""hmem secret set and allow."""
 
 import sys
 
@@ -8,16 +8,18 @@ from ..base.decoding import MIB, decode
 from ..base.errors import BadInput, Refused
 from ..base.shell import has_terminal
 from ..host import envfile
+from ..store.change import changing
 from .common import Call, standard
 
 
 @click.group()
 def secret() -> None:
-    """Put a secret value in the env file.
+    """Put a secret value in the env file, or say that a text is no secret.
 
     \b
     Example:
       hmem secret set HMEM_NAS_VALUE
+      hmem secret allow "The PIN is 1234 on the demo phone"
     """
 
 
@@ -41,11 +43,41 @@ def set_(call: Call, words: tuple[str, ...], replace: bool) -> None:
     old, value = envfile.read(call.home).get(name), _value(name)
     if old and old != value and not replace:
         raise Refused(f"{name} already has another value. Choose another name, or add --replace.")
-    envfile.store(call.home, {name: value}, overwrite=replace)
+    envfile.store(call.home, {name: value}, overwrite=replace, declare=True)
     data = {"name": name, "path": str(call.home.env_path), "changed": old != value}
     call.show(data, f"{name} is set in {call.home.env_path}. Restart Hermes to load it.")
     if not envfile.GENERATED.fullmatch(name):
         call.warn("Hermes acts on some names and hides others from the agent. HMEM_<SUBJECT>_VALUE is always safe.")
+
+
+@secret.command(context_settings={"ignore_unknown_options": True})
+@click.argument("text")
+@standard
+def allow(call: Call, text: str) -> None:
+    """Say that a text is no secret, so that it is never masked or refused again.
+
+    Give the value, the sentence that was refused, or the name of the variable that a tidy put it in.
+    `hmem undo` takes it back.
+
+    \b
+    Example:
+      hmem secret allow "The PIN is 1234 on the demo phone"
+    """
+    call.require_owner()
+    if not (text := text.strip()):
+        raise BadInput("Give the text that is no secret.")
+    with changing(call.store, "allow", "Took a text for no secret") as change:
+        credentials, name = change.credentials, text.strip("${}")
+        if envfile.GENERATED.fullmatch(name):
+            if not credentials.variables.get(name):
+                raise Refused(f"{name} is not set in {call.home.env_path}.")
+            values = {credentials.variables[name]}
+        else:
+            values = {found.value for found in credentials.find(text)} or {text}
+        for value in values:
+            change.wanted |= credentials.allow(value)
+    data = {"allowed": len(values), "change": change.record.id if change.record else None}
+    call.show(data, f"{len(values)} value{'s are' if len(values) > 1 else ' is'} no longer taken for a secret.")
 
 
 def _value(name: str) -> str:

@@ -6,10 +6,11 @@ They are held in this process only.
 import threading
 from collections.abc import Iterable
 
-from ..host.envfile import DEFAULTS, SHORTEST_KNOWN
+from ..host.envfile import SHORTEST_KNOWN
 from ..host.home import Home
 from ..store.credentials import Credentials
 from ..text import secrets, sentences
+from ..text.known import Known
 from ..text.secrets import Secret
 from ..text.values import Shape, shape
 
@@ -54,12 +55,14 @@ class Overheard:
         with self._lock:
             values = list(self._secrets)
         known = Credentials(self._home)
-        return [known.mask(secrets.mask(text, values)) for text in texts]
+        return [
+            secrets.substitute(text, known.find(text, (), Known((value, "") for value in values))) for text in texts
+        ]
 
     def _learn(self, key: int, found: list[Secret]) -> None:
         with self._lock:
             for secret in found:
-                if not DEFAULTS.fullmatch(secret.value):
+                if secret.sure:
                     self._secrets.setdefault(secret.value, secret)
             self._scanned.add(key)
 

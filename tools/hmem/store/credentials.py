@@ -1,74 +1,99 @@
 """Taking secret values out of text: into the env file by name, or masked for good."""
 
+import hashlib
 import itertools
 import re
-import string
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from ..host import envfile
 from ..host.home import Home
-from ..text import secrets
+from ..text import secrets, values
+from ..text.known import Known
 from ..text.secrets import Secret
 
 # Hermes blocks an entry in which curl or wget meets a variable named with one of these.
 ALARMING = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|API")
 AFTERCARE = "Restart Hermes to load the new variables, and rotate any secret that sat in a prompt."
+WAY_OUT = (
+    "Have the user run `hmem secret set NAME`, and write $NAME in its place. "
+    "If it is no secret, say so once with `hmem secret allow TEXT`."
+)
+ALLOWED = "not-secret"
+"""A folder in the store with one file for each value that is no secret, so that each is undone on its own."""
 
 
 class Credentials:
-    """Names are handed out at once, and reach the env file on `save`."""
+    """The finder, with what one home knows. Names are handed out at once, and reach the env file on `save`."""
 
     def __init__(self, home: Home) -> None:
         self.home = home
         self.unsaved: dict[str, str] = {}
-        self._subjects: dict[str, str] = {}
+        self._learnt = Known()
 
     @cached_property
     def variables(self) -> dict[str, str]:
         return envfile.read(self.home)
 
     @cached_property
-    def _known(self) -> dict[str, str]:
-        return envfile.secret_values(self.variables)
+    def _known(self) -> Known:
+        return Known(envfile.secret_values(self.variables, envfile.declared(self.home)).items())
+
+    @cached_property
+    def _allowed(self) -> set[str]:
+        return {path.name for path in (self.home.path / "hmem" / ALLOWED).glob("*")}
 
     @property
     def known_values(self) -> list[str]:
         """The secret values in the env file."""
-        return list(self._known)
+        return [value for value in self._known.subjects if not self.is_allowed(value)]
 
     def learn(self, texts: Iterable[str]) -> None:
-        """Note the values in these texts, so that each is caught wherever else it stands without a label."""
+        """Note the sure values in these texts, so that each is caught wherever else it stands without a label."""
         for text in texts:
             for secret in secrets.find(text):
-                if envfile.is_telltale(secret.value):
-                    self._subjects.setdefault(secret.value, secret.subject)
+                if secret.sure and envfile.is_telltale(secret.value):
+                    self._learnt.add(secret.value, secret.subject)
 
-    def find(self, text: str) -> list[Secret]:
-        """What looks like a secret, and every value known to be one."""
-        found = secrets.find(text)
-        labelled = {secret.value: secret.subject for secret in found if _tells_nearby(secret.value)}
-        for value, subject in (self._known | self._subjects | labelled).items():
-            found += (Secret(start, start + len(value), value, subject) for start in _places(text, value))
-        apart: list[Secret] = []
-        for secret in sorted(found, key=lambda secret: (secret.start, -secret.end)):
-            if not apart or secret.start >= apart[-1].end:
-                apart.append(secret)
-        return apart
+    def declare(self, value: str, subject: str = "") -> dict[str, bytes | None]:
+        """Take the value for a sure secret. Put the result in `change.wanted`: it withdraws an earlier `allow`."""
+        self._learnt.add(value, subject)
+        withdrawn = self._allowed & {_mark(value)}
+        self._allowed.difference_update(withdrawn)
+        return {f"state/{ALLOWED}/{mark}": None for mark in withdrawn}
 
-    def mask(self, text: str) -> str:
-        for secret in reversed(self.find(text)):
-            text = text[: secret.start] + secrets.MASK + text[secret.end :]
-        return text
+    def allow(self, value: str) -> dict[str, bytes | None]:
+        """Take the value for no secret. Put the result in `change.wanted`, and it holds for the whole home."""
+        self._allowed.add(_mark(value))
+        return {f"state/{ALLOWED}/{_mark(value)}": b"This file is named after the hash of a text that is no secret.\n"}
+
+    def is_allowed(self, value: str) -> bool:
+        return bool(self._allowed) and _mark(value) in self._allowed
+
+    def find(self, text: str, heard: Iterable[Secret] = (), *known: Known) -> list[Secret]:
+        """The secrets of both grades. A conversation adds what it has `heard` in this text, and what it knows."""
+        found = [secret for secret in (*secrets.find(text), *heard) if not self.is_allowed(secret.value)]
+        every = secrets.everywhere(text, found, self._known, self._learnt, *known)
+        return [secret for secret in every if not self.is_allowed(secret.value)]
+
+    def sure(self, text: str) -> list[Secret]:
+        """The secrets for which a text may be refused or changed."""
+        return [secret for secret in self.find(text) if secret.sure]
+
+    def mask(self, text: str, *, unattended: bool = False) -> str:
+        """A copy made `unattended` loses the doubtful values too, as nobody is there to ask."""
+        return secrets.substitute(text, self.find(text) if unattended else self.sure(text))
 
     def mask_all(self, texts: Sequence[str]) -> list[str]:
-        """Each text masked, a value that is labelled in one of them being caught in all."""
+        """An unattended copy of each text, a value that is labelled in one of them being caught in all."""
         suspect = {text for text in dict.fromkeys(texts) if secrets.find(text)}
         self.learn(suspect)
-        values = [*self._known, *self._subjects]
-        return [
-            self.mask(text) if text in suspect or any(value in text for value in values) else text for text in texts
-        ]
+        return [self.mask(text, unattended=True) if text in suspect or self.knows(text) else text for text in texts]
+
+    def knows(self, text: str) -> bool:
+        """Whether the text holds a known value. Far quicker than `find`."""
+        places = itertools.chain(self._known.places(text), self._learnt.places(text))
+        return any(not self.is_allowed(value) for _, value in places)
 
     def name(self, secret: Secret) -> str:
         """Ours, even if the file has the value already: Hermes hides many other names from the agent's terminal."""
@@ -84,12 +109,13 @@ class Credentials:
         return name
 
     def replace(self, text: str) -> str:
-        """The text with `$NAME` in place of each value."""
-        named = [(secret, self.name(secret)) for secret in self.find(text)]
-        for secret, name in reversed(named):
-            rest = text[secret.end :]
-            text = text[: secret.start] + (f"${{{name}}}" if re.match(r"(?a)\w", rest) else f"${name}") + rest
-        return text
+        """The text with `$NAME` in place of each sure value."""
+
+        def variable(secret: Secret) -> str:
+            runs_on = re.match(r"(?a)\w", text[secret.end : secret.end + 1])
+            return f"${{{self.name(secret)}}}" if runs_on else f"${self.name(secret)}"
+
+        return secrets.substitute(text, self.sure(text), variable)
 
     def save(self) -> list[str]:
         """Write the new variables, and return their names."""
@@ -97,25 +123,21 @@ class Credentials:
         if names:
             envfile.store(self.home, self.unsaved)
             self.variables.update(self.unsaved)
-            self._known.update(envfile.secret_values(self.unsaved))
+            for value, name in envfile.secret_values(self.unsaved).items():
+                self._known.add(value, name)
             self.unsaved = {}
         return names
 
+    def false_alarms(self) -> dict[str, str]:
+        """Our variables whose text is an ordinary word, a path or a name, each with that text."""
+        ours = {name: text for name, text in self.variables.items() if envfile.GENERATED.fullmatch(name)}
+        given = envfile.declared(self.home)
+        return {
+            name: text
+            for name, text in ours.items()
+            if name not in given and values.is_plain(text) and not self.is_allowed(text)
+        }
 
-def _tells_nearby(value: str) -> bool:
-    """A PIN is too short to look for everywhere, but not within the text that calls it one. A year always is."""
-    pin = len(value) >= 4 and not value.isalpha() and not re.fullmatch(r"(?:19|20)\d\d", value)
-    return pin or envfile.is_telltale(value)
 
-
-def _places(text: str, value: str) -> Iterator[int]:
-    """A word is not found inside a longer word, nor a number inside a longer number."""
-    kin = string.digits if value.isdecimal() else string.ascii_letters if value.isalpha() else ""
-    end = 0
-    while (start := text.find(value, end)) >= 0:
-        end = start + len(value)
-        before, after = text[max(start - 2, 0) : start], text[end : end + 2]
-        if value.isdecimal():  # as in a date or an address
-            before, after = before.rstrip(".:-"), after.lstrip(".:-")
-        if not any(char in kin for char in before[-1:] + after[:1]):
-            yield start
+def _mark(value: str) -> str:
+    return hashlib.sha256(value.encode("utf-8", "surrogatepass")).hexdigest()[:24]

@@ -1,4 +1,4 @@
-"""A file's content as history keeps it: exact to the byte, but with each secret held by name."""
+"""A file's content as history keeps it: exact to the byte, but with each sure secret held by name."""
 
 import hmac
 import os
@@ -44,7 +44,7 @@ class Keeper:
     def take(self, data: bytes, encoding: str | None = None) -> Snapshot:
         decoded = verbatim(data, encoding)
         pieces, held, position, length = [], [], 0, 0
-        for secret in self.credentials.find(decoded.raw):
+        for secret in self.credentials.sure(decoded.raw):
             pieces.append(decoded.raw[position : secret.start])
             length, position = length + len(pieces[-1]), secret.end
             name = self.credentials.name(secret)

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from . import cues
-from .values import MASK, Piece, Shape, is_ordinary, is_placeholder, is_typical, pieces, shape
+from .values import MASK, Piece, Shape, is_ordinary, is_placeholder, is_telling, is_typical, pieces, shape
 
 _REACH = 140
 _ASSIGNMENT = re.compile(r"[\"'*_\]]{0,3}[ \t]{0,8}(?:=>|:=|[:=：＝](?![=:]))(?:\*\*(?=\s))?")
@@ -22,6 +22,7 @@ _PAIR = re.compile(r"[\w.@-]{2,60}[/:](\S+)")
 _GROUPS = re.compile(
     r"(?=[A-Z ]{0,40}\d)(?=[\d ]{0,40}[A-Z])[A-Z\d]{4}(?: [A-Z\d]{4}\b){3,15}"
 )  # a one-time code's seed
+_HEX = re.compile(r"(?=.*\d[a-f]+\d)[0-9a-f]{8,}")
 _ASSIGNS = frozenset((":", "=", "：", "＝", "->", "=>", "→", "—", "–", "-", "|"))
 _PAUSES = frozenset(",，、;；")
 _BRACKETS = frozenset("()（）")
@@ -46,7 +47,8 @@ KINDS = {
     "token": _Kind(Shape.JOINED, Shape.MIXED, Shape.RANDOM, Shape.RANDOM, Shape.STRONG, 8),
     "login": _Kind(Shape.STRONG, Shape.STRONG, Shape.STRONG, Shape.MIXED, Shape.STRONG, 6),
     "lock": _Kind(Shape.NEVER, Shape.DIGITS, Shape.STRONG, Shape.MIXED, Shape.NEVER, 5),
-    "key": _Kind(Shape.STRONG, Shape.STRONG, Shape.RANDOM, Shape.NEVER, Shape.NEVER, 12),
+    "key": _Kind(Shape.MIXED, Shape.STRONG, Shape.RANDOM, Shape.NEVER, Shape.NEVER, 8),
+    "service": _Kind(Shape.RANDOM, Shape.RANDOM, Shape.NEVER, Shape.NEVER, Shape.NEVER, 12),
     "account": _Kind(Shape.NEVER, Shape.NEVER, Shape.NEVER, Shape.STRONG, Shape.NONE, 6),
 }
 
@@ -57,6 +59,8 @@ class Found(NamedTuple):
     start: int
     end: int
     label: int
+    sure: bool = True
+    """False if the place leaves doubt, whatever the value."""
 
 
 def announced(text: str) -> Iterator[Found]:
@@ -147,7 +151,7 @@ def _values(text: str, start: int, end: int, name: str) -> list[Piece]:
     if name == "account" and re.match(r"[/:]\S", text[end : end + 2]):
         first = start  # the label is itself the name in 'admin/VALUE'
     following = list(pieces(text, first, end + _REACH))
-    found = _Reader(text, following, name, bool(assignment)).read()
+    found = _Reader(text, following, name, bool(assignment), text[start:end].lower()).read()
     # A name or a mask stands where the value was, so there is none to look for before the label.
     answered = any(piece.text.startswith(("$HMEM_", "${HMEM_", MASK)) for piece in following[:3])
     return found if found or answered else _before(text, start, name)
@@ -159,20 +163,25 @@ def _sharpened(text: str, start: int, end: int, name: str, assignment: str) -> s
     in_setting = bool(assignment) and (label.isupper() or assignment == "=") and not text[start - 1 : start].isalpha()
     if name != "key" and label.lower() != "pass":
         return name
+    if label == "PASS" and "=" not in assignment and text[start - 1 : start] != "_":
+        return "login"  # a test's verdict, unless what follows is plainly a password
     earlier = cues.tokens(text[max(0, start - 30) : start])
     if name == "key":
         return "token" if in_setting or not cues.phrases("secret_account").isdisjoint(earlier) else name
-    listed = text[:start].rstrip(" ").endswith((",", "/")) and not cues.phrases("secret_account").isdisjoint(earlier)
+    listed = text[max(0, start - 8) : start].rstrip(" ").endswith((",", "/")) and not cues.phrases(
+        "secret_account"
+    ).isdisjoint(earlier)
     return "password" if in_setting or listed else name
 
 
 class _Reader:
     """Walks from a label to the end of its sentence, keeping track of whether the label is still the subject."""
 
-    def __init__(self, text: str, following: list[Piece], name: str, assigned: bool) -> None:
+    def __init__(self, text: str, following: list[Piece], name: str, assigned: bool, label: str) -> None:
         self.text, self.pieces, self.name, self.kind = text, following, name, KINDS[name]
         self.words = ["" if piece.quoted else piece.text.lower() for piece in following] + ["", ""]
         self.linked = assigned  # the last word was 'is' or a colon
+        self.clipped = label in cues.phrases("secret_clipped")  # shorthand has no 'is': 'pwd VALUE'
         self.subject = True  # a link here would still be about the label
         self.strayed = False  # past a full stop or a word such as 'commit': only a typical password counts now
         self.passed: list[str] = []
@@ -241,7 +250,12 @@ class _Reader:
             rest and not piece.closes and _starts_with(self._from(rest[0]), "secret_units")
         ):
             return []
-        if self.name == "password" and found <= Shape.JOINED and (self.linked or (piece.quoted and not self.passed)):
+        clipped = self.clipped and not self.passed and found == Shape.WORD and is_telling(piece.text)
+        if (
+            self.name == "password"
+            and found <= Shape.JOINED
+            and (self.linked or clipped or (piece.quoted and not self.passed))
+        ):
             return self._in_words(at, found)
         return _with_list(piece, rest) if found >= self._needed(at) and _fits(piece.text, self.name) else []
 
@@ -304,6 +318,8 @@ def _fits(value: str, name: str) -> bool:
     found = shape(value)
     if name == "pin":
         return sum(map(str.isdigit, value)) * 2 > len(value) and "." not in value
+    if name == "key":
+        return bool(_HEX.fullmatch(value)) or (found >= Shape.STRONG and len(value) >= 12 and " " not in value)
     if name == "token" and found == Shape.MIXED and re.fullmatch(r"(?:[a-z]+[-_]){1,3}v?(?:\d|20\d\d)", value):
         return False  # the name of a stored secret, such as tls-wildcard-2026
     if name == "token" and found < Shape.STRONG:

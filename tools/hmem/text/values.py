@@ -9,6 +9,11 @@ from typing import NamedTuple
 from . import cues
 
 MASK = "[secret]"
+STOCK = re.compile(
+    r"(?i)admin(?:istrator)?|change(?:me|it)|default|demo|elastic|example|grafana|guest|mariadb|minioadmin|mongodb"
+    r"|mysql|password|postgres(?:ql)?|public|rabbitmq|raspberry|redis|root|secret|test(?:ing)?|ubuntu|user|vagrant"
+)
+"""Passwords that software ships with. They hide nothing, and are everyday words in memory."""
 
 
 class Shape(IntEnum):
@@ -41,7 +46,7 @@ _PLACEHOLDER = re.compile(
 )
 _HARMLESS = re.compile(
     r"(?:[~.]{0,2}/|[A-Za-z]:\\|\\\\)[\w.~ -]*(?:[/\\.].*)?|/[a-z]+|[a-z][\w+]*://.*|--?[a-z][a-z-]*(?:=.*)?"  # places
-    r"|[a-z_.-]+\d?(?:/[a-z_.-]+\d?)+/?|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}"
+    r"|[a-z_.-]+\d?(?:/[a-z_.-]+\d?)+/?|(?:[A-Za-z][a-z_.-]*/)+|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}"
     r"|[a-z0-9_-]+(?:\.[a-z0-9_-]+)*\.[a-z]{2,8}(?::\d+)?(?:/.*)?|[\w-]+\.(?:kdbx|txt|json|pem|ya?ml|p12|md|env)"
     r"|[A-Z][A-Z0-9]*(?:_[A-Z]+[A-Z0-9]?)+"  # names
     r"|\d{4}-\d\d-\d\d(?:T.*)?|\d\d?[./]\d\d?[./]\d{2,4}|\d\d?:\d\d.*|v?\d+(?:\.\d+)+(?::\d+)?|\d{1,3}(?:,\d{3})+"
@@ -53,7 +58,13 @@ _SOURCE_CODE = re.compile(
     r"[A-Z]?[a-z_][A-Za-z_.]+[(\[](?:[A-Za-z_.]*(?:$|[\"')\](\[{,=])|\d+[)\]]$)|(?:self|os|settings|process|config|args)\."
     r"|[fbr]?[\"']|[{)`]|\.[a-z_]+(?:$|\()|-\{|\$\d[\d.,]*(?:/\w+)?$|[^\]]*\]\(|_*[a-z]+(?:_[a-z]+)*_(?:token|key|secret|password|value)$|_[A-Za-z_]+$"
 )
+_PLAIN = re.compile(
+    r"(?:[~.]{0,2}/|[A-Z]:\\)[\w.-]{1,24}(?:[/\\][\w .-]{0,40})+|(?:[\w.-]+/)+(?:[\w-]+\.[a-z]{2,5})?"  # paths
+    r"|[\w-]+\.(?:db|json|md|pdf|py|txt|ya?ml)\*?|(?:Test|Benchmark)[A-Z]\w+|test_\w+|.*=(?:None|null|True|False)\b.*"
+    r"|(?:gpt|claude|gemini|llama|qwen|deepseek|mistral)-?\d?[\d.]*-[a-z\d.-]+|[a-z_]+\.[a-z_.]+\(.*"
+)
 _LONGEST_VALUE = 4096
+_LONGEST_EVERYDAY = 8  # letters; few of the words that a conversation repeats are longer
 _JUDGED = 120  # characters; the start of a long value shows its shape
 _WIDE = f"{cues.UNSPACED}\u3000-\u303f\uac00-\ud7af\uff00-\uffef"
 _PIECE = re.compile(
@@ -76,7 +87,7 @@ def shape(value: str) -> Shape:
         return Shape.NONE
     if is_random(value) and not any(mark in value for mark in (".", ":", "\\")) and value[0] not in "/~":
         return Shape.RANDOM
-    if _HARMLESS.fullmatch(value):
+    if _HARMLESS.fullmatch(value) or re.search(r"=(?:None|null|nil|[Tt]rue|[Ff]alse)\b", value):
         return Shape.NONE
     if _DIGITS.fullmatch(value):
         return Shape.DIGITS
@@ -96,6 +107,31 @@ def is_random(value: str) -> bool:
     kinds = ["d" if c.isdigit() else "u" if c.isupper() else "l" for c in value if c.isalnum()]
     changes = sum(a != b and a + b != "ul" for a, b in pairwise(kinds))
     return len(kinds) >= 14 and value.isascii() and changes >= max(5, len(kinds) / 4)
+
+
+def is_telling(value: str) -> bool:
+    """Whether a labelled value is no ordinary word or name, so that it would be the secret anywhere."""
+    if STOCK.fullmatch(value):
+        return False
+    if shape(value) != Shape.WORD:
+        return True
+    if not value.isascii():
+        return False
+    if len(value) >= 6 and re.search(r"(?i)[^aeiouy_.-]{5}|q[^u]", value):
+        return True  # nobody could say it
+    return len(value) > _LONGEST_EVERYDAY and value.isalpha() and value.islower() and not is_ordinary(value)
+
+
+def is_plain(value: str) -> bool:
+    """Whether this is an everyday word, a path or a name in code, which nobody would choose for a secret."""
+    if shape(value) == Shape.WORD:
+        return bool(STOCK.fullmatch(value)) or is_ordinary(value)
+    return shape(value) != Shape.RANDOM and bool(_PLAIN.fullmatch(value)) and not is_typical(value)
+
+
+def recurs(value: str) -> bool:
+    """Whether a sure value can be told from the text around it. A PIN can; a year cannot."""
+    return len(value) >= 4 and not re.fullmatch(r"(?:19|20)\d\d", value) and (len(value) >= 6 or not value.isalpha())
 
 
 def is_typical(value: str) -> bool:
