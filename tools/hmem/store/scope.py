@@ -7,7 +7,8 @@ A note's scope is `shared` (everyone who talks to this profile, like Hermes's ow
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
 SHARED = "shared"
 OWNER = "global"
@@ -18,6 +19,9 @@ SCOPE = re.compile(r"(?:workspace|user|chat):")
 class Viewer:
     audience: str = OWNER
     workspace: str | None = None
+    also: tuple[str, ...] = field(default=(), kw_only=True)
+    """Other workspaces in which it stands too, such as those of the repository's clones."""
+    repository: Path | None = field(default=None, compare=False, kw_only=True)
 
     @property
     def is_owner(self) -> bool:
@@ -34,7 +38,8 @@ class Viewer:
     @property
     def scopes(self) -> tuple[str, ...]:
         """All that this viewer may read."""
-        return tuple(dict.fromkeys((SHARED, self.audience, self.local_scope)))
+        elsewhere = (Viewer(self.audience, name).local_scope for name in self.also)
+        return tuple(dict.fromkeys((SHARED, self.audience, *elsewhere, self.local_scope)))
 
     @property
     def folder(self) -> str:
