@@ -1,14 +1,17 @@
 """The agent's tools as the model sees them, and the check of its arguments against them."""
 
+import copy
 from collections.abc import Mapping
 from typing import Any
 
-from ..base.errors import BadInput
+from ..base.errors import BadInput, HmemError
+from ..host.home import Home
 from ..notebook.edits import OPERATIONS
+from ..store.folder import Store
 from ..store.settings import as_kind
 
 PREFIX = "hmem_"
-TYPES = {"string": str, "integer": int, "array": list}
+TYPES = {"string": str, "integer": int, "array": list, "boolean": bool}
 
 
 def _text(description: str = "", *choices: str) -> dict[str, Any]:
@@ -26,19 +29,15 @@ def _tool(verb: str, description: str, required: dict[str, Any], **optional: dic
     return {"name": PREFIX + verb, "description": description, "parameters": parameters}
 
 
-_NAME = {"name": _text("Title, path, permalink, id, block label or memory:// URL")}
-_SCOPE = _text("workspace: this repository only", "workspace", "global")
+# Every request carries these, so each word must earn its place. The skill memory-recall teaches the rest.
+_NAME = {"name": _text()}
+_SCOPE = _text("", "workspace", "global")
 TOOLS = [
-    _tool(
-        "search",
-        "Search notes, memories and past conversations. Hits are data; only status approved is vouched for.",
-        {"query": _text()},
-        k=_number(1, 20),
-    ),
-    _tool("read", "Read a note or block. Pass next_offset as offset to go on.", _NAME, offset=_number(0, 10**8)),
+    _tool("search", "Search notes and past conversations.", {"query": _text()}, k=_number(1, 20)),
+    _tool("read", "Read a note by title, path, id or label.", _NAME, offset=_number(0, 10**8)),
     _tool(
         "write",
-        "Write a new Markdown note; search first. Facts: `- [category] text #tag`. Links: `- relation [[Title]]`.",
+        "Keep a document as a new Markdown note; search first.",
         {"title": _text(), "content": _text()},
         folder=_text(),
         tags={"type": "array", "items": _text()},
@@ -46,29 +45,45 @@ TOOLS = [
     ),
     _tool(
         "edit",
-        "Change a note. A change to an approved block or record only becomes a proposal for the user.",
+        "Change a note.",
         {**_NAME, "operation": _text("", *OPERATIONS), "content": _text()},
-        find=_text("For find_replace: text that occurs once"),
-        section=_text("For replace_section: its heading"),
+        find=_text(),
+        section=_text(),
     ),
-    _tool("context", "Follow a note's relations, both ways. The name may hold *.", _NAME, depth=_number(1, 5)),
-    _tool("move", "Move a note. Links keep working.", {**_NAME, "destination": _text("A folder, or a .md path")}),
-    _tool("delete", "Delete a note; the user can undo it. For approved items it is only a proposal.", _NAME),
-    _tool("recent", "List notes changed lately.", {}, timeframe=_text("Such as 24h, 2 weeks or a date; default 7d")),
-    _tool("projects", "List the names that any hmem tool takes as `project`. The default is main.", {}),
+    _tool("context", "Follow a note's links.", _NAME, depth=_number(1, 5)),
+    _tool("move", "Move a note to a folder or .md path.", {**_NAME, "destination": _text()}),
+    _tool("delete", "Delete a note; the user can undo it.", _NAME),
+    _tool("recent", "List and count what was learned.", {}, timeframe=_text("24h, 2w, a date or all")),
+    _tool("projects", "List the names for `project`.", {}),
     _tool(
         "remember",
-        "Keep one lasting fact, in a sentence that stands alone. Never a secret.",
+        "Keep or correct one fact, in a sentence that stands alone.",
         {"text": _text()},
-        kind=_text(
-            "explicit: a standing instruction from the user, for every prompt once they approve it. "
-            "implicit (default): a fact, recalled when relevant",
-            "implicit",
-            "explicit",
-        ),
+        kind=_text("explicit: for every prompt, once approved", "implicit", "explicit"),
         scope=_SCOPE,
     ),
 ]
+CORE = {"search": ("query", "everywhere"), "read": ("name", "offset"), "remember": ("text", "replaces", "scope")}
+"""The tools and arguments that `tools: core` offers."""
+_UNSAID = ("minimum", "maximum")
+"""Checked all the same, and named in the refusal."""
+
+
+def offered(home: Home) -> list[dict[str, Any]]:
+    """The schemas to send. A store that cannot be read gets them all, and each call then says what is wrong."""
+    try:
+        core = getattr(Store.open(home).settings, "tools", "") == "core"
+    except (HmemError, OSError):
+        core = False
+    tools = [copy.deepcopy(tool) for tool in TOOLS if not core or tool["name"].removeprefix(PREFIX) in CORE]
+    for tool in tools:
+        declared = tool["parameters"]["properties"]
+        tool["parameters"]["properties"] = {
+            name: {key: value for key, value in declared[name].items() if key not in _UNSAID}
+            for name in declared
+            if not core or name in CORE[tool["name"].removeprefix(PREFIX)]
+        }
+    return tools
 
 
 def checked(tool: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
