@@ -1,6 +1,7 @@
 """One session's transcript: what is in it, what the model still has before it, and what is yet to be written."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -21,7 +22,10 @@ class Transcript:
     def __init__(self, store: Store, scope: str, session: str, overheard: Overheard) -> None:
         self.store, self.scope, self.session = store, scope, session
         self._overheard = overheard
-        self._secrets_masked = 0
+        self._secrets_masked = self._secrets_prepared = 0
+        self._masked: dict[str, str] | None = None
+        self._dropped: set[str] = set()
+        self._depths: dict[str, int] = {}
         self.turns = [turn for note in self._notes() for turn in transcripts.turns_of(note)]
         self._written = len(self.turns)
         self._early: set[Said] = set()
@@ -30,21 +34,28 @@ class Transcript:
         return transcripts.part_path(self.scope, self.store.settings.capture_folder, self.session, part)
 
     @property
+    def exists(self) -> bool:
+        return self.store.exists(self.path())
+
+    @property
     def in_context(self) -> set[str]:
         """The ids of the turns since the last compression."""
         return {turn.id for turn in itertools.takewhile(lambda turn: turn.speaker != COMPRESSION, self.turns[::-1])}
 
-    def add(self, exchange: Sequence[Said]) -> None:
+    def add(self, exchange: Sequence[Said], depth: int = 0) -> None:
+        """`depth` counts the user's messages in the model's context, this one included."""
         for said in exchange:
             if said in self._early:
                 self._early.remove(said)
             else:
-                self.turns.append(self._turn(said))
+                self.turns.append(turn := self._turn(said))
+                if said.speaker == "user":
+                    self._depths[turn.id] = depth
 
     def add_before_compression(self, context: Sequence[Said]) -> None:
         """Add what no finished turn has covered: an interrupted turn, the one under way, remarks between tools."""
         missing = self.missing(context)
-        self._early = set(missing[-2:])
+        self._early, self._depths = set(missing[-2:]), {}
         self.turns += map(self._turn, [*missing, Said(COMPRESSION, "")])
 
     def missing(self, context: Sequence[Said]) -> list[Said]:
@@ -52,24 +63,63 @@ class Transcript:
         unknown = (said for said in dict.fromkeys(context) if said not in known)
         return [said for said in unknown if (said.speaker, self._overheard.mask(said.text)) not in known]
 
+    def take_back(self, gone: Sequence[str], standing: Sequence[str]) -> None:
+        """Drop the exchanges that the `gone` messages opened. The same words may open others that still stand."""
+        own = [turn for turn in self.turns if turn.speaker == "user"]
+        texts = self._overheard.mask_all(turn.text for turn in own)
+        surplus = (Counter(texts) - Counter(self._overheard.mask_all(standing))) & Counter(
+            self._overheard.mask_all(gone)
+        )
+        for turn, text in zip(own[::-1], texts[::-1], strict=True):
+            if surplus[text]:
+                surplus[text] -= 1
+                self._drop(turn.id)
+
+    def cut_back(self, depth: int) -> None:
+        """Drop the exchanges that came after the user's first `depth` messages in the model's context."""
+        for name in [name for name, at in self._depths.items() if at > depth]:
+            self._drop(name)
+
+    def prepare(self) -> None:
+        """Mask what `write` will need, so that the store's lock is not held for it."""
+        texts = [turn.text for turn in self.turns[self._written :]]
+        if (count := len(self._overheard)) != self._secrets_masked:
+            # A value may be pasted first and called a password only later.
+            texts += (turn.text for note in self._notes() for turn in transcripts.turns_of(note))
+        self._masked, self._secrets_prepared = dict(zip(texts, self._overheard.mask_all(texts), strict=True)), count
+
     def write(self) -> None:
         """Hold the store's lock. What fails to be written is tried again by the next call."""
-        if (count := len(self._overheard)) != self._secrets_masked:
-            self._mask_earlier_turns()
-            self._secrets_masked = count
+        if self._masked is None:
+            self.prepare()
+        masked, self._masked = self._masked or {}, None
+        if self._dropped or self._secrets_prepared != self._secrets_masked:
+            self._rewrite(masked)
+            self._secrets_masked, self._dropped = self._secrets_prepared, set()
         if waiting := self.turns[self._written :]:
-            masked = [replace(turn, text=self._overheard.mask(turn.text)) for turn in waiting]
-            transcripts.append(self.store, self.scope, self.store.settings.capture_folder, masked)
+            clean = [replace(turn, text=masked[turn.text]) for turn in waiting]
+            transcripts.append_masked(self.store, self.scope, self.store.settings.capture_folder, clean)
             self._written += len(waiting)
 
-    def _mask_earlier_turns(self) -> None:
-        """A value may be pasted first and called a password only later."""
-        if any(self._overheard.within(turn.text) for turn in self.turns[: self._written]):
-            for note in self._notes():
-                turns = transcripts.turns_of(note)
-                if (masked := [replace(turn, text=self._overheard.mask(turn.text)) for turn in turns]) != turns:
-                    clean = note.with_body(transcripts.render(masked))
-                    write_atomic(self.store.locate(note.path), clean.render().encode("utf-8", "replace"))
+    def _rewrite(self, masked: dict[str, str]) -> None:
+        for note in self._notes():
+            turns = transcripts.turns_of(note)
+            kept = [replace(t, text=masked.get(t.text, t.text)) for t in turns if t.id not in self._dropped]
+            if kept != turns:
+                clean = note.with_body(transcripts.render(kept))
+                write_atomic(self.store.locate(note.path), clean.render().encode("utf-8", "replace"))
+
+    def _drop(self, name: str) -> None:
+        """A message of the user's, and the replies to it."""
+        self._depths.pop(name, None)
+        if (start := next((at for at, turn in enumerate(self.turns) if turn.id == name), None)) is None:
+            return
+        end = start + 1
+        while end < len(self.turns) and self.turns[end].speaker == "assistant":
+            end += 1
+        self._dropped.update(turn.id for turn in self.turns[start:end])
+        self._written -= max(0, min(end, self._written) - start)
+        del self.turns[start:end]
 
     def _turn(self, said: Said) -> Turn:
         return Turn(new_id(), self.session, clock.stamp(), *said)

@@ -7,10 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..host.home import Home
+from ..recall import typed
+from ..recall.typed import is_from_host as is_from_host
+from ..recall.typed import text_of as text_of
 from . import fence
 
 Messages = Sequence[Mapping[str, Any]]
-# Hermes puts words of its own in the user's and the assistant's place.
+# How Hermes's own messages open. So do some of people's: `is_from_host` tells them apart.
 HOST_OPENINGS = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]", "[System", "[SYSTEM", "[IMPORTANT:", "[Your active task")
 
 
@@ -21,31 +24,46 @@ class Said(NamedTuple):
 
 def logged(home: Home, session: str) -> Messages:
     """The session in Hermes's own database; nothing if that cannot be read."""
+    rows = _rows(home, "SELECT role, content FROM messages WHERE session_id = ? ORDER BY id", session)
+    return [{"role": role, "content": content} for role, content in rows]
+
+
+def undone(home: Home, session: str) -> tuple[list[str], list[str]]:
+    """The user's messages that /undo took back, and those that stand. Both are empty if there was no /undo."""
+    query = "SELECT content FROM messages WHERE session_id = ? AND role = 'user' AND {} (active OR compacted)"
+
+    def texts(negation: str) -> list[str]:
+        rows = _rows(home, query.format(negation), session)
+        return [said.text for said in spoken([{"role": "user", "content": typed.stored(text)} for (text,) in rows])]
+
+    return (gone, texts("")) if (gone := texts("NOT")) else ([], [])
+
+
+def chat_sessions(home: Home, session: str) -> list[str]:
+    """This session and, on a gateway, the one before it in the same chat."""
+    query = """SELECT before.id FROM sessions AS this JOIN sessions AS before USING (session_key)
+        WHERE this.id = ? AND before.started_at < this.started_at ORDER BY before.started_at DESC LIMIT 1"""
+    return [session, *(name for (name,) in _rows(home, query, session))]
+
+
+def _rows(home: Home, query: str, session: str) -> list[Any]:
     address = f"{(home.path / 'state.db').absolute().as_uri()}?mode=ro"
     try:
         with contextlib.closing(sqlite3.connect(address, uri=True, timeout=1)) as database:
-            rows = database.execute("SELECT role, content FROM messages WHERE session_id = ? ORDER BY id", (session,))
-            return [{"role": role, "content": content} for role, content in rows]
+            return database.execute(query, (session,)).fetchall()
     except sqlite3.Error:
         return []
 
 
-def text_of(content: object) -> str:
-    """Pictures and sounds are left out."""
-    if isinstance(content, list):
-        return "\n".join(
-            filter(None, (text_of(part.get("text") if isinstance(part, dict) else part) for part in content))
-        )
-    return content if isinstance(content, str) else ""
+def whole(messages: Messages) -> list[Said]:
+    """The user's and the assistant's messages, with whatever Hermes has added or attached."""
+    said = (Said(message.get("role", ""), fence.strip(text_of(message.get("content")))) for message in messages)
+    return [one for one in said if one.speaker in ("user", "assistant") and one.text]
 
 
 def spoken(messages: Messages) -> list[Said]:
-    said = (Said(message.get("role", ""), fence.strip(text_of(message.get("content")))) for message in messages)
-    return [one for one in said if one.speaker in ("user", "assistant") and one.text and not is_from_host(one.text)]
-
-
-def is_from_host(text: str) -> bool:
-    return text.startswith(HOST_OPENINGS)
+    own = (Said(speaker, typed.own_words(text, speaker)) for speaker, text in whole(messages))
+    return [said for said in own if said.text]
 
 
 def tool_texts(messages: Messages) -> Iterator[str]:

@@ -4,13 +4,14 @@ import threading
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from ..base.files import locked
 from ..host import memory_files
 from ..host.home import Home
-from ..recall import search
+from ..recall import search, typed
 from ..recall.search import Hit
-from ..store import watch
+from ..store import watch, workspaces
 from ..store.folder import Store
 from ..store.scope import Viewer
 from ..tasks.briefing import briefing
@@ -28,17 +29,24 @@ PATIENCE, LAST_PATIENCE = 2.0, 20.0
 """Seconds to wait for the store's lock: during a conversation, when a write can be put off, and at its end."""
 
 
+class _Job(NamedTuple):
+    step: str
+    work: Callable[[], object]
+    prepare: Callable[[], object] | None = None
+    """Runs before the store's lock is taken."""
+
+
 class Conversation:
     def __init__(self, home: Home, caller: Caller, folder: Path | None, session: str, *, learns: bool = True) -> None:
         self.home, self.caller, self.folder, self.session, self.learns = home, caller, folder, session, learns
         self.overheard = Overheard(home)
         self._transcripts: dict[str, Transcript] = {}
-        self._waiting: list[tuple[str, Callable[[], object]]] = []
+        self._waiting: list[_Job] = []
         self._writing = threading.RLock()
         self._entries: dict[str, list[str]] = {}
         self._prompt: str | None = None
         self._sent = self._last_reply = self._notice = ""
-        self._warned = False
+        self._warned = self._rewound = self._settled = self._recorded = False
         self._look_at_memory_files()
 
     @cached_property
@@ -67,6 +75,15 @@ class Conversation:
         with guarded(self.home, "looking for secrets"):
             self.overheard.hear(message, self._last_reply)
         self._look_at_memory_files()
+        if not self._settled:
+            # A gateway does not announce /undo: it starts a new agent.
+            self._settled = True
+            self._take_back(messages.chat_sessions(self.home, self.session))
+
+    def rewind(self) -> None:
+        """The user took turns back. Hermes's database says which; failing that, the next list of messages does."""
+        self._rewound = True
+        self._take_back([self.session])
 
     def catch_up(self) -> None:
         """Learn the secrets in what Hermes has logged: this turn's tool results, and turns before a restart."""
@@ -77,13 +94,13 @@ class Conversation:
         found = ""
         with guarded(self.home, "recall"):
             in_context = self._transcript(self.session).in_context
-            hits = search.prefetch(self.store, self.viewer, query, skip=partial(self._is_needless, in_context))
+            asked = typed.own_words(query)
+            hits = search.prefetch(self.store, self.viewer, asked, skip=partial(self._is_needless, in_context))
             found = fence.wrap(map(_quoted, hits), RECALL_LIMIT)
         notice, self._notice = self._notice, ""
         return "\n\n".join(filter(None, (notice, found)))
 
     def end_turn(self, user: str, assistant: str, session: str = "", context: Messages = ()) -> None:
-        exchange = [Said("user", fence.strip(user)), Said("assistant", fence.strip(assistant))]
         session = session or self.session
         if not (self._last_reply and context):  # older releases of Hermes pass no context
             self.catch_up()
@@ -92,14 +109,20 @@ class Conversation:
             self.overheard.hear(user, self._last_reply)
             self.overheard.hear(assistant)
             self._last_reply, self._sent = assistant, messages.sent(context)
-            said = [one for one in exchange if one.text and not messages.is_from_host(one.text)]
-            self._capture(session, lambda transcript: transcript.add(said))
+            said = messages.spoken([{"role": "user", "content": user}, {"role": "assistant", "content": assistant}])
+            depth = _depth(context)
+            self._cut_back(session, context, depth - any(one.speaker == "user" for one in said))
+            self._capture(session, lambda transcript: transcript.add(said, depth))
+            if not self._recorded:
+                self._recorded = True
+                workspaces.record(self.home, self.viewer)
 
     def before_compression(self, context: Messages) -> str:
         self._prompt, self._sent = None, ""
         with guarded(self.home, "preparing for compression"):
             self._hear(context)
             said = messages.spoken(context)
+            self._cut_back(self.session, context, _depth(context))
             self._capture(self.session, lambda transcript: transcript.add_before_compression(said))
             quoted = (fence.item([point.speaker], point.text) for point in self._essentials(said))
             return fence.wrap(quoted, ESSENTIALS_LIMIT)
@@ -108,7 +131,9 @@ class Conversation:
     def end(self, context: Messages) -> None:
         with guarded(self.home, "reading the conversation"):
             self._hear(context)
-            self._write("saving the summary", partial(self._summarise, self.session, messages.spoken(context)))
+            self._take_back([self.session])
+            self._cut_back(self.session, context, _depth(context))
+            self._summarise(self.session, messages.spoken(context))
 
     def switch(self, session: str, *, compressed: bool) -> None:
         self.session, self._sent = session, ""
@@ -118,7 +143,7 @@ class Conversation:
     def move_to(self, folder: Path | None) -> None:
         """A resumed session takes Hermes back to the folder where it began."""
         self.flush(PATIENCE)
-        self.folder, self._prompt, self._transcripts = folder, None, {}
+        self.folder, self._prompt, self._transcripts, self._recorded = folder, None, {}, False
         vars(self).pop("viewer", None)
 
     def memory_written(self, target: str, content: str, old_text: str) -> None:
@@ -141,40 +166,68 @@ class Conversation:
         with self._writing:
             jobs, self._waiting = self._waiting, []
             for job in jobs:
-                step, work = job
-                held_up = any(step == other for other, _ in self._waiting)
+                held_up = any(job.step == other.step for other in self._waiting)
                 self._waiting.append(job)
                 if not held_up:
-                    with guarded(self.home, step):
+                    with guarded(self.home, job.step):
+                        if job.prepare:
+                            job.prepare()
                         self.store.create()
                         with locked(self.store.lock_path, patience):
-                            work()
+                            job.work()
                         self._waiting.pop()
 
-    def _write(self, step: str, work: Callable[[], object]) -> None:
+    def _write(self, step: str, work: Callable[[], object], prepare: Callable[[], object] | None = None) -> None:
         if self.learns:
             with self._writing:
-                self._waiting.append((step, work))
+                self._waiting.append(_Job(step, work, prepare))
                 self.flush(PATIENCE)
 
     def _capture(self, session: str, add: Callable[[Transcript], None]) -> None:
         unadded = [add]
 
-        def work() -> None:
+        def prepare() -> None:
             if self.store.settings.capture_turns:
                 transcript = self._transcript(session)
                 while unadded:  # once only, however often the write is tried
                     unadded.pop()(transcript)
-                transcript.write()
+                transcript.prepare()
 
-        self._write("saving the transcript", work)
+        def work() -> None:
+            if self.store.settings.capture_turns:
+                self._transcript(session).write()
+
+        self._write("saving the transcript", work, prepare)
+
+    def _take_back(self, sessions: list[str]) -> None:
+        with guarded(self.home, "following /undo"):
+            for session in sessions:
+                gone, standing = messages.undone(self.home, session)
+                if gone:
+                    self._capture(session, partial(Transcript.take_back, gone=gone, standing=standing))
+                    if summary.exists(self._transcript(session)):
+                        self._summarise(session, [])
+
+    def _cut_back(self, session: str, context: Messages, depth: int) -> None:
+        if self._rewound and context:
+            self._rewound = False
+            self._capture(session, lambda transcript: transcript.cut_back(depth))
 
     def _summarise(self, session: str, context: list[Said]) -> None:
-        if self.store.settings.end_summary:
+        points: list[Said] = []
+
+        def prepare() -> None:
+            if self.store.settings.end_summary:
+                transcript = self._transcript(session)
+                said = [*(Said(turn.speaker, turn.text) for turn in transcript.turns), *transcript.missing(context)]
+                points[:] = self._essentials(said)
+
+        def work() -> None:
             transcript = self._transcript(session)
-            said = [*(Said(turn.speaker, turn.text) for turn in transcript.turns), *transcript.missing(context)]
-            if points := self._essentials(said):
+            if points or (self.store.settings.end_summary and summary.exists(transcript) and transcript.exists):
                 summary.write(transcript, points)
+
+        self._write("saving the summary", work, prepare)
 
     def _essentials(self, conversation: list[Said]) -> list[Said]:
         texts = self.overheard.mask_all(said.text for said in conversation)
@@ -188,7 +241,7 @@ class Conversation:
 
     def _hear(self, context: Messages) -> None:
         question = ""
-        for said in messages.spoken(context):
+        for said in messages.whole(context):
             self.overheard.hear(said.text, question)
             question = said.text if said.speaker == "assistant" else ""
         for text in messages.tool_texts(context):
@@ -210,6 +263,10 @@ class Conversation:
 def is_search_only(store: Store, hit: Hit) -> bool:
     """Copies that no prompt needs: a mirrored entry, or a summary whose sentences are in a transcript too."""
     return mirror.is_copy(hit.source) or (hit.source == summary.SOURCE and store.settings.capture_turns)
+
+
+def _depth(context: Messages) -> int:
+    return sum(said.speaker == "user" for said in messages.spoken(context))
 
 
 def _quoted(hit: Hit) -> str:

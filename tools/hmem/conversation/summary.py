@@ -51,10 +51,14 @@ def essentials(conversation: Sequence[Said]) -> list[Said]:
     return [said for said in candidates if said in chosen]
 
 
+def exists(transcript: Transcript) -> bool:
+    return transcript.store.exists(_path(transcript))
+
+
 def write(transcript: Transcript, points: Sequence[Said]) -> None:
     """One note a session. A later ending rewrites it, unless a person has edited it."""
     store, target = transcript.store, transcript.path().removesuffix(".md")
-    path = f"{target}-summary.md"
+    path = _path(transcript)
     # A wikilink in what was said must not become a relation of the summary.
     lines = [f"- [{said.speaker}] {said.text.replace('[[', '[ [')}" for said in points]
     if store.settings.capture_turns:
@@ -67,6 +71,10 @@ def write(transcript: Transcript, points: Sequence[Said]) -> None:
             change.write(Note.new(path, title, body, source=SOURCE, **facts))
         elif (old := store.read(path)).get("digest") == _digest(old.text) != _digest(body):
             change.write(old.with_body(body).with_meta(digest=_digest(body), modified=clock.stamp()))
+
+
+def _path(transcript: Transcript) -> str:
+    return f"{transcript.path().removesuffix('.md')}-summary.md"
 
 
 def _digest(text: str) -> str:

@@ -100,7 +100,11 @@ def new_part(path: str, scope: str, session: str, body: str, source: str, name: 
 
 def append(store: Store, scope: str, folder: str, turns: Sequence[Turn]) -> str:
     """Add turns to their conversation, with secrets masked. Returns the path of the note that holds the last."""
-    clean = masked(turns, Credentials(store.home))
+    return append_masked(store, scope, folder, masked(turns, Credentials(store.home)))
+
+
+def append_masked(store: Store, scope: str, folder: str, clean: Sequence[Turn]) -> str:
+    """`append`, for turns that hold no secret."""
     path = ""
     store.create()
     with locked(store.lock_path):
