@@ -56,7 +56,7 @@ def test_the_catalog_follows_hand_edits_and_keeps_scopes_apart(store):
     with pytest.raises(Refused, match="No note"):
         catalog.find(store, Viewer("user:chat:2"), "mine")
     (store.folder / "a.md").write_text("Now anyone's who owns this home.")
-    assert [card.path for card in catalog.cards(store, Viewer())] == ["a.md"]
+    assert [card.path for card in catalog.cards(store, Viewer())] == ["a.md", "broken.md"]
     assert "not valid YAML" in catalog.cards(store, None)[1].problem
 
 

@@ -44,6 +44,8 @@ def test_edits_moves_and_deletions_are_followed(put, ids):
     put("b.md", "The eagle soars.", scope="user:slack:7")
     assert ids("eagle") == []
     put("b.md", "The eagle soars.", title="[unclosed")
+    assert ids("eagle") == ["b"]
+    moved.write_bytes(b"The eagle soars to the caf\xe9.")
     assert ids("eagle") == []
     put("b.md", "The eagle soars.")
     assert ids("eagle") == ["b"]
@@ -157,12 +159,13 @@ def test_a_transcript_saved_as_utf16_is_not_appended_to(store, ids):
     assert (ids("otter"), ids("heron")) == (["a"], ["b"])
 
 
-def test_an_edit_is_found_though_a_slower_process_sets_the_catalog_back(put, ids, monkeypatch):
+def test_an_edit_made_while_the_note_is_being_read_is_found_next_time(put, ids, monkeypatch):
     put("a.md", "The lamp is broken.")
-    assert ids("lamp") == ["a"]
-    put("a.md", "The kettle is broken.")
-    monkeypatch.setattr(index.catalog, "refresh", lambda store, db: None)
-    assert ids("kettle") == ["a"]
+    real = Store.read
+    with monkeypatch.context() as patch:
+        patch.setattr(Store, "read", lambda store, path: (real(store, path), put("a.md", "The kettle is bent."))[0])
+        ids("lamp")
+    assert (ids("kettle"), ids("lamp")) == (["a"], [])
 
 
 def test_processes_append_and_search_at_once(store):

@@ -17,6 +17,7 @@ from ..base.decoding import NOT_UTF8, decode, read_text
 from ..base.errors import BadInput, HmemError, Refused, explain
 from ..base.shell import has_terminal
 from ..host.home import Home, find_home
+from ..store import pace
 from ..store.folder import Store
 from ..store.projects import open_project
 from ..store.scope import Viewer
@@ -129,7 +130,8 @@ def standard(function: Callable[..., int | None]) -> Callable[..., None]:
         call = Call(home or outer.get("home"), as_json or outer.get("as_json", False))
         try:
             _check_text(arguments)
-            code = function(call, **arguments)
+            with pace.keeping(pace.of_a_command()):
+                code = function(call, **arguments)
         except HmemError as error:
             code = _fail(call, str(error), error.exit_code)
         except BrokenPipeError:

@@ -1,33 +1,28 @@
 """Following relations both ways, among the notes that one viewer may see."""
 
-import contextlib
-import sqlite3
 from pathlib import PurePosixPath
 from typing import Any
 
-from ..base.errors import HmemError
-from ..store import catalog, database
+from ..store import memo
 from ..store.catalog import Card
 from ..store.credentials import Credentials
 from ..store.folder import Store
 from . import markup
 
-SCHEMA = """
-CREATE TABLE IF NOT EXISTS links_read (path PRIMARY KEY, stamp);
-CREATE TABLE IF NOT EXISTS links (path, type, target);
-CREATE INDEX IF NOT EXISTS links_by_path ON links (path);
-"""
+SCHEMA = ""
+"""Links need no tables of their own."""
 MOST_RELATED = 50
 
 
 def around(store: Store, cards: list[Card], starts: list[Card], depth: int) -> dict[str, Any]:
     """`cards` is all that the viewer may see. A link to anything else reads as a link to nothing."""
     by_path = {card.path: card for card in cards}
-    by_name = {markup.permalink(name): card for card in cards for name in _names(card)}
+    by_name = named(cards)
     links = [
         (by_path[path], kind, target, by_name.get(markup.permalink(target.removeprefix("memory://"))))
-        for path, kind, target in database.using(store, lambda connection: _links(store, connection))
+        for path, found in _links(store).items()
         if path in by_path
+        for kind, target in found
     ]
     seen, frontier = set(starts), set(starts)
     related: list[dict[str, Any]] = []
@@ -49,23 +44,24 @@ def brief(card: Card) -> dict[str, Any]:
     return {key: getattr(card, key) for key in ("id", "title", "path", "tier", "status", "modified")}
 
 
-def _names(card: Card) -> list[str]:
-    names = (PurePosixPath(card.path).stem, card.title, card.label, card.path, card.permalink, card.id)
-    return [name for name in names if name]
+def named(cards: list[Card]) -> dict[str, Card]:
+    """Each note under the permalink of every name that a link may give it. Copies and aliases give way."""
+    cards = sorted(cards, key=lambda card: not (card.is_conflict_copy or card.status == "duplicate"))
+    aliases = [(alias, card) for card in cards for alias in card.aliases.split("\n")]
+    names = [(name, card) for card in cards for name in _names(card)]
+    return {markup.permalink(name): card for name, card in (*aliases, *names) if name}
 
 
-def _links(store: Store, connection: sqlite3.Connection) -> list[tuple[str, str, str]]:
-    catalog.refresh(store, connection)
-    connection.executescript(SCHEMA)
-    current = dict(connection.execute("SELECT path, stamp FROM catalog WHERE tier != 'transcript' AND problem = ''"))
-    read = dict(connection.execute("SELECT path, stamp FROM links_read"))
+def _names(card: Card) -> tuple[str, ...]:
+    return (PurePosixPath(card.path).stem, card.title, card.label, card.path, card.permalink, card.id)
+
+
+def _links(store: Store) -> dict[str, list[tuple[str, str]]]:
     credentials = Credentials(store.home)
-    for path in {path for path, _ in current.items() ^ read.items()}:
-        connection.execute("DELETE FROM links WHERE path = ?", (path,))
-        connection.execute("DELETE FROM links_read WHERE path = ?", (path,))
-        if path in current:
-            with contextlib.suppress(HmemError, OSError):
-                found = markup.relations(credentials.mask(store.read(path).body))
-                connection.executemany("INSERT INTO links VALUES (?, ?, ?)", [(path, r.type, r.target) for r in found])
-                connection.execute("INSERT INTO links_read VALUES (?, ?)", (path, current[path]))
-    return connection.execute("SELECT path, type, target FROM links ORDER BY path, rowid").fetchall()
+
+    def relations(path: str) -> list[tuple[str, str]]:
+        if (note := store.read(path)).tier == "transcript" or "[[" not in note.body:
+            return []
+        return [(link.type, link.target) for link in markup.relations(credentials.mask(note.body))]
+
+    return memo.per_note(store, "links", relations)

@@ -201,6 +201,8 @@ def _put(store: Store, name: str, data: bytes | None) -> None:
         file.unlink(missing_ok=True)
     else:
         write_atomic(file, data)
+    if name.startswith("notes/"):
+        store.touched(name.removeprefix("notes/"))
 
 
 def _pending(store: Store) -> Path:

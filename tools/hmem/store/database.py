@@ -2,13 +2,14 @@
 
 import contextlib
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
+from . import pace
 from .folder import Store
 
 Result = TypeVar("Result")
-BUSY_SECONDS = 3.0
+BUSY_SECONDS, HURRIED_SECONDS = 3.0, 0.2
 UNUSABLE = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM", "PROTOCOL")
 
 
@@ -19,9 +20,10 @@ def using(store: Store, work: Callable[[sqlite3.Connection], Result], *, persist
     """
     for _ in range(2 if persist and store.folder.is_dir() else 0):
         try:
+            store.create()
             if not (file := store.state / "index.db").exists():
-                store.create()
                 store.state.mkdir(parents=True, exist_ok=True)
+                file.touch(0o600)
             return _run(str(file), work)
         except OSError:
             break
@@ -33,13 +35,30 @@ def using(store: Store, work: Callable[[sqlite3.Connection], Result], *, persist
     return _run(":memory:", work)
 
 
+def is_kept(connection: sqlite3.Connection) -> bool:
+    """Whether it is the file, and not the stand-in in memory."""
+    return bool(connection.execute("PRAGMA database_list").fetchone()[2])
+
+
+@contextlib.contextmanager
+def unless_busy(connection: sqlite3.Connection) -> Iterator[None]:
+    """A caller in a hurry leaves the writing to whoever is at it, and reads what is there."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if not (pace.current().is_hurried and "BUSY" in error.sqlite_errorname):
+            raise
+        connection.rollback()
+
+
 def discard(store: Store) -> None:
-    for suffix in ("", "-wal", "-shm"):
+    for suffix in ("", "-wal", "-shm", "-touched"):
         (store.state / f"index.db{suffix}").unlink(missing_ok=True)
 
 
 def _run(name: str, work: Callable[[sqlite3.Connection], Result]) -> Result:
-    with contextlib.closing(sqlite3.connect(name, timeout=BUSY_SECONDS)) as connection:
+    patience = HURRIED_SECONDS if pace.current().is_hurried else BUSY_SECONDS
+    with contextlib.closing(sqlite3.connect(name, timeout=patience)) as connection:
         connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON")
         with connection:
             return work(connection)

@@ -1,10 +1,11 @@
 """A store's folders, and the reading of notes from them."""
 
+import contextlib
 import os
 import re
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
 from ..base.decoding import MIB, NOT_UTF8, read_text
@@ -17,6 +18,21 @@ from .settings import Settings, read_settings
 FORMAT = 1
 NOT_ON_WINDOWS = re.compile(rf'[<>:"|?*]|[ .]$|^(?:{WINDOWS_DEVICES.pattern}) *(?:\.|$)', re.IGNORECASE)
 """Text written to `a:b.md` or `nul.md` there is accepted, and is in no file that can be found again."""
+
+
+@dataclass
+class PassedOver:
+    """What a listing met that is no note."""
+
+    unreadable: list[str] = field(default_factory=list)
+    others: int = 0
+    """Attachments and symlinks."""
+    examples: list[str] = field(default_factory=list)
+
+    def add_other(self, path: str) -> None:
+        self.others += 1
+        if len(self.examples) < 3:
+            self.examples.append(path)
 
 
 @dataclass(frozen=True)
@@ -46,10 +62,25 @@ class Store:
     def lock_path(self) -> Path:
         return self.state / "store.lock"
 
+    @property
+    def touched_path(self) -> Path:
+        return self.state / "index.db-touched"
+
+    def touched(self, *paths: str) -> None:
+        """Say that these notes were just written or removed, so that nobody has to list the vault to see it."""
+        with (
+            contextlib.suppress(OSError),
+            open(self.touched_path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file,
+        ):
+            file.write("".join(f"{path}\n" for path in paths).encode("utf-8", "replace"))
+
     def create(self) -> None:
         """Call before any write: it makes the folder private and records the format."""
         root = self.home.path / "hmem"
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if (mode := root.stat().st_mode) & 0o077 and sys.platform != "win32":
+            with contextlib.suppress(OSError):  # not ours to change, or a file system without modes
+                root.chmod(mode & 0o700)
         if not (root / "FORMAT").exists():
             write_atomic(root / "FORMAT", f"{FORMAT}\n".encode())
 
@@ -67,27 +98,45 @@ class Store:
         return file
 
     def read(self, path: str) -> Note:
-        return Note.parse(path, read_text(self.locate(path), NOTE_LIMIT))
+        return Note.parse(path, read_text(self.locate(path), NOTE_LIMIT), loosely=True)
 
     def exists(self, path: str) -> bool:
         return self.locate(path).exists()
 
-    def walk(self) -> Iterator[tuple[str, os.stat_result]]:
-        """Every note's path and status. Symlinks and hidden files (.git, .obsidian) are passed over."""
-        folders = [("", str(self.folder))] if self.folder.is_dir() else []
+    def walk(self, passed: PassedOver | None = None, under: str = "") -> Iterator[tuple[str, os.stat_result]]:
+        """Every note's path and status. Symlinks and hidden files (.git, .obsidian) are passed over.
+
+        A folder that cannot be read is noted in `passed`. Without that it raises, lest its notes look deleted.
+        """
+        top = self.folder / under
+        folders = [(under and f"{under}/", str(top))] if top.is_dir() and not (under and top.is_symlink()) else []
         while folders:
             prefix, folder = folders.pop()
-            with os.scandir(folder) as items:
-                for item in items:
-                    if item.name.startswith("."):
-                        continue
-                    if item.is_dir(follow_symlinks=False):
-                        folders.append((f"{prefix}{item.name}/", item.path))
-                    elif item.name.lower().endswith(".md") and item.is_file(follow_symlinks=False):
-                        try:
-                            yield prefix + item.name, item.stat()
-                        except FileNotFoundError:
-                            continue
+            try:
+                yield from _notes_in(prefix, folder, folders, passed or PassedOver())
+            except OSError:
+                if passed is None:
+                    raise
+                passed.unreadable.append(prefix or folder)
+
+
+def _notes_in(
+    prefix: str, folder: str, folders: list[tuple[str, str]], passed: PassedOver
+) -> Iterator[tuple[str, os.stat_result]]:
+    """Its subfolders are added to `folders`."""
+    with os.scandir(folder) as items:
+        for item in items:
+            if item.name.startswith("."):
+                continue
+            if item.is_dir(follow_symlinks=False):
+                folders.append((f"{prefix}{item.name}/", item.path))
+            elif item.name.lower().endswith(".md") and item.is_file(follow_symlinks=False):
+                try:
+                    yield prefix + item.name, item.stat()
+                except FileNotFoundError:
+                    continue
+            else:
+                passed.add_other(prefix + item.name)
 
 
 def _check_format(marker: Path) -> None:

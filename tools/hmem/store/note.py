@@ -9,10 +9,14 @@ from typing import Any
 
 from ..base import clock, yamlio
 from ..base.decoding import BOM, MIB
+from ..base.errors import BadInput
+from . import frontmatter
 from .scope import OWNER, SCOPE, SHARED
 
 NOTE_LIMIT = 10 * MIB
 FRONTMATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+OVER_A_LIMIT = re.compile(r" the limit of \d+ (?:levels|MiB)\.\Z")
+PRIVATE_SCOPE = re.compile(rf"""\bscope\W+({SCOPE.pattern}[^"'\n]*)""")
 WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 REVIEWED_TIERS = ("system", "reference", "record")
 """These are `pending`, `approved` or `rejected`. The others (note, transcript, archive) are `unreviewed`."""
@@ -26,12 +30,24 @@ class Note:
     body: str
     meta: dict[str, Any] = field(compare=False)
     """The header, parsed; every scalar is text."""
+    flaw: str = field(default="", compare=False)
+    """Why the header is not valid YAML, if it had to be read a key at a time."""
 
     @classmethod
-    def parse(cls, path: str, text: str) -> "Note":
+    def parse(cls, path: str, text: str, *, loosely: bool = False) -> "Note":
         match = FRONTMATTER.match(text)
         header, body = (match[1], text[match.end() :]) if match else ("", text)
-        meta = yamlio.load_mapping(header, f"The frontmatter of {path}", strings=True, limit=NOTE_LIMIT)
+        try:
+            meta = yamlio.load_mapping(header, f"The frontmatter of {path}", strings=True, limit=NOTE_LIMIT)
+        except BadInput as error:
+            if not loosely or OVER_A_LIMIT.search(str(error)):
+                raise
+            meta = frontmatter.salvage(header)
+            note = cls(path, header, body, meta, str(error)) if meta else cls(path, "", text, {}, str(error))
+            # A slip of the hand must not make one user's note another's.
+            if any(scope.strip() != note.scope for scope in PRIVATE_SCOPE.findall(header)):
+                raise
+            return note
         return cls(path, header, body, meta)
 
     @classmethod
@@ -55,6 +71,13 @@ class Note:
     @property
     def title(self) -> str:
         return self.get("title", PurePosixPath(self.path).stem)
+
+    @property
+    def aliases(self) -> list[str]:
+        """Its other names in Obsidian, which older vaults write as `alias`, or on one line with commas."""
+        given = self.meta.get("aliases") or self.meta.get("alias") or []
+        names = given.split(",") if isinstance(given, str) else given
+        return [" ".join(name.split()) for name in names if isinstance(name, str) and name.strip()]
 
     @property
     def tier(self) -> str:
@@ -91,13 +114,19 @@ class Note:
                 else:
                     meta[key] = value
 
-        header = yamlio.edit(self.header, f"The frontmatter of {self.path}", apply)
-        return Note.parse(self.path, f"---\n{header}---\n{self.body}")
+        try:
+            header = None if self.flaw else yamlio.edit(self.header, f"The frontmatter of {self.path}", apply)
+        except BadInput:  # such as a key that appears twice
+            header = None
+        header = frontmatter.edit(self.header, changes) if header is None else header
+        return Note.parse(self.path, f"---\n{header}---\n{self.body}", loosely=True)
 
     def at(self, path: str) -> "Note":
         return replace(self, path=path)
 
     def render(self) -> str:
+        if self.flaw and not self.header and Note.parse(self.path, self.body, loosely=True).body == self.body:
+            return self.body
         # Without a header before it, a body could be read back as one, or as text in another encoding.
         needs_header = self.header or FRONTMATTER.match(self.body) or self.body.startswith(BOM) or "\0" in self.body
         return f"---\n{self.header}---\n{self.body}" if needs_header else self.body
