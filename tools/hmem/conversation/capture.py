@@ -23,7 +23,7 @@ class Transcript:
         self.store, self.scope, self.session = store, scope, session
         self._overheard = overheard
         self._secrets_masked = self._secrets_prepared = 0
-        self._masked: dict[str, str] | None = None
+        self._masked: dict[Turn, str] | None = None
         self._dropped: set[str] = set()
         self._depths: dict[str, int] = {}
         self.turns = [turn for note in self._notes() for turn in transcripts.turns_of(note)]
@@ -82,11 +82,12 @@ class Transcript:
 
     def prepare(self) -> None:
         """Mask what `write` will need, so that the store's lock is not held for it."""
-        texts = [turn.text for turn in self.turns[self._written :]]
+        turns = self.turns[self._written :]
         if (count := len(self._overheard)) != self._secrets_masked:
             # A value may be pasted first and called a password only later.
-            texts += (turn.text for note in self._notes() for turn in transcripts.turns_of(note))
-        self._masked, self._secrets_prepared = dict(zip(texts, self._overheard.mask_all(texts), strict=True)), count
+            turns = [*(turn for note in self._notes() for turn in transcripts.turns_of(note)), *turns]
+        texts = self._overheard.mask_all(turn.text for turn in turns)
+        self._masked, self._secrets_prepared = dict(zip(turns, texts, strict=True)), count
 
     def write(self) -> None:
         """Hold the store's lock. What fails to be written is tried again by the next call."""
@@ -97,14 +98,14 @@ class Transcript:
             self._rewrite(masked)
             self._secrets_masked, self._dropped = self._secrets_prepared, set()
         if waiting := self.turns[self._written :]:
-            clean = [replace(turn, text=masked[turn.text]) for turn in waiting]
+            clean = [replace(turn, text=masked[turn]) for turn in waiting]
             transcripts.append_masked(self.store, self.scope, self.store.settings.capture_folder, clean)
             self._written += len(waiting)
 
-    def _rewrite(self, masked: dict[str, str]) -> None:
+    def _rewrite(self, masked: dict[Turn, str]) -> None:
         for note in self._notes():
             turns = transcripts.turns_of(note)
-            kept = [replace(t, text=masked.get(t.text, t.text)) for t in turns if t.id not in self._dropped]
+            kept = [replace(t, text=masked.get(t, t.text)) for t in turns if t.id not in self._dropped]
             if kept != turns:
                 clean = note.with_body(transcripts.render(kept))
                 write_atomic(self.store.locate(note.path), clean.render().encode("utf-8", "replace"))

@@ -62,7 +62,7 @@ def write(transcript: Transcript, points: Sequence[Said]) -> None:
     # A wikilink in what was said must not become a relation of the summary.
     lines = [f"- [{said.speaker}] {said.text.replace('[[', '[ [')}" for said in points]
     if store.settings.capture_turns:
-        lines += ["", f"- summary_of [[{target}]]"]
+        lines += ["", f"- summary_of [[{target.rpartition('/')[2]}]]"]
     body = "\n".join(lines)
     with changing(store, SOURCE, f"Summarised {target}", audience=UNATTENDED) as change:
         if not store.exists(path):

@@ -7,6 +7,7 @@ from typing import Any
 from ..base.errors import Refused
 from ..base.files import locked
 from ..notebook.operations import Notebook
+from ..store.credentials import WAY_OUT
 from .remember import remember
 from .session import Conversation
 
@@ -47,7 +48,4 @@ def _check_writing(conversation: Conversation, tool: str, given: dict[str, Any])
     conversation.catch_up()
     conversation.overheard.hear(text)
     if conversation.overheard.within(text):
-        raise Refused(
-            "The text holds a secret value, so nothing was stored. Ask the user to run `hmem secret set NAME`, "
-            "and write $NAME in its place."
-        )
+        raise Refused(f"The text holds a secret value, so nothing was stored. {WAY_OUT}")

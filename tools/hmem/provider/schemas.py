@@ -72,7 +72,7 @@ _UNSAID = ("minimum", "maximum")
 def offered(home: Home) -> list[dict[str, Any]]:
     """The schemas to send. A store that cannot be read gets them all, and each call then says what is wrong."""
     try:
-        core = getattr(Store.open(home).settings, "tools", "") == "core"
+        core = Store.open(home).settings.tools == "core"
     except (HmemError, OSError):
         core = False
     tools = [copy.deepcopy(tool) for tool in TOOLS if not core or tool["name"].removeprefix(PREFIX) in CORE]
