@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from .errors import BadInput, Refused
+from .owner import adopt
 
 TEMPORARY = ".hmem-tmp"
 LOCK_PATIENCE = 60.0
@@ -24,10 +25,19 @@ def expand_user(path: str | Path) -> Path:
         raise BadInput(f"{path} starts with ~, but no such home folder was found. Write the whole path.") from None
 
 
+def make_folder(folder: Path, mode: int = 0o777) -> None:
+    """The folder and those above it, each with its parent's owner."""
+    if not folder.is_dir():
+        if folder.parent != folder:
+            make_folder(folder.parent)
+        folder.mkdir(mode, exist_ok=True)
+        adopt(folder)
+
+
 def write_atomic(path: Path, data: bytes, mode: int | None = None) -> None:
-    """Replace the file, or what its symlink points to. It keeps its mode; a new one is private."""
+    """Replace the file, or what its symlink points to. It keeps its mode and owner; a new one is private."""
     target = Path(os.path.realpath(path))
-    target.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(target.parent)
     if mode is None:
         mode = target.stat().st_mode & 0o777 if target.exists() else 0o600
     temporary = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}{TEMPORARY}")
@@ -37,6 +47,7 @@ def write_atomic(path: Path, data: bytes, mode: int | None = None) -> None:
             file.flush()
             os.fsync(file.fileno())
         temporary.chmod(mode)
+        adopt(temporary, replacing=target)
         _replace(temporary, target)
     except BaseException as error:
         with contextlib.suppress(OSError):
@@ -70,8 +81,9 @@ def locked(path: Path, patience: float = LOCK_PATIENCE) -> Iterator[None]:
     if path in held:
         yield
         return
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     with path.open("a+b") as file:
+        adopt(path)
         deadline = time.monotonic() + patience
         while not _set_lock(file, take=True):
             if time.monotonic() > deadline:

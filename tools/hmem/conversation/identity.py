@@ -1,6 +1,5 @@
 """Who is talking and where, as a `Viewer`."""
 
-import hashlib
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,15 +7,17 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ..base.errors import Refused
-from ..host import envfile
-from ..host.home import Home, find_home
-from ..store import catalog
+from ..host import cron, people
+from ..host.home import Home
+from ..store import catalog, workspaces
 from ..store.folder import Store
-from ..store.note import slug
 from ..store.scope import OWNER, Viewer
 from ..store.settings import read_settings
+from ..store.workspaces import workspace_of as workspace_of
+from ..tasks import schedule
 
-LOCAL_PLATFORMS = ("", "cli", "tui", "desktop", "acp", "local", "cron")
+CRON = "cron"
+LOCAL_PLATFORMS = ("", "cli", "tui", "desktop", "acp", "local")
 AUDIENCE_VARIABLE = "HMEM_AUDIENCE"
 """Set for a command in the agent's terminal; see `provider.gateway`."""
 NOBODY = "unknown"
@@ -27,17 +28,21 @@ class Caller:
     platform: str = "cli"
     user: str = ""
     chat: str = ""
-    """The chat's id; where a platform has neither chats nor users, the session's key."""
+    """The chat's id; where a platform has neither chats nor users, the session's key or id."""
     chat_type: str = ""
     thread: str = ""
 
     @classmethod
     def from_session(cls, variables: Mapping[str, str]) -> "Caller":
         """From the HERMES_SESSION_* variables that Hermes gives to the agent's terminal."""
-        platform, user, chat, thread, key = (
+        platform, user, chat, thread, key, session = (
             variables.get(f"HERMES_SESSION_{name}", "")
-            for name in ("PLATFORM", "USER_ID", "CHAT_ID", "THREAD_ID", "KEY")
+            for name in ("PLATFORM", "USER_ID", "CHAT_ID", "THREAD_ID", "KEY", "ID")
         )
+        # A process that has once run a job keeps HERMES_CRON_SESSION, so that alone says little.
+        unattended = variables.get("HERMES_CRON_SESSION") and not variables.get("HERMES_INTERACTIVE")
+        if session and platform in ("", CRON) and (cron.SESSION.fullmatch(session) or unattended):
+            return cls(CRON, chat=session)
         parts = key.split(":")
         if parts[:1] + parts[2:3] == ["agent", platform] and len(parts) > 3:
             return cls(platform, user, chat, parts[3], thread)
@@ -45,7 +50,9 @@ class Caller:
 
     @property
     def is_local(self) -> bool:
-        return self.platform in LOCAL_PLATFORMS and not self.user
+        """Newer releases name the user at the terminal by their account on this machine."""
+        account = f"uid:{os.getuid()}" if hasattr(os, "getuid") else self.user.startswith("sid:") and self.user
+        return self.platform in LOCAL_PLATFORMS and self.user in ("", account)
 
     @property
     def is_alone(self) -> bool:
@@ -60,23 +67,14 @@ class Caller:
         return "the command line" if self.is_local else _joined(self.platform, self.user)
 
 
-@dataclass(frozen=True)
-class _Reviewer(Viewer):
-    elsewhere: tuple[str, ...] = ()
-
-    @property
-    def scopes(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys((*super().scopes, *self.elsewhere)))
-
-
 def across_workspaces(store: Store, viewer: Viewer) -> Viewer:
     """The same audience in all its workspaces at once. For a person who reviews, never for the agent."""
-    prefix = Viewer(viewer.audience, "").local_scope
-    scopes = {card.scope for card in catalog.cards(store, None) if card.scope.startswith(prefix)}
-    return _Reviewer(viewer.audience, viewer.workspace, tuple(sorted(scopes)))
+    return workspaces.everywhere(viewer, [card.scope for card in catalog.cards(store, None)])
 
 
 def audience_of(home: Home, caller: Caller) -> str:
+    if caller.platform == CRON:
+        caller = _maker(home, caller.chat)
     if caller.is_local:
         return OWNER
     if caller.is_alone:
@@ -92,13 +90,15 @@ def is_owner(home: Home, caller: Caller) -> bool:
     """Whether this person is the owner, even in a group, where the owner's notes stay out of sight."""
     if caller.is_local:
         return True
+    if caller.platform in LOCAL_PLATFORMS and caller.user == f"uid:{home.path.stat().st_uid}":
+        return True
     if owners := read_settings(home.path / "hmem" / "config.yaml").owners:
         return f"{caller.platform}:{caller.user}".removesuffix(":") in map(str, owners)
-    return bool(caller.user) and _allowed_users(home, caller.platform) == {caller.user}
+    return bool(caller.user) and people.allowed(home, caller.platform) == {caller.user}
 
 
 def viewer_of(home: Home, caller: Caller, folder: Path | None) -> Viewer:
-    return Viewer(audience_of(home, caller), workspace_of(folder) if folder else None)
+    return workspaces.viewer(home, audience_of(home, caller), folder)
 
 
 def terminal_viewer(home: Home) -> Viewer:
@@ -107,7 +107,7 @@ def terminal_viewer(home: Home) -> Viewer:
     if audience == NOBODY:
         raise Refused("hmem cannot tell whom the agent is working for. Run `hmem status` in your own terminal.")
     try:
-        return Viewer(audience, workspace_of(Path.cwd()))
+        return workspaces.viewer(home, audience, Path.cwd())
     except FileNotFoundError:
         return Viewer(audience)
 
@@ -116,33 +116,37 @@ def is_agent_terminal() -> bool:
     return any(os.environ.get(name) for name in (AUDIENCE_VARIABLE, "HERMES_SESSION_ID", "HERMES_SESSION_KEY"))
 
 
-def workspace_of(folder: Path) -> str | None:
-    """The repository around the folder, named after its main checkout so that worktrees share it."""
-    folder = folder.resolve()
-    # A repository of dotfiles in the home folder is not a project.
-    home = Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111 (Path.home raises where there is none)
-    for root in (folder, *folder.parents):
-        if root != home and os.path.exists(root / ".git"):  # noqa: PTH110 (Path.exists raises on a private folder)
-            common = _common_directory(root / ".git")
-            name = common.parent.name if common.name == ".git" else common.stem
-            return f"{slug(name)[:30]}-{hashlib.sha256(os.fsencode(os.path.normcase(common))).hexdigest()[:8]}"
-    return None
+def _maker(home: Home, session: str) -> Caller:
+    """Whoever made the job that this session runs. Where that is unknown, nobody whose notes are private."""
+    named = (found[1] for one in people.ancestors(home, session) if (found := cron.SESSION.fullmatch(one)))
+    job_id = next(named, "")
+    job = next((job for job in cron.jobs(home) if job.get("id") == job_id), {})
+    origin = job["origin"] if isinstance(job.get("origin"), dict) else {}
+    platform, user, chat, kind, thread = (
+        str(origin.get(key) or "") for key in ("platform", "user_id", "chat_id", "chat_type", "thread_id")
+    )
+    if platform in LOCAL_PLATFORMS and platform:
+        return Caller(platform, user, chat)
+    if platform and platform != CRON and chat:
+        # A job made in a group reports there, so a chat counts as direct only on evidence.
+        user = user or (chat if chat in people.allowed(home, platform) else "")
+        kind = kind or people.chat_type(home, platform, chat) or ("dm" if chat == user else "group" if user else "")
+        return Caller(platform, user, chat, kind, thread)
+    if any(job.get("script") == spec.script for spec in schedule.SPECS) or not _has_guests(home):
+        return Caller()
+    return Caller(CRON, chat=job_id or session or NOBODY, chat_type="group")
 
 
-def _common_directory(git: Path) -> Path:
-    if git.is_file():
-        git = git.parent / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
-    if (git / "commondir").is_file():
-        git /= os.fsdecode((git / "commondir").read_bytes()).strip()
-    return git.resolve()
+def _has_guests(home: Home) -> bool:
+    owners = {str(owner).partition(":")[2] for owner in read_settings(home.path / "hmem" / "config.yaml").owners}
 
+    def is_guest(platform: str, user: str) -> bool:
+        if platform == "gateway" and user in owners:
+            return False
+        return (bool(user) or platform in ("api_server", "webhook")) and not is_owner(home, Caller(platform, user))
 
-def _allowed_users(home: Home, platform: str) -> set[str]:
-    # A gateway that serves several profiles has only its own profile's variables in the environment.
-    inherited = dict(os.environ) if find_home().path == home.path else {}
-    variables = inherited | envfile.read(home)
-    names = (f"{'QQ' if platform == 'qqbot' else platform.upper()}_ALLOWED_USERS", "GATEWAY_ALLOWED_USERS")
-    return {user.strip() for name in names for user in variables.get(name, "").split(",")} - {""}
+    guest_notes = (Store.open(home).folder / "people").is_dir()
+    return guest_notes or people.is_open_to_all(home) or any(is_guest(*person) for person in people.known(home))
 
 
 def _joined(*parts: str) -> str:

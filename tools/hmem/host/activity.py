@@ -11,31 +11,15 @@ from typing import Any
 
 from ..base.decoding import read_text
 from ..base.errors import BadInput
-from . import program
+from . import inside, program
 from .home import Home
 
 Process = Sequence[int | None]
 """An id and Hermes's own mark of the start time, which tells a reused id apart."""
 
 # Hermes ships psutil and we do not, so questions about processes go to its interpreter.
-ALIVE = """
-import psutil
-from gateway.status import get_process_start_time
-def alive(pid, started):
-    try:
-        return psutil.Process(pid).status() != "zombie" and started in (None, get_process_start_time(pid))
-    except psutil.Error:
-        return False
-answer = any(alive(*process) for process in question)
-"""
-AGENT = """
-import itertools, psutil
-from gateway.status import get_process_start_time
-parents = psutil.Process(question).parents()
-above = itertools.dropwhile(lambda p: not p.name().removesuffix(".exe").endswith("sh"), parents)
-agent = next(p for p in above if p.name().lower().startswith(("python", "hermes")))
-answer = [agent.pid, get_process_start_time(agent.pid)]
-"""
+ALIVE = program.calling(inside.any_alive)
+AGENT = program.calling(inside.agent_process)
 FAMILY = """
 WITH RECURSIVE family(id) AS (
     SELECT id FROM sessions WHERE id = :session OR (id NOT LIKE 'cron!_%' ESCAPE '!' AND id IN (

@@ -13,6 +13,8 @@ from ..base.files import write_atomic
 
 DEFAULT_LIMITS = {"memory": 2200, "user": 1375}
 PROVIDER = "hmem"
+NO_PROVIDER = ("default", "builtin", "built-in", "none")
+"""What newer releases take for an empty `memory.provider`."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,14 @@ class HostConfig:
 
     @property
     def provider(self) -> str:
-        return str(self.get("memory.provider", "")).strip()
+        name = str(self.get("memory.provider", "")).strip()
+        return "" if name.lower() in NO_PROVIDER else name
+
+    @property
+    def plugin_enabled(self) -> bool:
+        """Whether Hermes is told to load our hooks: the guard, /hmem and the terminal's scope."""
+        enabled, disabled = (self.get(f"plugins.{key}") for key in ("enabled", "disabled"))
+        return isinstance(enabled, list) and PROVIDER in enabled and PROVIDER not in (disabled or ())
 
     @property
     def sandboxed(self) -> bool:

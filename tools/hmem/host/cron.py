@@ -1,6 +1,7 @@
 """Hermes's scheduler. Its files are read directly; only Hermes's own code changes them, under its own lock."""
 
 import json
+import re
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,38 +9,16 @@ from typing import Any
 
 from ..base.decoding import read_text
 from ..base.errors import BadInput, Refused
-from . import program
+from . import inside, program
 from .home import Home
 
 Job = dict[str, Any]
 TICK_PATIENCE = 600
-EDIT = """
-import os
-os.environ["HERMES_DISABLE_LAZY_INSTALLS"] = "1"
-try:
-    from cron import jobs
-    if any(action == "create_job" for action, _ in question):
-        from hermes_cli.env_loader import load_hermes_dotenv
-        load_hermes_dotenv()
-    for action, arguments in question:
-        getattr(jobs, action)(**arguments)
-    answer = ""
-except Exception as error:
-    answer = f"{type(error).__name__}: {error}"
-"""
-TARGETS = """
-from hermes_cli.env_loader import load_hermes_dotenv
-load_hermes_dotenv()
-from cron.scheduler import _resolve_delivery_targets
-answer = [target["platform"] for target in _resolve_delivery_targets(question)]
-"""
-SCAN = """
-from tools import cronjob_tools
-scan = getattr(cronjob_tools, "_scan_cron_skill_assembled", cronjob_tools._scan_cron_prompt)
-# Newer releases return the cleaned text before the complaint.
-complaints = (found if isinstance(found, str) else found[1] for found in map(scan, question))
-answer = [number for number, complaint in enumerate(complaints) if complaint]
-"""
+EDIT = program.calling(inside.edit_jobs)
+TARGETS = program.calling(inside.delivery_platforms)
+SCAN = program.calling(inside.rejected_lines)
+SESSION = re.compile(r"cron_(.+?)(?:_\d{8}_\d{6}.*)?")
+"""The id of a job's conversation, which holds the job's."""
 
 
 def scripts_folder(home: Home) -> Path:

@@ -1,5 +1,7 @@
 """The installed Hermes, which usually lives in another environment than ours."""
 
+import contextlib
+import functools
 import importlib.util
 import json
 import os
@@ -7,33 +9,51 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from . import inside
 from .home import Home
 
-LAUNCHED = re.compile(r"""(?:^#!\s*|exec'*\s+)(?:"([^"\n]+)"|'([^'\n]+)'|(/\S+))""", re.MULTILINE)
+LAUNCHED = re.compile(r"""(?:^#!\s*|exec'*\s+|^(?="))(?:"([^"\n]+)"|'([^'\n]+)'|(/\S+))""", re.MULTILINE)
 EMBEDDED = re.compile(rb'(?:[A-Za-z]:|\\\\)[^\0\r\n"<>|:*?]{0,260}\\python\.exe')
 """The interpreter's path inside a Windows launcher, which pipx and uv copy away from its environment."""
-FILTER = """
-try:
-    from tools.threat_patterns import scan_for_threats
-    answer = [", ".join(scan_for_threats(entry, scope="strict")) or None for entry in question]
-except ImportError:
-    from tools.memory_tool import _scan_memory_content
-    answer = [_scan_memory_content(entry) for entry in question]
-"""
+BARE = 97
+"""The exit code of a Python that does not find Hermes."""
+_IS_PLUGIN = not __name__.startswith("hmem.")
+_FAILURES = (OSError, subprocess.SubprocessError, ValueError, IndexError, TypeError)
+
+
+def calling(function: Callable[[Any], object]) -> str:
+    """The code with which `ask` calls a function of `inside`."""
+    return f"import runpy\nanswer = runpy.run_path({inside.__file__!a})[{function.__name__!r}](question)"
+
+
+FILTER = calling(inside.filter_memory)
 
 
 def interpreter(home: Home) -> Path | None:
     """The Python that runs the `hermes` command."""
-    if (command := shutil.which("hermes")) and (found := _behind(Path(command))):
+    if (launcher := _launcher(home)) and (found := _behind(launcher)):
         return found
     for python in ("bin/python", "Scripts/python.exe"):
         if (installed := home.root / "hermes-agent" / "venv" / python).is_file():
             return installed
     return Path(sys.executable) if importlib.util.find_spec("hermes_constants") else None
+
+
+def environment(home: Home) -> Path | None:
+    """That Python, if Hermes's packages are installed in it. Newer releases keep them apart, and manage them."""
+    python = interpreter(home)
+    with contextlib.suppress(*_FAILURES):
+        return None if python and _run(home, [str(python), "-P", "-c", ""], "answer = 0").returncode == BARE else python
+    return python
+
+
+def _launcher(home: Home) -> Path | None:
+    found = shutil.which("hermes") or shutil.which("hermes", path=home.root / "hermes-agent" / ".hermes" / "bin")
+    return Path(found) if found else None
 
 
 def _behind(launcher: Path, hops: int = 3) -> Path | None:
@@ -58,24 +78,64 @@ def _behind(launcher: Path, hops: int = 3) -> Path | None:
 
 def ask(home: Home, code: str, question: object = None, timeout: float = 60) -> Any:
     """Run `code` in Hermes's Python, where it turns `question` into `answer`. None if Hermes cannot say."""
-    if (python := interpreter(home)) is None:
-        return None
-    script = f"import json, sys\nquestion = json.load(sys.stdin)\n{code}\nprint()\nprint(json.dumps(answer))"
-    try:
-        done = subprocess.run(
-            [python, "-P", "-c", script],
-            input=json.dumps(question).encode(),
-            env=os.environ | {"HERMES_HOME": str(home.path)},
-            capture_output=True,
-            timeout=timeout,
-            check=True,
-        )
-        return json.loads(done.stdout.splitlines()[-1])
-    except (OSError, subprocess.SubprocessError, ValueError, IndexError):
-        return None
+    with contextlib.suppress(*_FAILURES):
+        for command in _commands(home):
+            if (done := _run(home, command, code, question, timeout)).returncode != BARE:
+                return None if done.returncode else json.loads(done.stdout.splitlines()[-1])
+    return None
 
 
-def blocked(home: Home, entries: Sequence[str]) -> list[str | None] | None:
-    """For each entry, why Hermes's own filter keeps it from the prompt, or None. None if there is no Hermes."""
-    verdicts: list[str | None] | None = ask(home, FILTER, list(entries)) if entries else []
+def _commands(home: Home) -> Iterator[list[str]]:
+    """The ways to start Hermes's Python. Each ends in code that runs before ours."""
+    if python := interpreter(home):
+        yield [str(python), "-P", "-c", ""]
+    if (launcher := _launcher(home)) and (python or not _behind(launcher)):
+        yield _runtime_command(launcher)
+
+
+@functools.cache
+def _runtime_command(launcher: Path) -> list[str]:
+    """A newer launcher names a bare Python, and prints the code that finds Hermes's packages and runs a module."""
+    asked = [str(launcher), "--print-runtime-command", "--module", "__future__"]
+    done = subprocess.run(asked, stdin=subprocess.DEVNULL, capture_output=True, timeout=60, check=True)
+    words: list[str] = json.loads(done.stdout.splitlines()[-1])
+    code = words.index("-c") + 1
+    return [*words[:code], words[code].partition("runpy.run_module(")[0]]
+
+
+def _run(
+    home: Home, command: list[str], code: str, question: object = None, timeout: float = 60
+) -> subprocess.CompletedProcess[bytes]:
+    script = (
+        f"{command[-1]}\nimport importlib.util, json, sys\n"
+        f"importlib.util.find_spec('hermes_constants') or sys.exit({BARE})\n"
+        f"question = json.load(sys.stdin)\n{code}\nprint()\nprint(json.dumps(answer))"
+    )
+    return subprocess.run(
+        [*command[:-1], script],
+        input=json.dumps(question).encode(),
+        env=os.environ | {"HERMES_HOME": str(home.path)},
+        capture_output=True,
+        timeout=timeout,
+        check=False,
+    )
+
+
+def blocked(home: Home, entries: Sequence[str], context: Sequence[str] = ()) -> list[str | None] | None:
+    """For each entry, then each context file's text, why Hermes's filter keeps it from the prompt, or None.
+
+    None if there is no Hermes.
+    """
+    question = [list(entries), list(context)]
+    if not any(question):
+        return []
+    if _IS_PLUGIN:
+        return inside.filter_both(question)
+    verdicts: list[str | None] | None = ask(home, calling(inside.filter_both), question)
     return verdicts
+
+
+def has_middleware(home: Home) -> bool | None:
+    """Whether a plugin can stand around a tool call, and not only before it. None if there is no Hermes."""
+    answer: bool | None = ask(home, calling(inside.has_middleware))
+    return answer

@@ -31,14 +31,16 @@ def writes(home: Home) -> list[StagedWrite]:
     return [_read(path) for path in sorted(home.path.glob("pending/memory/*.json"))]
 
 
+def _operation(item: dict[str, object]) -> Operation:
+    content = item.get("content") or item.get("new_text")  # Newer releases take either.
+    return Operation(*(str(value or "") for value in (item.get("action"), content, item.get("old_text"))))
+
+
 def _read(path: Path) -> StagedWrite:
     try:
         record = json.loads(read_text(path, MIB))
         payload = record["payload"]
-        operations = tuple(
-            Operation(*(str(item.get(key) or "") for key in ("action", "content", "old_text")))
-            for item in payload.get("operations") or [payload]
-        )
+        operations = tuple(map(_operation, payload.get("operations") or [payload]))
         target = payload.get("target") if payload.get("target") in FILE_NAMES else "memory"
         return StagedWrite(path.stem, target, str(record.get("origin", "")), operations)
     except (BadInput, OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):

@@ -1,7 +1,8 @@
 """The /hmem command and the agent's terminal, neither of which Hermes tells reliably who is calling.
 
 The gateway handles each message in a task of its own and shows it to our dispatch hook first, so a context variable
-carries the sender to whatever that task goes on to do.
+carries the sender to whatever that task goes on to do. Newer releases name the sender themselves, and run the
+terminal's own turns in the gateway too, without that hook.
 """
 
 import asyncio
@@ -14,7 +15,8 @@ from typing import Any
 from ..base.errors import HmemError
 from ..base.shell import shell_word
 from ..conversation import health
-from ..conversation.identity import AUDIENCE_VARIABLE, NOBODY, Caller, audience_of, viewer_of
+from ..conversation.identity import AUDIENCE_VARIABLE, CRON, NOBODY, Caller, audience_of, viewer_of
+from ..host import sighting
 from ..host.home import Home
 from . import hermes
 
@@ -51,33 +53,49 @@ class Door:
         source = getattr(event, "source", None)
         self._dispatch.set(Dispatch(source, gateway) if source else None)
 
-    def command(self, line: str) -> str | Coroutine[Any, Any, str]:
-        dispatch = self._dispatch.get()
-        if not self._in_gateway:
-            return _answer(hermes.current_home(), Caller.from_session(hermes.session_variables()), line)
-        if dispatch is None or dispatch.answered or not dispatch.caller.user:
+    def command(self, line: str, source: Any = None, platform: Any = None) -> str | Coroutine[Any, Any, str]:
+        """Only newer releases pass `source` and `platform`. They also set the session's variables for a command."""
+        dispatch = Dispatch(source, None) if hasattr(source, "user_id") else self._dispatch.get()
+        if dispatch is None or not (self._in_gateway or source):
+            caller = hermes.caller()
+            if not self._in_gateway:
+                return _answer(hermes.current_home(), caller, line)
+            if not caller.user and isinstance(platform, str) and platform:
+                caller = Caller(platform)
+            if not ((caller.is_local and caller.platform) or (caller.user and platform)):
+                return UNKNOWN
+            request = (hermes.current_home(), caller, line)
+        elif dispatch.answered or not (dispatch.caller.user or dispatch.caller.is_local):
             return UNKNOWN
-        dispatch.answered = True
-        request = (hermes.home_for(dispatch.source, dispatch.gateway), dispatch.caller, line)
+        else:
+            dispatch.answered = True
+            request = (hermes.home_for(dispatch.source, dispatch.gateway), dispatch.caller, line)
         try:
             asyncio.get_running_loop()
         except RuntimeError:
             return _answer(*request)
         return asyncio.to_thread(_answer, *request)  # or every other chat would wait
 
-    def run_tool(self, tool_name: str, args: dict[str, Any], next_call: Callable[[Any], Any], **_: Any) -> Any:
+    def caller(self, session_id: str = "") -> Caller:
+        """Whom a tool call is for. In a gateway, a turn that names nobody is not taken for the owner's."""
+        caller = hermes.caller(session_id)
+        if caller.platform or not self._in_gateway:
+            return caller
+        return dispatch.caller if (dispatch := self._dispatch.get()) else Caller(CRON, chat=session_id)
+
+    def run_tool(
+        self, tool_name: str, args: dict[str, Any], next_call: Callable[[Any], Any], session_id: str = "", **_: Any
+    ) -> Any:
         """Tell `hmem` in the terminal whom it serves.
 
         Hermes has one shell state for all chats, and it restores the HERMES_SESSION_* and HERMES_HOME of whoever
         used the terminal first.
         """
-        command, caller = args.get("command"), Caller.from_session(hermes.session_variables())
+        command = args.get("command")
         if tool_name != "terminal" or not isinstance(command, str) or "hmem" not in command:
             return next_call(args)
-        if caller.is_local and not self._in_gateway:
+        if (caller := self.caller(session_id)).is_local and not self._in_gateway:
             return next_call(args)
-        if caller.is_local and (dispatch := self._dispatch.get()):
-            caller = dispatch.caller
         home = hermes.current_home()
         try:
             exports = f"export {AUDIENCE_VARIABLE}={shell_word(audience_of(home, caller))}"
@@ -87,13 +105,14 @@ class Door:
             exports = f"export {AUDIENCE_VARIABLE}={NOBODY}"
         return next_call(args | {"command": f"{exports}; {command}"})
 
-    def before_tool(self, tool_name: str, args: dict[str, Any], **_: Any) -> None:
+    def before_tool(self, tool_name: str, args: dict[str, Any], session_id: str = "", **_: Any) -> None:
         """The same for releases without middleware, which go on to use the very arguments that a hook is shown."""
-        self.run_tool(tool_name, args, args.update)
+        self.run_tool(tool_name, args, args.update, session_id)
 
 
 def register(context: Any) -> None:
     door = Door()
+    sighting.record(hermes.current_home())
     context.register_hook("pre_gateway_dispatch", door.on_dispatch)
     context.register_command("hmem", door.command, "Search, keep and approve memories", "<verb> [text]")
     if hasattr(context, "register_middleware"):

@@ -1,4 +1,4 @@
-"""All that we import from Hermes. What a release may lack has a fallback."""
+"""All that the plugin imports from Hermes. What a release may lack has a fallback."""
 
 import os
 from collections.abc import Mapping
@@ -7,10 +7,15 @@ from typing import Any
 
 from agent.memory_provider import MemoryProvider
 
+from ..conversation.identity import Caller
 from ..host.home import Home, find_home
 
-__all__ = ["MemoryProvider", "current_home", "home_for", "session_variables", "typed_text", "working_folder"]
-SESSION_VARIABLES = [f"HERMES_SESSION_{name}" for name in ("PLATFORM", "USER_ID", "CHAT_ID", "THREAD_ID", "KEY")]
+__all__ = ["MemoryProvider", "caller", "current_home", "home_for", "session_variables", "typed_text", "working_folder"]
+SESSION_VARIABLES = [
+    *(f"HERMES_SESSION_{name}" for name in ("PLATFORM", "USER_ID", "CHAT_ID", "THREAD_ID", "KEY", "ID")),
+    "HERMES_CRON_SESSION",
+    "HERMES_INTERACTIVE",
+]
 
 
 def current_home() -> Home:
@@ -24,8 +29,12 @@ def current_home() -> Home:
 
 def home_for(source: Any, gateway: Any) -> Home:
     """The profile that a message is for; the gateway switches to it only after slash commands have run."""
-    if getattr(getattr(gateway, "config", None), "multiplex_profiles", False) is True:
-        return Home(Path(gateway._resolve_profile_home_for_source(source)), "Hermes")
+    several = gateway is None or getattr(getattr(gateway, "config", None), "multiplex_profiles", False) is True
+    if several and (name := getattr(source, "profile", None)):
+        from hermes_cli.profiles import get_profile_dir, profile_exists
+
+        if profile_exists(name):
+            return Home(Path(get_profile_dir(name)), "Hermes")
     return current_home()
 
 
@@ -46,6 +55,11 @@ def session_variables() -> Mapping[str, str]:
     except ImportError:
         return os.environ
     return {name: get_session_env(name) for name in SESSION_VARIABLES}
+
+
+def caller(session_id: str = "") -> Caller:
+    """Whom the running turn is for. Pass the id that a hook was given: the variable may be another turn's."""
+    return Caller.from_session({**session_variables(), **({"HERMES_SESSION_ID": session_id} if session_id else {})})
 
 
 def typed_text(message: str) -> str:

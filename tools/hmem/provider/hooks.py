@@ -1,17 +1,19 @@
 """Hermes's memory provider interface. Hermes makes one instance for each agent, so none holds shared state."""
 
-import copy
 import json
+import time
 from pathlib import Path
 from typing import Any
 
+from ..base import owner
 from ..base.errors import HmemError
 from ..conversation import health, settings, tools
-from ..conversation.identity import Caller
+from ..conversation.identity import CRON, Caller
 from ..conversation.messages import Messages
 from ..conversation.session import Conversation
 from ..host.config import PROVIDER
 from ..host.home import Home
+from ..moving import backup
 from ..store.folder import Store
 from . import hermes, schemas
 
@@ -32,11 +34,15 @@ class HmemProvider(hermes.MemoryProvider):  # type: ignore[misc]
         def fact(key: str) -> str:
             return str(given.get(key) or "")
 
+        self._started = time.time()
         home = Home(Path(fact("hermes_home")), "Hermes") if fact("hermes_home") else hermes.current_home()
         chat = fact("chat_id") or fact("gateway_session_key") or session_id
         caller = Caller(fact("platform") or "cli", fact("user_id"), chat, fact("chat_type"), fact("thread_id"))
-        learns = fact("agent_context") in ("", "primary") and caller.platform != "cron"
-        self._conversation = Conversation(home, caller, hermes.working_folder(), session_id, learns=learns)
+        if caller.platform == CRON:
+            caller = Caller(CRON, chat=session_id)
+        learns = fact("agent_context") in ("", "primary") and caller.platform != CRON
+        folder = Path(fact("cwd")) if fact("cwd") else hermes.working_folder()
+        self._conversation = Conversation(home, caller, folder, session_id, learns=learns)
 
     def system_prompt_block(self) -> str:
         self._follow_resume()
@@ -61,7 +67,10 @@ class HmemProvider(hermes.MemoryProvider):  # type: ignore[misc]
     def on_session_end(self, messages: Messages) -> None:
         self._conversation.end(_as_typed(messages))
 
-    def on_session_switch(self, new_session_id: str, *, reason: str = "", **_: Any) -> None:
+    def on_session_switch(self, new_session_id: str, *, reason: str = "", rewound: bool = False, **_: Any) -> None:
+        if rewound:
+            self._conversation.rewind()
+            return
         self._conversation.switch(new_session_id, compressed=reason == "compression")
         self._resumed = reason == "resume"
 
@@ -72,9 +81,10 @@ class HmemProvider(hermes.MemoryProvider):  # type: ignore[misc]
     def shutdown(self) -> None:
         if hasattr(self, "_conversation"):
             self._conversation.flush()
+            owner.hand_back(self._conversation.home.path, self._started)
 
     def get_tool_schemas(self) -> list[dict[str, Any]]:
-        return copy.deepcopy(schemas.TOOLS)
+        return schemas.offered(hermes.current_home())
 
     def handle_tool_call(self, tool_name: str, args: dict[str, Any], **_: Any) -> str:
         conversation, step = self._conversation, f"running {tool_name}"
@@ -95,9 +105,7 @@ class HmemProvider(hermes.MemoryProvider):  # type: ignore[misc]
         settings.save(Home(Path(hermes_home)), values)
 
     def backup_paths(self) -> list[str]:
-        """`hermes backup` covers the home by itself."""
-        store = Store.open(hermes.current_home())
-        return [] if store.folder.is_relative_to(store.home.path) else [str(store.folder)]
+        return [str(path) for path in backup.extra_paths(Store.open(hermes.current_home()))]
 
     def _follow_resume(self) -> None:
         if self._resumed:

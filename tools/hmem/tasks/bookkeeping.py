@@ -101,7 +101,7 @@ def _check(vault: Vault, texts: Iterable[str]) -> None:
     for text in texts:
         if len(text) > TEXT_LIMIT:
             raise Refused(f"A text has {len(text):,} characters; the limit is {TEXT_LIMIT:,}. Put detail in DOCS.md.")
-        if vault.credentials.find(text):
+        if vault.credentials.sure(text):
             raise Refused("Task notes hold no secret value. Store it with `hmem secret set NAME` and write the name.")
 
 

@@ -3,23 +3,14 @@
 import os
 
 from ..base.errors import HmemError, explain
-from ..host import cron, program
+from ..host import cron, inside, program
 from ..store.folder import Store
 from ..store.scope import Viewer
 from . import ledger, schedule, switch
 from .vault import Vault
 
 REINSTALL = "Run `hmem loop install`."
-PROVIDER = """
-from hermes_cli.env_loader import load_hermes_dotenv
-load_hermes_dotenv()
-from plugins.memory import load_memory_provider
-provider = load_memory_provider(question)
-if provider is None:
-    answer = "is not installed, or fails to load"
-else:
-    answer = "" if provider.is_available() else "is not available"
-"""
+PROVIDER = program.calling(inside.provider_fault)
 
 
 def problems(store: Store) -> list[str]:

@@ -122,7 +122,7 @@ def _validate(vault: Vault, book: ledger.Ledger) -> None:
         f"{task.folder / note} holds what looks like a secret. Store it with `hmem secret set NAME`; write the name."
         for task in tasks
         for note, text in task.notes.items()
-        if vault.credentials.find(text)
+        if vault.credentials.sure(text)
     ]
     book.warn_once("notes", {text: text for text in (*vault.problems, *exposed)})
 

@@ -1,0 +1,35 @@
+"""The path under which Hermes sees a home. From outside its container, that is another than ours."""
+
+import contextlib
+import json
+import os
+from pathlib import Path
+
+from ..base.files import write_atomic
+from .home import Home
+
+
+def record(home: Home) -> None:
+    """Call this inside Hermes. It creates no store."""
+    with contextlib.suppress(OSError):
+        if _file(home).parent.is_dir() and _named(_file(home)) != str(home.path):
+            write_atomic(_file(home), json.dumps({"hermes_home": str(home.path)}).encode())
+
+
+def elsewhere(home: Home) -> str | None:
+    """The path under which Hermes last started on this home, if that is none of the home's paths from here."""
+    # Newer gateways note it themselves.
+    files = [file for file in (_file(home), home.path / "gateway_state.json") if _named(file)]
+    seen = _named(max(files, key=os.path.getmtime)) if files else None
+    return seen if seen and os.path.realpath(seen) != os.path.realpath(home.path) else None
+
+
+def _file(home: Home) -> Path:
+    return home.path / "hmem" / "last-start.json"
+
+
+def _named(file: Path) -> str | None:
+    try:
+        return str(json.loads(file.read_bytes())["hermes_home"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return None

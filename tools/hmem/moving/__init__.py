@@ -1,0 +1,1 @@
+"""A home that is backed up, restored, exported, cloned or moved."""

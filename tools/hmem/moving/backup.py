@@ -1,0 +1,52 @@
+"""What `hermes backup` would leave out."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..store import projects
+from ..store.folder import Store
+
+SKIPPED = ("backups", "checkpoints", "venv")
+"""It passes over every folder of such a name, and over others that no note is filed under, such as node_modules."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """A folder that the settings name."""
+
+    what: str
+    path: Path
+    setting: tuple[str, ...]
+    """The keys that lead to it in hmem/config.yaml."""
+
+
+def places(store: Store) -> list[Place]:
+    found = [Place("the notes", store.folder, ("store_folder",))]
+    found += [
+        Place(f"the project {project.name}", project.path, ("projects", project.name, "path"))
+        for project in projects.listed(store)
+    ]
+    if vault := store.settings.task_vault:
+        found.append(Place("the task notes", Path(os.path.expanduser(vault)), ("task_vault",)))  # noqa: PTH111
+    return found
+
+
+def extra_paths(store: Store) -> list[Path]:
+    """Named to Hermes, these are saved too, if they are under the user's home folder."""
+    outside = [folder for folder in _note_folders(store) if not folder.is_relative_to(store.home.path)]
+    return outside + skipped_folders(store)
+
+
+def skipped_folders(store: Store) -> list[Path]:
+    found = []
+    for top in dict.fromkeys([store.home.path / "hmem" / "projects", *_note_folders(store)]):
+        for folder, names, _ in os.walk(top):
+            found += [Path(folder, name) for name in names if name in SKIPPED]
+            names[:] = [name for name in names if not name.startswith(".") and name != "node_modules"]
+    return sorted(folder for folder in set(found) if not (folder / "pyvenv.cfg").exists())
+
+
+def _note_folders(store: Store) -> list[Path]:
+    """Of a vault, only the part that we write."""
+    return [place.path / "Tasks" if place.setting == ("task_vault",) else place.path for place in places(store)]
