@@ -8,8 +8,8 @@ import click
 
 from ..base.errors import BadInput
 from ..store import history as records
+from ..store import steps, watch
 from ..store import undo as undoing
-from ..store import watch
 from .common import Call, project_option, say, standard
 
 
@@ -26,7 +26,7 @@ def undo(call: Call, change_id: str | None, project: str | None) -> None:
     Example:
       hmem undo
     """
-    result = undoing.undo(call.project(project), change_id, call.viewer.audience)
+    result = undoing.undo(call.project(project), change_id, viewer=call.viewer)
     data = result.change.as_json() | {"undo_id": result.record and result.record.id, "warnings": result.warnings}
     call.show(data, f"Undid change {result.change.id} ({result.change.kind}): {result.change.summary}")
     for warning in result.warnings:
@@ -38,7 +38,7 @@ def undo(call: Call, change_id: str | None, project: str | None) -> None:
 @project_option
 @standard
 def history(call: Call, limit: int, project: str | None) -> None:
-    """List changes, newest first: ours, and what Hermes added or dropped.
+    """List this workspace's changes, newest first: ours, and what Hermes added or dropped.
 
     \b
     Example:
@@ -48,7 +48,8 @@ def history(call: Call, limit: int, project: str | None) -> None:
     # History can be read even where the store cannot be written.
     with contextlib.suppress(OSError, BadInput):
         watch.catch_up(store, shown=True)
-    own = (pair for pair in records.standing(store) if pair[0].audience == call.viewer.audience)
+    seen = ((steps.seen_by(record, call.viewer), undone) for record, undone in records.standing(store))
+    own = ((record, undone) for record, undone in seen if record)
     changes = [record.as_json() | {"undone": undone} for record, undone in itertools.islice(own, limit)]
     call.show({"changes": changes}, lambda: _print(changes))
 

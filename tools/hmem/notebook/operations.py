@@ -11,7 +11,7 @@ from typing import Any
 from ..base import clock
 from ..base.errors import BadInput, Refused
 from ..recall.search import search
-from ..store import catalog, projects, review
+from ..store import catalog, projects, review, workspaces
 from ..store.change import Change, changing
 from ..store.credentials import Credentials
 from ..store.folder import Store
@@ -74,7 +74,7 @@ class Notebook:
         scope = self.viewer.local_scope if local else self.viewer.audience
         folder = self._own(folder)
         with self._changing("write", f"Wrote {title}") as change:
-            if change.credentials.find("\n".join([folder, *tags])):
+            if change.credentials.sure("\n".join([folder, *tags])):
                 raise Refused("A tag or the folder's name holds a secret value. Leave it out.")
             if twin := self._twin(title, folder, scope):
                 if twin.text != content.strip().replace("\r\n", "\n"):
@@ -84,6 +84,7 @@ class Notebook:
             keys = {"type": "note", "permalink": self._permalink(path), "tags": list(tags) or None, **meta}
             note = Note.new(path, title, content, source=str(keys.pop("source", "write")), scope=scope, **keys)
             change.write(note)
+        workspaces.record(self.store.home, self.viewer)
         return self._done(note, change)
 
     def edit(

@@ -32,7 +32,7 @@ def advise(home: Home, text: str, frequency: str | None, sensitive: bool, store:
     store = store or (home.config.provider if home.config.provider in STORES else "builtin")
     credentials = Credentials(home)
     route = routing.route(text, frequency, sensitive)
-    if route.kind != "secret" and credentials.find(text):
+    if route.kind != "secret" and credentials.sure(text):
         route = routing.Route("secret", "It holds a value from the env file.", True)
     if route.kind == "secret":
         place = _secret(home, credentials, text, sensitive)
@@ -60,7 +60,7 @@ def _tool(destination: str, name: str, arguments: dict[str, str]) -> Destination
 
 def _secret(home: Home, credentials: Credentials, text: str, sensitive: bool) -> Destination:
     # Text marked as sensitive may be the bare value, so none of it is repeated, not even in a name.
-    found = [Secret(0, len(text), text, "")] if sensitive else credentials.find(text)
+    found = [Secret(0, len(text), text, "")] if sensitive else credentials.sure(text)
     names = dict.fromkeys(credentials.name(secret) for secret in found)
     commands = " && ".join(_hmem(home, f"secret set {name}") for name in names)
     rest = f"the fact with ${next(iter(names))} for the value." if sensitive else f"this: {credentials.replace(text)}"

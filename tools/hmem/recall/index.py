@@ -6,7 +6,7 @@ import sqlite3
 
 from ..base.errors import HmemError
 from ..store import catalog, database, scan
-from ..store.credentials import Credentials
+from ..store.credentials import ALLOWED, Credentials
 from ..store.folder import Store
 from ..store.scan import COMMIT_SECONDS
 from . import tables
@@ -49,10 +49,11 @@ def set_state(db: sqlite3.Connection, **values: str) -> None:
 
 
 def _prepare(store: Store, db: sqlite3.Connection, credentials: Credentials) -> None:
-    """Make the tables; and again if a value in them has since become a known secret."""
+    """Make the tables; and again if a value in them has since become a known secret, or ceased to be one."""
     scan.prepare(db)
-    env = catalog.stamp_of(store.home.env_path.stat()) if store.home.env_path.exists() else ""
-    known, version = state(db), f"{VERSION}.{scan.VERSION}"
+    env = scan.stamp_at(store.home.env_path)
+    allowed = scan.stamp_at(store.home.path / "hmem" / ALLOWED)
+    known, version = state(db), f"{VERSION}.{scan.VERSION} {allowed}"
     if (known.get("version"), known.get("env")) == (version, env):
         return
     db.execute("BEGIN IMMEDIATE")

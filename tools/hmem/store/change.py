@@ -14,8 +14,8 @@ from ..base.decoding import MIB, read_bytes, verbatim
 from ..base.errors import BadInput, Refused
 from ..base.files import locked, sweep, write_atomic
 from ..host import memory_files
-from . import history, watch
-from .credentials import Credentials
+from . import history, steps, watch
+from .credentials import WAY_OUT, Credentials
 from .folder import Store
 from .history import HOST_FILES, Record, Touched
 from .note import NOTE_LIMIT, Note, slug
@@ -49,12 +49,12 @@ class Change:
         data = note.render().encode("utf-8", "replace")
         if len(data) > NOTE_LIMIT:
             raise Refused(f"{note.path} would be {len(data):,} bytes; the limit is {NOTE_LIMIT // MIB} MiB. Split it.")
-        if found := self.credentials.find(f"{note.get('title')}\n\n{note.body}"):
+        if found := self.credentials.sure(f"{note.get('title')}\n\n{note.body}"):
             # A note that is being moved or edited may hold what a person typed into it.
             names = [f"notes/{note.path}", *(name for name, content in self.wanted.items() if content is None)]
             held = "\n".join(verbatim(content(self.store, name) or b"").text for name in names)
             if any(secret.value not in held for secret in found):
-                raise Refused("The text holds a secret value. Store it with `hmem secret set NAME`; write the name.")
+                raise Refused(f"The text holds a secret value. {WAY_OUT}")
         if blocker := next((folder for folder in self.store.locate(note.path).parents if folder.is_file()), None):
             raise Refused(f"{blocker.name} is a file, so {note.path} cannot go inside it. Choose another folder.")
         self.wanted[f"notes/{note.path}"] = data
@@ -76,8 +76,11 @@ class Change:
 
     def free_path(self, folder: str, title: str) -> str:
         """A path for a new note that neither a file nor this change has taken."""
-        stem = f"{folder.strip('/')}/{slug(title)}".lstrip("/")
-        path, count = f"{stem}.md", 1
+        return self.free_name(f"{folder.strip('/')}/{slug(title)}.md".lstrip("/"))
+
+    def free_name(self, path: str) -> str:
+        """The path, or if it is taken the same with a number."""
+        stem, count = path[:-3], 1
         while f"notes/{path}" in self.wanted or self.store.exists(path):
             count += 1
             path = f"{stem}-{count}.md"
@@ -116,12 +119,22 @@ def recover(store: Store) -> Record | None:
             return None
         record = history.load(_pending(store))
         keeper = Keeper(Credentials(store.home))
+        if history.path_of(store, record.id).exists() and _is_closed(store, record):
+            _pending(store).unlink()
+            return record
+        sweep(_pending(store))
         for file in record.files:
             sweep(history.file_of(store, file.name))
             before, after = (keeper.restore(side) if side else None for side in (file.before, file.after))
             _finish(store, file.name, before, after, record.id)
         _close(store, record)
         return record
+
+
+def _is_closed(store: Store, record: Record) -> bool:
+    with contextlib.suppress(BadInput):
+        return history.load(history.path_of(store, record.id)) == steps.compact(record)
+    return False
 
 
 def _finish(store: Store, name: str, before: bytes | None, after: bytes | None, change_id: str) -> None:
@@ -191,8 +204,13 @@ def _roll_back(store: Store, before: dict[str, bytes | None]) -> None:
 def _close(store: Store, record: Record) -> None:
     if any(file.name in HOST_FILES for file in record.files):
         watch.accept(store)
-    sweep(_pending(store))
-    _pending(store).replace(history.path_of(store, record.id))
+    if (short := steps.compact(record)) == record:
+        _pending(store).replace(history.path_of(store, record.id))
+    else:
+        history.save(history.path_of(store, record.id), short)
+        with contextlib.suppress(OSError):  # the change is complete, and the next one removes the file
+            _pending(store).unlink()
+    history.leave_hint(store, record)
 
 
 def _put(store: Store, name: str, data: bytes | None) -> None:

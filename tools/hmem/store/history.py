@@ -1,5 +1,6 @@
-"""The record of changes: one JSON file each, holding every touched file before and after."""
+"""The record of changes: one JSON file each, holding every touched file, or an excerpt of it, before and after."""
 
+import contextlib
 import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -15,6 +16,7 @@ from .snapshot import Snapshot
 
 OBSERVED = "hermes"
 """The kind of a change that we only saw: Hermes, or an editor, made it."""
+HINT_EVERY = 25
 HOST_FILES = {f"memories/{name}": target for target, name in memory_files.FILE_NAMES.items()}
 
 
@@ -24,6 +26,8 @@ class Touched:
     """`memories/NAME`, `notes/PATH` or `state/PATH`, so that a home can be moved."""
     before: Snapshot | None
     after: Snapshot | None
+    places: list[int] | None = None
+    """Set if the snapshots are excerpts: where in the note's body each changed run begins."""
 
     def entries(self) -> tuple[list[str], list[str]]:
         """For one of Hermes's files: the entries dropped, and those added."""
@@ -73,7 +77,26 @@ def file_of(store: Store, name: str) -> Path:
 
 
 def next_id(store: Store) -> str:
-    return str(max(_numbers(store), default=0) + 1)
+    """Counted on from a recent number, so that a long history costs no listing."""
+    number = _hint(folder(store))
+    if not (number and path_of(store, str(number)).exists()):
+        number = max(_numbers(store), default=0)
+    while path_of(store, str(number := number + 1)).exists():
+        continue
+    return str(number)
+
+
+def leave_hint(store: Store, record: Record) -> None:
+    """For `next_id`. Losing it costs one listing."""
+    if abs(int(record.id) - _hint(folder(store))) >= HINT_EVERY:
+        with contextlib.suppress(OSError):
+            write_atomic(folder(store) / "recent", record.id.encode())
+
+
+def _hint(records: Path) -> int:
+    with contextlib.suppress(OSError, ValueError):
+        return int((records / "recent").read_bytes())
+    return 0
 
 
 def newest_first(store: Store) -> Iterator[Record]:
@@ -103,15 +126,26 @@ def get(store: Store, change_id: str, audience: str) -> Record:
 
 
 def save(path: Path, record: Record) -> None:
+    write_atomic(path, encoded(record))
+
+
+def encoded(record: Record) -> bytes:
+    data = asdict(record)
+    data["files"] = [{k: v for k, v in file.items() if k != "places" or v is not None} for file in data["files"]]
     # Stray bytes are lone surrogates, which backslashreplace writes as valid JSON escapes.
-    write_atomic(path, json.dumps(asdict(record), ensure_ascii=False, indent=1).encode("utf-8", "backslashreplace"))
+    return json.dumps(data, ensure_ascii=False, indent=1).encode("utf-8", "backslashreplace")
 
 
 def load(path: Path) -> Record:
     try:
         data = json.loads(path.read_bytes())
         files = [
-            Touched(file["name"], *(Snapshot(**file[side]) if file[side] else None for side in ("before", "after")))
+            Touched(
+                file["name"],
+                Snapshot(**file["before"]) if file["before"] else None,
+                Snapshot(**file["after"]) if file["after"] else None,
+                file.get("places"),
+            )
             for file in data["files"]
         ]
         return Record(**data | {"files": files})

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..base.errors import HmemError
 from . import database, scan
-from .card import stamp_of
+from .credentials import ALLOWED
 from .folder import Store
 
 _STALE = """SELECT catalog.path, catalog.stamp FROM catalog
@@ -21,10 +21,10 @@ _FOUND = """SELECT path, value FROM memos JOIN catalog USING (path, stamp)
 def per_note(store: Store, name: str, compute: Callable[[str], Any], depends: str = "") -> dict[str, Any]:
     """By path, each result that is not empty, for notes of every scope. It must be JSON, and hold no secret.
 
-    All are computed again when the env file or `depends` changes. A note that cannot be read has none.
+    All are computed again when the known secrets or `depends` change. A note that cannot be read has none.
     """
-    env = stamp_of(store.home.env_path.stat()) if store.home.env_path.exists() else ""
-    basis = hashlib.sha256(f"{env}\n{depends}".encode("utf-8", "replace")).hexdigest()
+    secrets = [scan.stamp_at(path) for path in (store.home.env_path, store.home.path / "hmem" / ALLOWED)]
+    basis = hashlib.sha256(json.dumps([*secrets, depends]).encode()).hexdigest()
 
     def result(path: str) -> str | None:
         with contextlib.suppress(HmemError, OSError):

@@ -135,7 +135,7 @@ def address(own: Store, remote: str, base: Path) -> str:
 
     if not remote.strip() or not remote.isprintable() or re.match(r"-|[\w+.-]+::|\w+://-", remote):
         raise BadInput("A remote is a URL, host:path or the path of a bare repository, and cannot begin with `-`.")
-    if LOGIN_IN_URL.match(remote) or Credentials(own.home).find(remote):
+    if LOGIN_IN_URL.match(remote) or Credentials(own.home).sure(remote):
         raise Refused("The remote holds a password or token. Leave it out, and use ssh or git's credential helper.")
     return remote if OVER_A_NETWORK.match(remote) else str((base / Path(remote).expanduser()).resolve())
 

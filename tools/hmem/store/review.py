@@ -11,8 +11,9 @@ from typing import Any
 from ..base import clock
 from ..base.errors import BadInput, Refused
 from ..host import staged
-from . import catalog, tiers
+from . import catalog, tiers, workspaces
 from .change import Change, changing
+from .credentials import WAY_OUT
 from .folder import Store
 from .note import REVIEWED_TIERS, Note, slug
 from .scope import Viewer
@@ -44,11 +45,8 @@ def capture(
     """
     text = _cleaned(text, tier, label)
     with changing(store, "capture", by=source, audience=viewer.audience) as change:
-        if change.credentials.find("\n\n".join(filter(None, (text, label, source)))):
-            raise Refused(
-                "The text holds a secret value, so nothing was stored. Put the value in the env file with "
-                "`hmem secret set NAME`, and capture the text with $NAME in its place."
-            )
+        if change.credentials.sure("\n\n".join(filter(None, (text, label, source)))):
+            raise Refused(f"The text holds a secret value, so nothing was stored. {WAY_OUT}")
         stored = catalog.notes(store, viewer, REVIEWED_TIERS)
         wanted = replaces.id if isinstance(replaces, Note) else replaces
         done = next((note for note in stored if wanted and note.get("replaces") == wanted and note.text == text), None)
@@ -77,6 +75,7 @@ def capture(
         if twin:
             note = twin.with_meta(status="pending", rejected_by=None, rejected_at=None, replaces=meta["replaces"])
         _check_room(store, note, old)
+        workspaces.record(store.home, viewer)
         return _file(change, note, old)
 
 
@@ -261,8 +260,8 @@ def _promote(change: Change, note: Note, old: Note | None, decision: dict[str, A
         change.write(note := note.with_meta(status=APPLIED, **decision))
         return note
     _check_room(change.store, note, old)
-    if change.credentials.find(note.text):
-        raise Refused(f"{note.path} holds a secret value. Use `hmem secret set NAME`, and write the name there.")
+    if change.credentials.sure(note.text):
+        raise Refused(f"{note.path} holds a secret value. {WAY_OUT}")
     change.remove(note.path)
     placed = note if note.get("id") else note.with_meta(id=note.id)
     if old:

@@ -12,6 +12,7 @@ import sqlite3
 import stat
 import time
 from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from ..base.decoding import NOT_UTF8
@@ -96,6 +97,10 @@ def fact(connection: sqlite3.Connection, name: str) -> Any:
     """About the last listing: when it was `listed` (only for a large vault), and what it `passed` over."""
     row = connection.execute("SELECT value FROM listing WHERE name = ?", (name,)).fetchone()
     return json.loads(row[0]) if row else None
+
+
+def stamp_at(path: Path) -> str:
+    return stamp_of(path.stat()) if path.exists() else ""
 
 
 def is_behind(connection: sqlite3.Connection) -> bool:

@@ -85,7 +85,7 @@ def capture(store: Store, viewer: Viewer, template: Template, values: Mapping[st
 def index_call(store: Store, template: Template, values: Mapping[str, str]) -> dict[str, str]:
     """The arguments for Hermes's `memory` tool, which is how an entry gets into its files."""
     text = template.checked(values)
-    if Credentials(store.home).find(text):
+    if Credentials(store.home).sure(text):
         raise Refused("The entry holds a secret value. Store it with `hmem secret set NAME`; write the name.")
     if SEPARATOR in text:
         raise Refused("A line that holds only § would split the entry in two. Take it out.")

@@ -5,12 +5,17 @@ from dataclasses import dataclass
 from ..base import clock
 from ..base.errors import Refused
 from ..host import memory_files
-from . import history, watch
+from . import history, steps, watch
 from .change import Change, changing, content, entries_of
 from .folder import Store
 from .history import HOST_FILES, OBSERVED, Record, Touched
-from .scope import OWNER
+from .reverting import Blocked, Reverting
+from .scope import OWNER, Viewer
 from .snapshot import Keeper
+
+TASK = "task"
+TASK_ACTS = (": started", ": finished")
+"""Every other change to a task's notes is bookkeeping, such as a heartbeat."""
 
 
 @dataclass(frozen=True)
@@ -21,33 +26,41 @@ class Undone:
     warnings: list[str]
 
 
-def undo(store: Store, change_id: str | None = None, audience: str = OWNER) -> Undone:
+def undo(store: Store, change_id: str | None = None, audience: str = OWNER, *, viewer: Viewer | None = None) -> Undone:
+    """With a `viewer`, only a change of its audience and its workspace."""
     if not history.folder(store).is_dir():
         raise Refused("There is nothing to undo: hmem has recorded no change here.")
+    audience = viewer.audience if viewer else audience
     with changing(store, "undo", audience=audience, host=store.project is None) as change:
         watch.catch_up(store, shown=False)
-        record = _choose(store, change_id, audience)
+        record, later = _choose(store, change_id, audience, viewer)
         change.summary, change.undoes = f"Undo {record.id}: {record.summary}", record.id
         keeper = Keeper(change.credentials)
-        edited = [file.name for file in record.files if not _revert(change, record, file, keeper)]
-        if edited and not change.wanted:
-            raise Refused(f"{edited[0]} has changed since, and undoing would overwrite it. Undo later changes first.")
-        warnings = [f"{name} has changed since and was left as it is." for name in edited]
-        warnings += _secret_warnings(keeper) + _size_warnings(change)
+        warnings = _revert(change, record, later, keeper) + _secret_warnings(keeper) + _size_warnings(change)
         if all(content(store, name) == data for name, data in change.wanted.items()):
             _mark_undone(change, record)
-    return Undone(record, change.record, warnings)
+    return Undone((viewer and steps.seen_by(record, viewer)) or record, change.record, warnings)
 
 
-def _choose(store: Store, change_id: str | None, audience: str) -> Record:
+def _choose(store: Store, change_id: str | None, audience: str, viewer: Viewer | None) -> tuple[Record, list[Record]]:
+    """The change, and those after it."""
     wanted = history.get(store, change_id, audience) if change_id else None
+    if wanted and viewer and not steps.seen_by(wanted, viewer):
+        raise Refused(f"Change {wanted.id} belongs to another workspace. Undo it from inside that repository.")
+    later: list[Record] = []
+    went_on = False
     for record, undone in history.standing(store):
         if wanted and record.id == wanted.id:
             if undone:
                 raise Refused(f"Change {record.id} has already been undone.")
-            return record
-        if not wanted and not undone and record.audience == audience and _undone_by_default(record):
-            return record
+            return record, later
+        # Once a task has gone on, its start is bookkeeping too.
+        bookkeeping = record.kind == TASK and (went_on or not record.summary.endswith(TASK_ACTS))
+        went_on = went_on or bookkeeping
+        eligible = not (wanted or undone or bookkeeping) and record.audience == audience and _undone_by_default(record)
+        if eligible and (not viewer or steps.seen_by(record, viewer)):
+            return record, later
+        later.append(record)
     raise Refused("There is nothing to undo. `hmem history` lists the changes.")
 
 
@@ -58,28 +71,44 @@ def _undone_by_default(record: Record) -> bool:
     return bool(record.files) and record.undoes is None
 
 
-def _revert(change: Change, record: Record, file: Touched, keeper: Keeper) -> bool:
-    """False if the file was edited since and must stay."""
-    current = content(change.store, file.name)
-    after = Keeper(change.credentials).restore(file.after) if file.after else None
-    if current != after and file.name not in HOST_FILES and current is not None:
-        return current == (Keeper(change.credentials).restore(file.before) if file.before else None)
+def _revert(change: Change, record: Record, later: list[Record], keeper: Keeper) -> list[str]:
+    """Returns the warnings. A file that has changed since may stay only if no text is lost by it."""
+    for file in record.files:
+        if file.name in HOST_FILES:
+            _revert_entries(change, record, file, keeper)
+    reverting = Reverting(change, later, keeper)
+    blocked = []
+    # What comes back goes last, when it is known which notes make way.
+    for step in sorted(steps.of(record), key=lambda step: step.after is None):
+        try:
+            if step.versions[0].name not in HOST_FILES:
+                reverting.revert(step)
+        except Blocked as reason:
+            blocked.append((reverting.loses_nothing(step), str(reason)))
+    if blocked and not (change.wanted and min(blocked)[0]):
+        raise Refused(f"Change {record.id} was not undone, as {min(blocked)[1]}. Undo later changes first.")
+    return [f"{reason} and was left as it is." for _, reason in blocked] + reverting.warnings
+
+
+def _revert_entries(change: Change, record: Record, file: Touched, keeper: Keeper) -> None:
+    current = entries_of(content(change.store, file.name))
     before = keeper.restore(file.before) if file.before else None
-    base, earlier = entries_of(after), entries_of(before, file.before and file.before.encoding)
+    base = entries_of(Keeper(change.credentials).restore(file.after) if file.after else None)
     if record.kind == OBSERVED:
         # What Hermes dropped comes back; what it added stays.
-        base = [entry for entry in base if entry in earlier]
-    if file.name not in HOST_FILES or entries_of(current) == base:
+        base = [entry for entry in base if entry in entries_of(before)]
+    if current == base:
         change.wanted[file.name] = before
     else:
-        change.set_entries(HOST_FILES[file.name], memory_files.merge(base, earlier, entries_of(current)))
-    return True
+        change.set_entries(HOST_FILES[file.name], memory_files.merge(base, entries_of(before), current))
 
 
 def _mark_undone(change: Change, record: Record) -> None:
     """The files already are as they were; without a record, the next undo would choose this change again."""
     store = change.store
-    marker = Record(history.next_id(store), clock.stamp(), "undo", change.summary, [], "", change.audience, record.id)
+    marker = Record(
+        history.next_id(store), clock.stamp(), "undo", f"Undo {record.id}", [], "", change.audience, record.id
+    )
     history.save(history.path_of(store, marker.id), marker)
 
 
