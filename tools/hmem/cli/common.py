@@ -13,6 +13,7 @@ from typing import Any
 
 import click
 
+from ..base import owner
 from ..base.decoding import NOT_UTF8, decode, read_text
 from ..base.errors import BadInput, HmemError, Refused, explain
 from ..base.shell import has_terminal
@@ -37,6 +38,8 @@ class Call:
         home = find_home(self.given_home)
         if not self.as_json:
             click.secho(f"Hermes home: {home.path} ({home.source})", err=True, dim=True)
+        if context := click.get_current_context(silent=True):
+            context.with_resource(owner.kept(home.path))
         return home
 
     @cached_property
@@ -112,7 +115,7 @@ def given_text(text: str | None, file: Path | None) -> str:
         return text
     if file is None or text is not None:
         raise BadInput("Give the text with either --text or --file.")
-    return decode(sys.stdin.buffer.read()).text if str(file) == "-" else read_text(file)
+    return decode(sys.stdin.buffer.read(), "Standard input").text if str(file) == "-" else read_text(file)
 
 
 project_option = click.option("--project", help="A project's name or id; by default the agent's own store.")

@@ -5,6 +5,8 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
+from ..base import owner
+from ..base.files import make_folder
 from . import pace
 from .folder import Store
 
@@ -22,8 +24,9 @@ def using(store: Store, work: Callable[[sqlite3.Connection], Result], *, persist
         try:
             store.create()
             if not (file := store.state / "index.db").exists():
-                store.state.mkdir(parents=True, exist_ok=True)
+                make_folder(store.state)
                 file.touch(0o600)
+                owner.adopt(file)
             return _run(str(file), work)
         except OSError:
             break

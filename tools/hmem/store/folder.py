@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
+from ..base import owner
 from ..base.decoding import MIB, NOT_UTF8, read_text
 from ..base.errors import BadInput, Refused
-from ..base.files import expand_user, write_atomic
+from ..base.files import expand_user, make_folder, write_atomic
 from ..host.home import Home
 from .note import NOTE_LIMIT, WINDOWS_DEVICES, Note
 from .settings import Settings, read_settings
@@ -73,11 +74,12 @@ class Store:
             open(self.touched_path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file,
         ):
             file.write("".join(f"{path}\n" for path in paths).encode("utf-8", "replace"))
+            owner.adopt(self.touched_path)
 
     def create(self) -> None:
         """Call before any write: it makes the folder private and records the format."""
         root = self.home.path / "hmem"
-        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_folder(root, 0o700)
         if (mode := root.stat().st_mode) & 0o077 and sys.platform != "win32":
             with contextlib.suppress(OSError):  # not ours to change, or a file system without modes
                 root.chmod(mode & 0o700)

@@ -12,7 +12,7 @@ from typing import Any
 from ..base import yamlio
 from ..base.decoding import MIB, read_text
 from ..base.errors import BadInput, Refused
-from ..base.files import locked, write_atomic
+from ..base.files import expand_user, locked, make_folder, write_atomic
 from .folder import Store
 from .scope import Viewer
 
@@ -40,7 +40,7 @@ def listed(store: Store) -> list[Project]:
         if not isinstance(given, dict) or not all(NAME.fullmatch(str(word)) for word in (name, given.get("id", name))):
             raise BadInput(f"{store.settings_path}: the project {name!r} needs a plain name and id, and a `path`.")
         identity = str(given.get("id", name))
-        path = store.settings_path.parent / Path(str(given.get("path") or f"projects/{identity}/notes")).expanduser()
+        path = store.settings_path.parent / expand_user(str(given.get("path") or f"projects/{identity}/notes"))
         projects.append(Project(name, identity, path, str(given["remote"]) if given.get("remote") else None))
     return projects
 
@@ -82,7 +82,7 @@ def add(own: Store, name: str, path: Path | None = None, remote: str | None = No
     if name.casefold() == OWN:
         raise Refused(f"{OWN} is the agent's own store, which stays on this machine. Choose another name.")
     entry = {} if remote is None else {"remote": address(own, remote, Path.cwd())}
-    path = path and path.expanduser().resolve()
+    path = path and expand_user(path).resolve()
     own.create()
     with locked(own.lock_path):
         own = Store.open(own.home)
@@ -96,7 +96,7 @@ def add(own: Store, name: str, path: Path | None = None, remote: str | None = No
             check_folder(own, folder)
             if clash := next((one for one in others if _overlap(folder, one.path)), None):
                 raise Refused(f"{folder} overlaps the project {clash.name}, at {clash.path}. Choose another folder.")
-            folder.mkdir(parents=True, exist_ok=True)
+            make_folder(folder)
             # The id names the project's history, which must not be replayed on another folder of that name.
             mark = hashlib.sha256(os.fsencode(folder)).hexdigest()[:6]
             entry = ({"id": f"{name[:56]}-{mark}", "path": str(path)} if path else {"id": name}) | entry
@@ -137,7 +137,7 @@ def address(own: Store, remote: str, base: Path) -> str:
         raise BadInput("A remote is a URL, host:path or the path of a bare repository, and cannot begin with `-`.")
     if LOGIN_IN_URL.match(remote) or Credentials(own.home).sure(remote):
         raise Refused("The remote holds a password or token. Leave it out, and use ssh or git's credential helper.")
-    return remote if OVER_A_NETWORK.match(remote) else str((base / Path(remote).expanduser()).resolve())
+    return remote if OVER_A_NETWORK.match(remote) else str((base / expand_user(remote)).resolve())
 
 
 def _overlap(one: Path, other: Path) -> bool:
