@@ -1,12 +1,17 @@
 """hmem install and hmem uninstall."""
 
+from dataclasses import asdict
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
 
+from ..base.files import expand_user
 from ..base.shell import has_terminal
-from ..setup import provider, semantic, skills
+from ..moving import bringing
+from ..setup import provider, semantic, skills, upgrade
+from ..store.folder import Store
 from ..tasks import loop
 from ..tidy import blocks
 from .common import Call, progress, say, standard
@@ -14,22 +19,31 @@ from .loop import offer_reminder, reminder_option
 
 
 @click.command()
-@click.option("--provider", "with_provider", is_flag=True, help="Also make hmem Hermes's memory provider.")
+@click.option("--guard", is_flag=True, help="Also put the guard before Hermes's memory tool, beside any provider.")
+@click.option("--provider", "with_provider", is_flag=True, help="Also make hmem the memory provider, guard included.")
 @click.option("--replace", is_flag=True, help="With --provider: take the place of another active provider.")
 @click.option("--semantic", "with_model", is_flag=True, help="Also search by meaning: fetches packages and a model.")
 @click.option("--model", metavar="NAME|DIR", help="With --semantic: another ONNX model, on the hub or in a folder.")
+@click.option("--from", "old_home", metavar="OLD_HOME", help="Fetch the notes that did not come along from there.")
 @reminder_option
 @standard
 def install(
-    call: Call, with_provider: bool, replace: bool, with_model: bool, model: str | None, task_reminder: bool
+    call: Call,
+    with_provider: bool,
+    replace: bool,
+    with_model: bool,
+    model: str | None,
+    task_reminder: bool,
+    guard: bool = False,
+    old_home: str | None = None,
 ) -> None:
-    """Copy the pack's skills into the Hermes home, or update them.
+    """Copy the pack's skills into the Hermes home, and update the plugin and the loop if it has them.
 
-    A skill that you edited, linked or installed another way is left as it is.
+    Run it after upgrading hmem or moving the home. What you edited, linked or installed another way is left as it is.
 
     \b
     Example:
-      hmem install
+      hmem install --guard
       hmem install --provider --semantic
     """
     if replace and not with_provider:
@@ -37,34 +51,66 @@ def install(
     if model and not with_model:
         raise click.UsageError("--model goes with --semantic.")
     call.require_owner()
-    embedder = semantic.install(call.store, model, partial(progress, "Embedding")) if with_model else None
-    plugin = provider.install(call.store, replace=replace) if with_provider else None
-    outcomes = skills.install(call.store)
-
-    def report() -> None:
-        _print_skills(outcomes)
-        if any(outcome.status == "kept" for outcome in outcomes):
-            say("To get the pack's version of a kept skill, move its folder away and run this again.")
-        if plugin:
-            _print_plugin(plugin)
-            instead = f", in place of {plugin['replaced']}" if plugin["replaced"] else ""
-            say(f"hmem is the memory provider{instead}. Restart Hermes, and its gateway if one is running.")
+    brought = _bring(call, expand_user(old_home).absolute()) if old_home else None
+    store = Store.open(call.home)
+    embedder = semantic.install(store, model, partial(progress, "Embedding")) if with_model else None
+    done = upgrade.install(store, as_provider=with_provider, guard=guard, replace=replace)
+    if embedder and not embedder["hermes"]:
+        done.warnings.append("Hermes's own packages could not be added to, so recall inside Hermes goes by words.")
+    if not call.as_json:
+        _print_installed(done, role="the memory provider" if with_provider else "guarding memory" if guard else "")
         if embedder:
             say(f"Search now uses {embedder['model']} ({embedder['path']}). Restart Hermes if it is running.")
-        if any(outcome.status in ("installed", "updated") for outcome in outcomes):
-            say('Start a new Hermes session and say "audit my memory".')
+    data = {
+        "skills": [outcome.as_json() for outcome in done.skills],
+        "provider": done.plugin if with_provider else None,
+        "plugin": done.plugin,
+        "loop": done.loop,
+        "folders": {what: str(path) for what, path in done.folders.items()},
+        "brought": brought and asdict(brought),
+        "semantic": embedder,
+        "warnings": done.warnings,
+        "task_reminder": "not needed" if with_provider else offer_reminder(call, task_reminder),
+    }
+    call.show(data, lambda: None)
+    for warning in done.warnings:
+        call.warn(warning)
 
+
+def _bring(call: Call, old_home: Path) -> bringing.Brought:
+    brought = bringing.bring(call.store, old_home)
     if not call.as_json:
-        report()
-    done = {"skills": [outcome.as_json() for outcome in outcomes], "provider": plugin, "semantic": embedder}
-    call.show(done | {"task_reminder": "not needed" if plugin else offer_reminder(call, task_reminder)}, lambda: None)
+        say(f"Fetched {brought.files:,} files and {len(brought.variables):,} secrets from {old_home}.")
+        for name in brought.left:
+            say(f"kept      hmem/{name}: this home has its own", fg="yellow")
+    return brought
+
+
+def _print_installed(done: upgrade.Installed, role: str) -> None:
+    _print_skills(done.skills)
+    if any(outcome.status == "kept" for outcome in done.skills):
+        say("To get the pack's version of a kept skill, move its folder away and run this again.")
+    if done.loop:
+        say(f"{done.loop:<10}the loop")
+    for what, path in done.folders.items():
+        say(f"{'found':<10}{what} ({path})")
+    if plugin := done.plugin:
+        _print_plugin(plugin)
+        if plugin["status"] == "kept":
+            say(f"It is version {plugin['version']}. To get {provider.version()}, move it away and run this again.")
+        if role:
+            say(f"hmem is {role}" + (f", in place of {plugin['replaced']}." if plugin["replaced"] else "."))
+        if role or plugin["status"] in ("installed", "updated"):
+            say("Restart Hermes, and its gateway if one is running.")
+    if any(outcome.status in ("installed", "updated") for outcome in done.skills):
+        say('Start a new Hermes session and say "audit my memory".')
 
 
 @click.command()
 @click.option("--put-back/--no-put-back", default=None, help="Return what `tidy --index-only` moved to Hermes's files.")
 @standard
 def uninstall(call: Call, put_back: bool | None) -> None:
-    """Remove the skills, the provider and the loop's jobs from the Hermes home.
+    """Remove the skills, the plugin and the loop's jobs from the Hermes home.
 
     The provider that was active before comes back. Skills that you edited stay, and so do your memory, notes and
     history.

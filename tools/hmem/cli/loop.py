@@ -160,11 +160,14 @@ def _vault(call: Call) -> Vault:
 
 def _show_status(call: Call, report: Mapping[str, Any]) -> None:
     def text() -> None:
+        # On standard output, so that it stays first wherever the two streams are joined.
+        if keep_alive.NOT_TICKING in report["warnings"]:
+            say(keep_alive.NOT_TICKING, fg="yellow")
         state = f"armed, for at most {report['hours_left']:g} more hours" if report["armed"] else "disarmed"
         say(f"The keep-alive loop is {state}.\nTask notes: {report['vault']}")
         say(f"Wakes in the last 24 hours: {report['wakes_used']} of {report['wakes_allowed']}")
         say("\n".join(map(task_lines, report["tasks"])) or "No open tasks.")
-        _warn(call, report)
+        _warn(call, {"warnings": [text for text in report["warnings"] if text != keep_alive.NOT_TICKING]})
 
     call.show(report, text)
 

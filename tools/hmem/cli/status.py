@@ -12,9 +12,10 @@ from .common import Call, fill_bar, say, standard
 @click.command()
 @standard
 def status(call: Call) -> int:
-    """Show each tier's use, the queue, the provider and the variables that memory names.
+    """Show each tier's use, the queue, the guard, the provider and the variables that memory names.
 
-    Exits 1 if the provider or a note is at fault. `hmem audit` checks what memory says.
+    Exits 1 if the provider or a note is at fault, or something did not arrive with a moved home.
+    `hmem audit` checks what memory says.
 
     \b
     Example:
@@ -42,6 +43,7 @@ def _print(data: dict[str, Any]) -> None:
     )
     gate = "on" if queue["write_approval"] else "off"
     say(f"Queue     {queue['pending']:,} pending; {queue['staged']:,} staged by Hermes (write approval is {gate})")
+    say(f"Guard     {'on' if data['guard']['on'] else 'off; `hmem install --guard` turns it on'}")
     say(f"Provider  {provider['name'] or 'none'}")
     say(f"Search    by words{' and by meaning, with ' + data['semantic_model'] if data['semantic_model'] else ''}")
     for variable in data["variables"]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from ..base.shell import shell_word
 from ..tasks import bookkeeping, listing
 from ..tasks.task import ACTIVE, COMPLETE, WAITING, Task
 from ..tasks.vault import Vault
@@ -67,14 +68,19 @@ def beat(call: Call, title: str, vault: str | None, **details: Any) -> None:
 @vault_option
 @standard
 def done(call: Call, title: str, vault: str | None) -> None:
-    """Close a task. Its notes stay, and the loop disarms if it was the last.
+    """Close a task. Its notes stay, open steps are named, and the loop disarms if it was the last.
 
     \b
     Example:
       hmem task done "Move the blog"
     """
     opened = Vault.open(call.store, call.viewer, vault)
-    _show(call, opened, bookkeeping.beat(opened, title, status=COMPLETE))
+    closed = bookkeeping.beat(opened, title, status=COMPLETE)
+    left = [opened.credentials.mask(step.text) for step in closed.steps if not step.done]
+    _show(call, opened, closed, open_steps=left)
+    if left:
+        again = f"hmem task beat {shell_word(closed.name)}"
+        call.warn(f"It is closed, but these steps were never ticked: {'; '.join(left)}. `{again}` opens it again.")
 
 
 @task.command("list")
@@ -105,6 +111,6 @@ def task_lines(row: Mapping[str, Any]) -> str:
     return f"{row['status']:<14}{row['title']} [{row['name']}]: {', '.join(facts)}{action}"
 
 
-def _show(call: Call, vault: Vault, found: Task) -> None:
+def _show(call: Call, vault: Vault, found: Task, **more: object) -> None:
     (row,) = listing.describe(vault, [found])
-    call.show(row, f"{task_lines(row)}\nNotes: {row['folder']}")
+    call.show(row | more, f"{task_lines(row)}\nNotes: {row['folder']}")

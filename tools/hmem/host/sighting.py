@@ -24,6 +24,15 @@ def elsewhere(home: Home) -> str | None:
     return seen if seen and os.path.realpath(seen) != os.path.realpath(home.path) else None
 
 
+def warning(home: Home) -> str | None:
+    """For a command that writes a path for Hermes to follow."""
+    seen = elsewhere(home)
+    return seen and (
+        f"Hermes last started on this home as {seen}. If it still sees it there, as in Docker, it cannot follow a "
+        "path written from here: run `hmem tidy` and `hmem install` where Hermes runs."
+    )
+
+
 def _file(home: Home) -> Path:
     return home.path / "hmem" / "last-start.json"
 

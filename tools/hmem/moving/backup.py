@@ -4,7 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..store import projects
+from ..base.files import expand_user
+from ..store import history, projects
 from ..store.folder import Store
 
 SKIPPED = ("backups", "checkpoints", "venv")
@@ -20,6 +21,11 @@ class Place:
     setting: tuple[str, ...]
     """The keys that lead to it in hmem/config.yaml."""
 
+    def is_missing(self, store: Store) -> bool:
+        """The store's own folders are made when first needed, and no archive keeps an empty one."""
+        is_unused = self.path == store.folder and not history.folder(store).exists()
+        return not (self.path.exists() or self.path.is_relative_to(store.state) or is_unused)
+
 
 def places(store: Store) -> list[Place]:
     found = [Place("the notes", store.folder, ("store_folder",))]
@@ -28,7 +34,7 @@ def places(store: Store) -> list[Place]:
         for project in projects.listed(store)
     ]
     if vault := store.settings.task_vault:
-        found.append(Place("the task notes", Path(os.path.expanduser(vault)), ("task_vault",)))  # noqa: PTH111
+        found.append(Place("the task notes", expand_user(vault), ("task_vault",)))
     return found
 
 

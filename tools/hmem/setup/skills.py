@@ -78,6 +78,16 @@ def uninstall(store: Store) -> list[Outcome]:
         return [_remove(folder, receipt) for folder in folders]
 
 
+def outdated(store: Store) -> list[str]:
+    """The untouched skills that `install` would update."""
+    folder, receipt = store.home.path / "skills", Receipt(store)
+    return [
+        name
+        for name, source in (_sources() if receipt.skills else {}).items()
+        if receipt.skills.get(name) not in (None, _digests(source)) and _digests(folder / name) == receipt.skills[name]
+    ]
+
+
 def _sources() -> dict[str, Path]:
     return {file.parent.name: file.parent for file in sorted(pack.folder("skills").glob("*/SKILL.md"))}
 

@@ -5,17 +5,19 @@ import re
 from collections import Counter
 from typing import Any
 
-from ..base.errors import Refused
+from ..base.errors import HmemError, Refused
 from ..conversation.health import last_faults
-from ..host import envfile, memory_files, staged
+from ..host import envfile, memory_files, sighting, staged
 from ..host.config import PROVIDER
+from ..moving import backup, gaps
 from ..peers import omh
 from ..recall import embedding
-from ..store import catalog, review, tiers
+from ..store import catalog, memo, review, tiers, vault
 from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..store.note import REVIEWED_TIERS, Note
 from ..store.scope import Viewer
+from . import provider, upgrade
 
 VARIABLE = re.compile(r"(\$\{?|\$env:|%(?=\w+%))?\b([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)\b(?![=*])", re.ASCII)
 
@@ -25,26 +27,28 @@ def report(store: Store, viewer: Viewer) -> dict[str, Any]:
     home, credentials = store.home, Credentials(store.home)
     files = memory_files.read_both(home)
     approved = {tier: tiers.approved(store, viewer, tier) for tier in REVIEWED_TIERS}
-    cards = catalog.cards(store, None)
-    counts = Counter(card.tier for card in cards if card.scope in viewer.scopes and card.tier not in REVIEWED_TIERS)
+    cards, scopes = catalog.cards(store, None), viewer.scopes
+    counts = Counter(card.tier for card in cards if card.scope in scopes and card.tier not in REVIEWED_TIERS)
     texts = [file.text for file in files.values()] + [note.text for notes in approved.values() for note in notes]
-    texts += [note.text for note in catalog.notes(store, viewer, ("note",))]
+    named = memo.per_note(store, "variables", lambda path: sorted(_names(credentials, store.read(path).text)))
+    names = {name for text in texts for name in _names(credentials, text)}
+    names.update(*(named.get(card.path, ()) for card in cards if card.tier == "note" and card.scope in scopes))
+    survey = vault.survey(store, viewer, cards)
     budget = memory_files.usage([tiers.render_system(approved["system"])], tiers.SYSTEM_BUDGET)
     why_not, faults = tiers.why_not_injected(home), last_faults(store)
     problems = [f"The provider's {fault['step']} failed at {fault['time']}: {fault['message']}" for fault in faults]
-    problems += [credentials.mask(card.problem) for card in cards if card.problem]
+    problems += survey.problems
     problems += _oversize([note for notes in approved.values() for note in notes], int(budget["chars"]))
-    warnings = []
-    if why_not and home.config.provider == PROVIDER:
-        problems.append(f"{why_not.capitalize()}. Run `hmem install --provider`.")
-    elif why_not and approved["system"]:
+    problems += [credentials.mask(f"{gap.message} {gap.remedy}") for gap in gaps.find(store)]
+    warnings = [*survey.warnings, *_setup_warnings(store)]
+    if why_not and approved["system"] and home.config.provider != PROVIDER:
         warnings.append(f"System blocks reach no prompt, as {why_not}. `hmem install --provider` changes that.")
     try:
         model = embedding.load(store) and (embedding.chosen(store) or embedding.DEFAULT_MODEL)
     except Refused as error:
         model = None
         warnings.append(str(error))
-    peer = _omh(credentials)
+    peer, plugin = _omh(credentials), home.path / "plugins" / PROVIDER
     return {
         "files": {target: file.usage for target, file in files.items()},
         "tiers": {
@@ -59,12 +63,35 @@ def report(store: Store, viewer: Viewer) -> dict[str, Any]:
             "write_approval": home.config.get("memory.write_approval", False) is True,
         },
         "provider": {"name": home.config.provider or None, "injects_blocks": not why_not, "faults": faults},
+        "guard": {"on": _is_guarded(store)},
+        "versions": {"command": provider.version(), "plugin": provider.version(plugin) if plugin.is_dir() else None},
         "semantic_model": model,
-        "variables": _variables(credentials, texts),
+        "variables": _variables(credentials, names),
         "omh": peer,
         "problems": problems,
         "warnings": warnings + (peer["warnings"] if peer else []),
     }
+
+
+def _is_guarded(store: Store) -> bool:
+    """A plugin from before the guard has none."""
+    code = store.home.path / "plugins" / PROVIDER / "provider" / "guard.py"
+    return store.home.config.plugin_enabled and store.settings.guard and code.is_file()
+
+
+def _setup_warnings(store: Store) -> list[str]:
+    found = [*filter(None, [sighting.warning(store.home)])]
+    try:
+        found += upgrade.differences(store)
+        # With the provider they are saved, but come back in place only if the home keeps its place.
+        found += [
+            f"`hermes backup` skips folders named {folder.name}. Give {folder} another name with `hmem move`."
+            for folder in backup.skipped_folders(store)
+            if any(folder.iterdir())
+        ]
+    except HmemError as error:
+        found.append(str(error))
+    return found
 
 
 def _blocks(notes: list[Note]) -> list[dict[str, Any]]:
@@ -86,18 +113,19 @@ def _oversize(notes: list[Note], rendered: int) -> list[str]:
     return found
 
 
-def _variables(credentials: Credentials, texts: list[str]) -> list[dict[str, Any]]:
+def _names(credentials: Credentials, text: str) -> set[str]:
     """A name counts if it is written as a variable, looks like a credential's, or is in the env file."""
-    names = {
+    return {
         name
-        for text in texts
-        if VARIABLE.search(text)
-        for sign, name in VARIABLE.findall(credentials.mask(text))
+        for sign, name in (VARIABLE.findall(credentials.mask(text)) if VARIABLE.search(text) else ())
         if sign
         or envfile.GENERATED.fullmatch(name)
         or envfile.SECRET_NAME.search(name)
         or name in credentials.variables
     }
+
+
+def _variables(credentials: Credentials, names: set[str]) -> list[dict[str, Any]]:
     sources = {"env file": credentials.variables, "environment": dict(os.environ)}
     found = {name: next((place for place, known in sources.items() if known.get(name)), None) for name in names}
     return [{"name": name, "set": bool(found[name]), "in": found[name]} for name in sorted(names - {"HERMES_HOME"})]

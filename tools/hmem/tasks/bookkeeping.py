@@ -8,6 +8,8 @@ from pathlib import Path
 
 from ..base import clock
 from ..base.errors import BadInput, HmemError, Refused
+from ..base.files import expand_user
+from ..base.shell import shell_word
 from ..host import activity
 from ..store.note import slug
 from . import fields, index, ledger, standing, switch, wakes
@@ -70,7 +72,9 @@ def blank_notes(name: str, title: str, *, goal: str = "", steps: Sequence[str] =
         return heading.replace("<name>", name) + "\n" + re.sub(r"(?m): $", ":", rest)
 
     return {
-        RESUME: fields.put(filled(RESUME, "\n"), "Task", title),
+        RESUME: fields.put(filled(RESUME, "\n"), "Task", title).replace(
+            "task done NAME", f"task done {shell_word(name)}"
+        ),
         CHECKLIST: filled(CHECKLIST, "".join(f"- [ ] {fields.one_line(step)}\n" for step in steps)),
         DOCS: filled(DOCS, f"{goal.strip() or title}\n"),
     }
@@ -106,14 +110,21 @@ def _check(vault: Vault, texts: Iterable[str]) -> None:
 
 
 def _directory(given: str) -> str:
-    path = Path(os.path.abspath(Path(given).expanduser()))  # noqa: PTH100 (resolve would follow the user's symlinks)
+    path = Path(os.path.abspath(expand_user(given)))  # noqa: PTH100 (resolve would follow the user's symlinks)
     if not path.is_dir():
         raise BadInput(f"The working directory {path} is not a folder.")
     return str(path)
 
 
 def _free_name(vault: Vault, title: str) -> str:
-    taken = {WORKFLOW.casefold(), *(path.name.casefold() for path in vault.folder.glob("*"))}
+    # `hermes backup` skips folders of the last three names.
+    taken = {
+        WORKFLOW.casefold(),
+        "backups",
+        "checkpoints",
+        "venv",
+        *(path.name.casefold() for path in vault.folder.glob("*")),
+    }
     name, count = slug(title), 1
     while name in taken:
         count += 1

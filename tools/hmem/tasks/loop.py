@@ -1,23 +1,20 @@
 """Installing, arming, inspecting and removing the keep-alive loop."""
 
 import contextlib
-import subprocess
-import sys
 from typing import Any
 
 from ..base import clock
 from ..base.errors import BadInput, Refused
-from ..base.shell import shell_word
-from ..host import cron
+from ..host import cron, sighting
 from ..host.config import edit_config
 from ..host.home import Home
 from ..store.folder import Store
 from ..store.scope import Viewer
-from . import health, index, ledger, listing, schedule, standing, switch, wakes
+from . import health, index, ledger, listing, schedule, standing, stop_command, switch, wakes
 from .task import COMPLETE
 from .vault import WORKFLOW, Vault
 
-STOP_COMMAND = "loop-stop"
+STOP_COMMAND = stop_command.NAME
 NOT_TICKING = "Nothing is ticking Hermes's scheduler, so no job runs. Start the gateway: `hermes gateway run`."
 
 
@@ -37,15 +34,33 @@ def install(vault: Vault, deliver: str | None) -> dict[str, Any]:
             schedule.write_script(store, spec)
             schedule.fault_path(store, spec).unlink(missing_ok=True)
         cron.edit(home, [call for spec in schedule.SPECS for call in _calls(home, spec, deliver)])
-        _set_stop_command(home, wanted=True)
+        stop_command.put(home, wanted=True)
     platforms = cron.delivery_platforms(home, schedule.installed(home)["watchdog"])
     warnings = [] if cron.is_ticking(home) else [NOT_TICKING]
+    warnings += filter(None, [sighting.warning(home)])
     if not platforms:
         warnings.append(
             f"Delivery is only local: alerts stay in {home.path / 'cron' / 'output'}. "
             "Send /sethome in a chat with Hermes, or run this again with --deliver PLATFORM:CHAT."
         )
     return _state(vault) | {"delivery": platforms or ["local"], "warnings": warnings}
+
+
+def update(store: Store) -> str | None:
+    """Renew the scripts and jobs of an installed loop: `updated` or `current`. A job that the user paused stays so."""
+    home = store.home
+    specs = [spec for spec in schedule.SPECS if schedule.copies(home, spec)]
+    changed = stop_command.put(home, wanted=bool(specs))
+    if not specs:
+        return None
+    with ledger.holding(store, renew=True):
+        stale = [spec for spec in specs if not schedule.script_is_current(store, spec)]
+        for spec in stale:
+            schedule.write_script(store, spec)
+            schedule.fault_path(store, spec).unlink(missing_ok=True)
+        running = [spec for spec in specs if any(job.get("enabled", True) for job in schedule.copies(home, spec))]
+        cron.edit(home, calls := [call for spec in running for call in _calls(home, spec, None)])
+    return "updated" if changed or stale or calls else "current"
 
 
 def retire_originals(home: Home) -> None:
@@ -63,7 +78,7 @@ def uninstall(store: Store) -> list[str]:
     for spec in schedule.SPECS:
         schedule.script_path(home, spec).unlink(missing_ok=True)
         schedule.fault_path(store, spec).unlink(missing_ok=True)
-    _set_stop_command(home, wanted=False)
+    stop_command.put(home, wanted=False)
     if jobs:
         with contextlib.suppress(BadInput):
             stop(Vault.open(store, Viewer()))
@@ -132,22 +147,3 @@ def _calls(home: Home, spec: schedule.Spec, deliver: str | None) -> list[tuple[s
     if updates := {key: value for key, value in wanted.items() if kept.get(key) != value}:
         calls.append(("update_job", {"job_id": kept["id"], "updates": updates}))
     return calls if kept.get("enabled", True) else [*calls, ("resume_job", {"job_id": kept["id"]})]
-
-
-def _set_stop_command(home: Home, *, wanted: bool) -> None:
-    """A quick command stops the loop without the model, which may be the very thing that is failing."""
-    words = [sys.executable, "-P", "-m", "hmem.cli", "loop", "stop", "--home", str(home.path)]
-    command = subprocess.list2cmdline(words) if sys.platform == "win32" else " ".join(map(shell_word, words))
-    current = home.config.get(f"quick_commands.{STOP_COMMAND}")
-    ours = "-m hmem.cli loop stop" in str(current)
-
-    def change(config: dict[str, Any]) -> None:
-        commands = config["quick_commands"] = config.get("quick_commands") or {}
-        commands[STOP_COMMAND] = {"type": "exec", "command": command, "description": "Disarm the keep-alive loop"}
-        if not wanted:
-            del commands[STOP_COMMAND]
-        if not commands:
-            del config["quick_commands"]
-
-    if ours or (wanted and current is None and isinstance(home.config.get("quick_commands", {}), dict)):
-        edit_config(home.config_path, change)

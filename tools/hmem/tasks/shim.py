@@ -5,6 +5,7 @@ Hermes wakes the model when a gate script fails, so this one exits 0 whatever ha
 
 import contextlib
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,10 @@ NOT_INHERITED = ("PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "HERMES_SESSION_", "
 
 
 def main(python: str, home: str, job: str, fault_file: str, timeout: float, gate: bool) -> None:
+    # The home may have been copied, or be mounted elsewhere, since this script was written into it.
+    around = Path(__file__).parents[1]
+    if (around / "hmem" / "FORMAT").exists():
+        home, fault_file = str(around), str(around / "hmem" / f"loop-{job}.fault")
     fault = Path(fault_file)
     try:
         text = run(python, home, job, timeout)
@@ -35,8 +40,9 @@ def run(python: str, home: str, job: str, timeout: float) -> str:
     variables = {name: value for name, value in os.environ.items() if not name.startswith(NOT_INHERITED)}
     # A gateway that runs as a service may not have the `hermes` command on its PATH.
     variables["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), variables.get("PATH", "")])
+    installed = None if Path(python).exists() else shutil.which("hmem")
     done = subprocess.run(
-        [python, "-P", "-m", "hmem.cli", "loop", "run", job, "--home", home],
+        [*([installed] if installed else [python, "-P", "-m", "hmem.cli"]), "loop", "run", job, "--home", home],
         env=variables,
         stdin=subprocess.DEVNULL,
         capture_output=True,

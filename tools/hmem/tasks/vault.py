@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from ..base import pack
 from ..base.decoding import BOM, Decoded, decode, read_bytes, read_text
 from ..base.errors import BadInput, HmemError, Refused, explain
-from ..base.files import write_atomic
+from ..base.files import expand_user, make_folder, write_atomic
 from ..host import envfile
 from ..store.folder import Store
 from ..store.note import NOTE_LIMIT, Note, slug
@@ -47,7 +47,7 @@ class Vault:
             return cls(store, viewer, store.folder / "guest-tasks" / digest)
         root = _root(store, given)
         if create and root != store.folder and (given or not store.settings.task_vault) and root.parent.is_dir():
-            root.mkdir(exist_ok=True)
+            make_folder(root)
         if root != store.folder and not root.is_dir():
             raise BadInput(f"The vault {root} is not a folder. Mount it, or run `hmem loop install --vault DIR`.")
         return cls(store, viewer, root)
@@ -153,7 +153,7 @@ class Vault:
 
 def _root(store: Store, given: str | None) -> Path:
     named = given or store.settings.task_vault or os.environ.get(VARIABLE) or envfile.read(store.home).get(VARIABLE)
-    return Path(named).expanduser().absolute() if named else store.folder
+    return expand_user(named).absolute() if named else store.folder
 
 
 def _entry(folder: Path, name: str) -> Path:

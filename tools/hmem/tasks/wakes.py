@@ -8,7 +8,7 @@ from pathlib import Path
 from ..base import clock
 from ..base.shell import shell_word
 from ..host import activity, cron
-from . import schedule
+from . import rules, schedule
 from .ledger import DAY, Ledger
 from .standing import ESCALATOR, REPLAYER, Standing
 from .task import ACTIVE, CHECKLIST, DOCS, RESUME, WATCHDOG
@@ -92,6 +92,9 @@ def _message(standing: Standing, job: str) -> str:
         f"To wait for the user: {hmem} task beat {name} --status waiting --next 'WHAT YOU NEED'",
         f"To close the task: {hmem} task done {name}",
     ]
+    if memory := rules.standing_text(vault.store, Path(standing.directory) if standing.directory else None):
+        lines += ["", "The user's memory and standing rules:"]
+        lines += [f"| {line}" for line in vault.credentials.mask(memory).splitlines()]
     if earlier := attempts(standing):
         lines += ["", "Handoff. These wakes finished no step:" if job == ESCALATOR else "Earlier wakes:"]
         lines += [f"> {line}" for line in earlier]

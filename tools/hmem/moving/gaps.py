@@ -1,0 +1,98 @@
+"""What did not arrive with a home, and the command that mends it."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..base.errors import HmemError
+from ..base.shell import shell_word
+from ..host.config import PROVIDER
+from ..store import history, projects
+from ..store.folder import Store
+from ..tasks import schedule, stop_command
+from . import backup, relocation
+
+INSTALL = "Run `hmem install`."
+BRING = "Run `hmem install --from OLD_HOME`, naming the old home or a copy of it."
+_SKIPPED = re.compile(rf"/(?:{'|'.join(backup.SKIPPED)})/")
+
+
+@dataclass(frozen=True)
+class Gap:
+    message: str
+    remedy: str
+
+
+def find(store: Store) -> list[Gap]:
+    """Writes nothing. A file that cannot be read is left to the check that is about it."""
+    found: list[Gap] = []
+    for check in (_plugin, _loop, _places, _skipped_notes, _taken_by_root):
+        with contextlib.suppress(HmemError, OSError):
+            found += check(store)
+    return found
+
+
+def _plugin(store: Store) -> Iterator[Gap]:
+    config = store.home.config
+    part = "provider" if config.provider == PROVIDER else "guard" if config.plugin_enabled else ""
+    if part and not (store.home.path / "plugins" / PROVIDER / "__init__.py").is_file():
+        yield Gap(f"The {PROVIDER} {part} is chosen, but its plugin is missing.", INSTALL)
+
+
+def _loop(store: Store) -> Iterator[Gap]:
+    installed = schedule.installed(store.home)
+    if not all(schedule.script_is_intact(store, spec) for spec in schedule.SPECS if spec.name in installed):
+        yield Gap("The loop's scripts are missing, of another version, or name a Python that is not here.", INSTALL)
+    elif stop_command.is_stale(store.home):
+        yield Gap("/loop-stop names another home than this one.", INSTALL)
+
+
+def _places(store: Store) -> Iterator[Gap]:
+    synced = {project.path: project.name for project in projects.listed(store) if project.remote}
+    for place in backup.places(store):
+        if not place.is_missing(store):
+            continue
+        message = f"The folder of {place.what}, {place.path}, is not here."
+        if now := relocation.found_again(store, place):
+            yield Gap(f"{message} It has arrived as {now}.", INSTALL)
+        elif place.path in synced:
+            yield Gap(message, f"Run `hmem sync {synced[place.path]}`, or copy the folder there.")
+        else:
+            yield Gap(message, f"Copy or mount it there, or write its new path in {store.settings_path}.")
+
+
+def _skipped_notes(store: Store) -> Iterator[Gap]:
+    """History travels with a backup, and knows the notes that did not."""
+    written: dict[str, bool] = {}
+    for path in sorted(history.folder(store).glob("[0-9]*.json")):
+        if _SKIPPED.search(path.read_text("utf-8", "replace")):
+            files = history.load(path).files
+            written |= {file.name: file.after is not None for file in files if _SKIPPED.search(file.name)}
+    lost = [
+        name.removeprefix("notes/")
+        for name, stands in written.items()
+        if stands and not history.file_of(store, name).parent.exists()
+    ]
+    if lost:
+        names = ", ".join(lost[:3]) + (f" and {len(lost) - 3:,} more" if len(lost) > 3 else "")
+        message = f"Notes are missing from a folder whose name `hermes backup` skips: {names}."
+        yield Gap(message, f"{BRING} If you removed the folder yourself, create it again, empty.")
+
+
+def _taken_by_root(store: Store) -> Iterator[Gap]:
+    home = store.home
+    if not (owner := home.path.stat()).st_uid:
+        return
+    files = [home.env_path, home.config_path, store.state, *home.path.glob("memories/*.md")]
+    taken = [file for file in files if _is_roots_alone(file)]
+    if taken:
+        names = ", ".join(file.name for file in taken)
+        command = f"chown -R {owner.st_uid}:{owner.st_gid} {' '.join(map(shell_word, taken))}"
+        yield Gap(f"Only root can use {names}, although the home is another user's.", f"As root, run `{command}`.")
+
+
+def _is_roots_alone(file: Path) -> bool:
+    return os.path.exists(file) and file.stat().st_uid == 0 and not file.stat().st_mode & 0o044  # noqa: PTH110

@@ -1,0 +1,62 @@
+"""`hmem install` as a whole: add what was asked for, and bring whatever the home already has up to this version."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..base.errors import HmemError
+from ..host import program, sighting
+from ..host.config import edit_config
+from ..moving import relocation
+from ..store.folder import Store
+from ..tasks import loop
+from . import provider, skills
+
+HOOK_ONLY = (
+    "This Hermes has only a pre_tool_call hook, and no middleware. The guard can refuse a write and make room for it, "
+    "but does not see its result."
+)
+
+
+@dataclass
+class Installed:
+    skills: list[skills.Outcome]
+    plugin: dict[str, Any] | None
+    folders: dict[str, Path]
+    """Each folder of notes that was found again at a new path."""
+    loop: str | None = None
+    """`updated` or `current`, if the loop is installed."""
+    warnings: list[str] = field(default_factory=list)
+
+
+def install(store: Store, *, as_provider: bool = False, guard: bool = False, replace: bool = False) -> Installed:
+    if as_provider:
+        plugin: dict[str, Any] | None = provider.install(store, replace=replace)
+    else:
+        plugin = provider.enable(store) if guard else provider.update(store)
+    if guard and not store.settings.guard:
+        edit_config(store.settings_path, lambda settings: settings.update(guard=True))
+    done = Installed(skills.install(store), plugin, relocation.follow(store))
+    try:
+        done.loop = loop.update(Store.open(store.home))
+    except HmemError as error:
+        done.warnings.append(f"The loop was not updated. {error}")
+    if done.loop and (warning := sighting.warning(store.home)):
+        done.warnings.append(warning)
+    if (as_provider or guard) and program.has_middleware(store.home) is False:
+        done.warnings.append(HOOK_ONLY)
+    return done
+
+
+def differences(store: Store) -> list[str]:
+    """What is installed in another version than this command's."""
+    found = []
+    if (copy := provider.copy_in(store.home)) and not copy.is_current:
+        ours = provider.version()
+        versions = f"is version {copy.version}, and this command {ours}"
+        state = versions if copy.version != ours else f"differs from this command's, although both are {ours}"
+        remedy = "Run `hmem install`." if copy.is_ours else f"{provider.KEPT} ({copy.path})"
+        found.append(f"The plugin {state}. {remedy}")
+    if names := skills.outdated(store):
+        found.append(f"These skills are of another version: {', '.join(names)}. Run `hmem install`.")
+    return found
