@@ -99,7 +99,8 @@ def test_recall_survives_a_locked_damaged_or_deleted_index(agent, home, monkeypa
     with contextlib.closing(sqlite3.connect(index, isolation_level=None)) as other:
         other.execute("BEGIN EXCLUSIVE")
         agent().say("The cache for Marigold listens on port 6380.")
-        assert "6380" in agent().recall("Which port does the Marigold cache listen on?")
+        assert agent().recall(QUESTION) == expected
+    assert "6380" in agent().recall("Which port does the Marigold cache listen on?")
 
 
 def test_eight_processes_writing_two_hundred_turns_each_lose_none(home):

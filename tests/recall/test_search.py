@@ -141,12 +141,14 @@ def test_prefetch_leaves_out_what_is_unreviewed_or_in_the_prompt(home, store, pu
     assert [hit.id for hit in hits] == ["wanted"]
 
 
-def test_prefetch_is_capped_without_cutting_a_hit(store, put):
+@pytest.mark.parametrize("filler", ["More words. ", "more words, ", "x" * 12])
+def test_prefetch_cuts_long_hits_to_the_part_that_matters(store, put, filler):
     for number in range(9):
-        put(f"{number}.md", f"The kiln fires batch {number}. " + "More words. " * 50 + "End.")
+        put(f"{number}.md", f"{filler * 25} The kiln fires batch {number}. {filler * 25}")
     hits = search.prefetch(store, Viewer(), "kiln fires", 9)
-    assert 0 < sum(len(hit.text) for hit in hits) <= search.PREFETCH_CHARACTERS
-    assert all(hit.text.endswith("End.") for hit in hits)
+    assert sum(len(hit.text) for hit in hits) <= search.PREFETCH_CHARACTERS
+    assert len(hits) == 9
+    assert all(f"batch {hit.id}." in hit.text and "…" in hit.text for hit in hits)
 
 
 def test_prefetch_finds_the_question_in_a_long_message_and_ignores_small_talk(store, put, ids):

@@ -1,4 +1,4 @@
-"""What the recall benchmarks share: LoCoMo's conversations, and scratch stores."""
+"""What the recall benchmarks share: the conversations of LoCoMo and BEAM, and scratch stores."""
 
 import json
 import re
@@ -6,9 +6,9 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hmem.host.home import find_home
 from hmem.peers import importing
@@ -18,12 +18,20 @@ from hmem.store.folder import Store
 from hmem.store.scope import Viewer
 
 KINDS = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}
+ABOUT_FACTS = (
+    "information extraction", "knowledge update", "contradiction resolution", "temporal reasoning",
+    "multi session reasoning",
+)  # fmt: skip
+"""BEAM's kinds of question that a stored fact answers."""
 
 
 class Question(NamedTuple):
     text: str
     evidence: frozenset[str]
     kind: str
+    old: frozenset[str] = frozenset()
+    new: frozenset[str] = frozenset()
+    """If a fact has changed, the turns that give its old value and those that give the new."""
 
     def recall(self, ids: Iterable[str]) -> float:
         return len(self.evidence.intersection(ids)) / len(self.evidence)
@@ -34,11 +42,14 @@ class Conversation:
     name: str
     turns: list[Turn]
     questions: list[Question]
+    is_chat: bool = False
+    """BEAM's are chats of a user with an assistant; LoCoMo's are talk between two people."""
 
 
 def conversations(folder: Path) -> list[Conversation]:
-    """From a folder with one JSON file for each conversation."""
-    found = [_conversation(path) for path in sorted(folder.glob("*.json"))]
+    """From a folder with a JSON file for each of LoCoMo's, or N.chat.json and N.questions.json for each of BEAM's."""
+    chats = sorted(folder.glob("*.chat.json"), key=lambda path: (len(path.name), path.name))
+    found = [*map(_chat, chats)] or [*map(_conversation, sorted(folder.glob("*.json")))]
     if not found:
         raise SystemExit(f"{folder} holds no JSON file.")
     return found
@@ -59,6 +70,32 @@ def _conversation(path: Path) -> Conversation:
         if (evidence := ids.intersection(f"D{int(a)}:{int(b)}" for a, b in cited)) and item["category"] in KINDS:
             questions.append(Question(item["question"], evidence, KINDS[item["category"]]))
     return Conversation(path.stem, turns, questions)
+
+
+def _chat(path: Path) -> Conversation:
+    turns: list[Turn] = []
+    for number, sitting in enumerate(json.loads(path.read_text("utf-8"))):
+        said = [message for exchange in sitting["turns"] for message in exchange]
+        day = datetime.strptime(next(filter(None, (message.get("time_anchor") for message in said))), "%B-%d-%Y")
+        for minute, message in enumerate(said):
+            # What follows the arrows is the generator's own bookkeeping.
+            time, text = (day + timedelta(minutes=minute)).isoformat(), message["content"].partition("->->")[0]
+            turns.append(Turn(str(message["id"]), f"session_{number}", time, message["role"], text))
+    ids = frozenset(turn.id for turn in turns)
+    questions = []
+    for kind, items in json.loads(path.with_name(path.name.replace("chat", "questions")).read_text("utf-8")).items():
+        for item in items:
+            if evidence := ids & _cited(sources := item.get("source_chat_ids")):
+                sides = sources if kind == "knowledge_update" and isinstance(sources, dict) else {}
+                values = (_cited(sides.get(side)) for side in ("original_info", "updated_info"))
+                questions.append(Question(item["question"], evidence, kind.replace("_", " "), *values))
+    return Conversation(path.name.partition(".")[0], turns, questions, is_chat=True)
+
+
+def _cited(sources: Any) -> frozenset[str]:
+    if isinstance(sources, dict | list):
+        return frozenset().union(*map(_cited, sources.values() if isinstance(sources, dict) else sources))
+    return frozenset(() if sources is None else [str(sources)])
 
 
 @contextmanager

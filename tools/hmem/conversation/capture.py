@@ -109,6 +109,7 @@ class Transcript:
             if kept != turns:
                 clean = note.with_body(transcripts.render(kept))
                 write_atomic(self.store.locate(note.path), clean.render().encode("utf-8", "replace"))
+                self.store.touched(note.path)
 
     def _drop(self, name: str) -> None:
         """A message of the user's, and the replies to it."""

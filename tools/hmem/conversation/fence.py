@@ -21,9 +21,9 @@ def item(facts: Iterable[str], text: str) -> str:
     return "\n".join([f"- {heading}", *(f"  > {_inert(line)}" for line in text.splitlines() if line.strip())])
 
 
-def wrap(items: Iterable[str], limit: int) -> str:
+def wrap(items: Iterable[str], limit: int, order: str = "") -> str:
     """Whole items only, within `limit` characters in all; any left out are counted. No items give no text."""
-    opening, closing = f"<{TAG}>\n{PREAMBLE}", f"</{TAG}>"
+    opening, closing = f"<{TAG}>\n{PREAMBLE} {order}".rstrip(), f"</{TAG}>"
     omission = "{} more did not fit; hmem_search finds them."
     room, kept, omitted = limit - len(opening + closing + omission) - 10, [], 0
     for text in items:

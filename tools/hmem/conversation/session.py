@@ -9,9 +9,9 @@ from typing import NamedTuple
 from ..base.files import locked
 from ..host import memory_files
 from ..host.home import Home
-from ..recall import search, typed
+from ..recall import index, search, typed
 from ..recall.search import Hit
-from ..store import watch, workspaces
+from ..store import lookout, watch, workspaces
 from ..store.folder import Store
 from ..store.scope import Viewer
 from ..tasks.briefing import briefing
@@ -61,9 +61,9 @@ class Conversation:
         """The same bytes until the conversation is compressed or another begins, so the prompt cache holds."""
         if self._prompt is None:
             block, tasks, notice = prompt.UNAVAILABLE, "", ""
-            with guarded(self.home, "building the system prompt"):
+            with guarded(self.home, "building the system prompt"), lookout.turn(self.store, index.refresh, prompt=True):
                 block = prompt.system_block(self.store, self.viewer)
-            with guarded(self.home, "listing tasks"):
+            with guarded(self.home, "listing tasks"), lookout.turn(self.store, index.refresh, prompt=True):
                 tasks = briefing(self.store, self.viewer)
             with guarded(self.home, "checking capacity"):
                 notice = prompt.capacity_notice(self.home)
@@ -92,11 +92,11 @@ class Conversation:
 
     def recall(self, query: str) -> str:
         found = ""
-        with guarded(self.home, "recall"):
+        with guarded(self.home, "recall"), lookout.turn(self.store, index.refresh):
             in_context = self._transcript(self.session).in_context
             asked = typed.own_words(query)
             hits = search.prefetch(self.store, self.viewer, asked, skip=partial(self._is_needless, in_context))
-            found = fence.wrap(map(_quoted, hits), RECALL_LIMIT)
+            found = fence.wrap(map(_quoted, hits), RECALL_LIMIT, "The newest come first." * (len(hits) > 1))
         notice, self._notice = self._notice, ""
         return "\n\n".join(filter(None, (notice, found)))
 

@@ -16,7 +16,8 @@ VAGUE_WORDS = frozenset(
     """get gets getting give go goes going make makes making take takes use uses used using need needs want wants know
     tell say says said mention mentioned mentions remind remember think thinks kind kinds type types sort thing things
     way ways like likely long often time times recently recent currently usually still supposed put keep let look see
-    find help good best new one great nice cool sure fine try next continue""".split()  # noqa: SIM905
+    find help good best new one great nice cool sure fine try next continue conversation conversations discuss discussed
+    talk talked summary summarize summarise""".split()  # noqa: SIM905
 )
 # Forms that no stemmer leads back to their base. Those that are as often another word (left, rose, lit) are omitted.
 _FORMS = """become became; begin began begun; bend bent; bite bitten; blow blew blown; break broke broken;
@@ -44,6 +45,25 @@ GREETING = re.compile(r"(?i)\bgood (?:morning|afternoon|evening|night)\b")
 ASKS_TIME = re.compile(r"^when\b|\b(?:how long|(?:what|which) (?:year|month|week|day|date|time))\b")
 ASKS_NAME = re.compile(r"\b(?:where|which|who|names?)\b")
 ASKS_NUMBER = re.compile(r"\bhow (?:many|much|long|old)\b")
+ASKS_ADVICE = re.compile(r"\b(?:should|could|can|would|suggest|recommend)\b")
+LOOKS_BACK = re.compile(
+    r"\b(?:did|was|were|ha(?:ve|s|d) (?:i|we|my)|so far|recap|summar\w+"
+    r"|(?:i|we|you) (?:\w+[^e]ed|said|told|brought))\b"
+)
+ASKS_ASSISTANT = re.compile(
+    r"\b(?:did you|you (?:\w+[^e]ed|said|told|gave|wrote)|your (?:advice|answer|suggestions?))\b"
+)
+REQUEST = re.compile(
+    r"(?i)(?:^|(?<=,)|\b(?=(?:can|could|would|do) you\b))\s*(?:(?:so|and|but|please) )?"
+    r"(?:(?:can|could|would|do|did|should) (?:you|i|we)|(?:remind|tell) me"
+    r"|(?:how|what|which|where|when|why|who)(?: \w+)?? (?:can|do|does|did|should|would)"
+    r"|(?:how|what|where|when|who)(?:['’]s| is| are))\b"
+)
+LASTING = re.compile(
+    r"(?i)\b(?:i (?:\w+ )?prefer|my preference|i['’]d rather|i (?:always|never)|from now on)\b"
+    r"|(?:^|[.!]\s+)(?:please )?(?:always|never) (?!mind)"
+)
+CORRECTS = re.compile(r"(?i)\W*(?:actually|no,|sorry|oops|wait\b|correction|i meant|make (?:it|that)|scratch that)")
 TELLS_TIME = re.compile(
     r"\b(?:yesterday|tomorrow|tonight|today|ago|recently|since|the other day|weeks|months|years|(?:19|20)\d\d"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:last|next|this|past) (?:week|month|year|night|morning|spring"

@@ -17,9 +17,9 @@ COMMON = 3.0
 
 
 def clears(ranking: Ranking, key: int) -> bool:
-    sentences = ranking.query.sentences
-    # A sentence of one word is too little to go on, unless it is all there is.
-    chosen = [words for words in sentences if len(words) > 1] or sentences
+    if ranking.chats.holds(key):
+        return ranking.chats.clears(key)
+    chosen = ranking.query.telling_sentences
     share = max((_share(ranking, key, words) for words in chosen), default=0.0)
     meaning = max(0.0, ranking.similarity.closest.get(key, 0.0) - MEANING_FROM) if chosen else 0.0
     return share + MEANING_WORTH * meaning >= NEEDED

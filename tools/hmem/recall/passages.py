@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from ..store.credentials import Credentials
 from ..store.note import Note
-from . import transcripts
+from . import facts, transcripts
 
 LONGEST = 700
 SHORTEST = 200
 """A paragraph under this size is joined to the next one in its section."""
 _HEADING = re.compile(r"#{1,6} +(.*)")
+_DATED = re.compile(r"^#{1,6} +(\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01]))\b", re.MULTILINE)
 _SEAMS = (r"\n", r"[.!?] |[。！？]", r"[,;] |[，；、]", r"\s")
 
 
@@ -23,6 +24,7 @@ class Passage(NamedTuple):
     """The turn's id, in a transcript."""
     speaker: str = ""
     time: str = ""
+    """When the turn was said, or the day in a heading above the text."""
 
 
 def split(note: Note, credentials: Credentials) -> list[Passage]:
@@ -30,30 +32,42 @@ def split(note: Note, credentials: Credentials) -> list[Passage]:
     if note.tier == transcripts.TIER:
         turns = transcripts.masked(transcripts.turns_of(note), credentials)
         return [Passage(text, "", turn.id, turn.speaker, turn.time) for turn in turns for text in _cut(turn.text)]
-    tags = note.meta.get("tags") or []
-    names = [note.title, note.get("label"), note.get("description"), *(tags if isinstance(tags, list) else [tags])]
+    names = [note.title, *note.aliases, note.get("label"), note.get("description"), *facts.tags_of(note)]
     about = " ".join(" ".join(map(str, names)).split())
     # Together, since a title may be what says that the body is a password.
     about, _, body = credentials.mask(f"{about}\n\n{note.text}").partition("\n\n")
     about = about[:LONGEST]
-    found = [Passage(text, f"{about} {heading}") for heading, block in _blocks(body) for text in _cut(block)]
+    blocks = _blocks(body, one_by_one=note.get("source") in ("tidy", "overflow"))
+    found = [Passage(text, f"{about} {heading}", time=day) for heading, day, block in blocks for text in _cut(block)]
     return found or [Passage("", about)]
 
 
-def _blocks(text: str) -> Iterator[tuple[str, str]]:
-    """Paragraphs with the heading that each stands under. A short note stays whole."""
-    if len(text) <= LONGEST:
-        yield "", text
+def _blocks(text: str, *, one_by_one: bool) -> Iterator[tuple[str, str, str]]:
+    """Paragraphs, with the heading that each stands under and the day that a heading above it names.
+
+    A short note stays whole, unless it is dated in that way or is a list of facts that are to go `one_by_one`.
+    """
+    if len(text) <= LONGEST and not one_by_one and not _DATED.search(text):
+        yield "", "", text
         return
-    heading = held = ""
+    heading = held = day = ""
+    level = 0
     for paragraph in re.split(r"\n[ \t]*\n|\n§\n|\n(?=#{1,6} )", text):
-        opens = _HEADING.match(paragraph.lstrip("\n"))
-        if held and (opens or len(held) >= SHORTEST):
-            yield heading, held
+        opens = _HEADING.match(paragraph := paragraph.lstrip("\n"))
+        if held and (opens or one_by_one or len(held) >= SHORTEST):
+            yield heading, day, held
             held = ""
-        heading = opens[1][:SHORTEST] if opens else heading
+        if opens:
+            heading, depth = opens[1][:SHORTEST], opens[0].index(" ")
+            if dated := _DATED.match(paragraph):
+                day, level = dated[1], depth
+            elif depth <= level:
+                day = ""
+            if one_by_one or (dated and heading.strip() == day):
+                paragraph = paragraph[opens.end() :].lstrip("\n")
+                heading = "" if one_by_one and dated else heading
         held = f"{held}\n\n{paragraph}" if held else paragraph
-    yield heading, held
+    yield heading, day, held
 
 
 def _cut(text: str) -> Iterator[str]:

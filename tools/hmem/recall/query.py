@@ -63,6 +63,16 @@ class Query:
     english: bool
     subject: str
     """The text without the speakers' names, which say who and not what."""
+    asks: bool = False
+    """It holds a question."""
+    advice: bool = False
+    """It asks what to do, not what happened."""
+    asks_assistant: bool = False
+
+    @property
+    def telling_sentences(self) -> list[set[str]]:
+        """A sentence of one word is too little to go on, unless it is all there is."""
+        return [words for words in self.sentences if len(words) > 1] or self.sentences
 
 
 def parse(text: str, speakers: Collection[str]) -> Query:
@@ -93,6 +103,9 @@ def parse(text: str, speakers: Collection[str]) -> Query:
         sum(fact.value for fact, pattern in asks.items() if pattern.search(lowered)),
         spoken == ("en",),
         re.sub(rf"(?i)\b(?:{'|'.join(named)})(?:['’]s)?\b", "", text) if named else text,
+        "?" in text or "？" in text or bool(english.REQUEST.match(text)),
+        bool(english.ASKS_ADVICE.search(lowered)) and not english.LOOKS_BACK.search(lowered),
+        bool(english.ASKS_ASSISTANT.search(lowered)),
     )
 
 

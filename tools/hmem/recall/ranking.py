@@ -5,11 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache, partial
-from math import log, sqrt
+from math import sqrt
 from operator import itemgetter
 from typing import NamedTuple
 
+from . import chats
+from .outdated import ENDED
 from .query import Query, Term
+from .rarity import MANY, newest_holding_most, rarity
+from .rarity import SMALL_STORE as SMALL_STORE
 from .tables import PLACE_BITS, UNDATED
 from .view import Standing, View
 
@@ -66,19 +70,17 @@ SEMANTIC = Weights(
 # A note has no speaker and no neighbours to speak for it. These put it on the scale of turns, a little above them.
 NOTE_SAID, NOTE_TITLE, NOTE_NEAR, NOTE_SIMILAR = 6.5, 1.5, 1.0, 1.5
 TIER_BONUS = {"system": 2.0, "reference": 2.0, "record": 2.0, "note": 1.5, "archive": -1.0}
-EXPLICIT_BONUS, PENDING_BONUS = 1.5, -0.75
+EXPLICIT_BONUS, PENDING_BONUS, ENDED_BONUS = 1.5, -0.75, -1.0
 RELATED_IN_ENGLISH, RELATED_ELSEWHERE = 0.3, 0.8
 """What another form of a word is worth in a note. The stemmer knows only English."""
 
 SEEDS = 40
 WIDE_SEEDS = 15
 """Every seed brings the turn after it. The best few bring the one before and the next but one too."""
-SEEDS_A_NOTE = 4
+SEEDS_A_NOTE = 6
 NEAR = (-4, -3, -2, -1, 1, 2)
 DAYS_AFTER = 10
 """People tell of a day for some time after it."""
-SMALL_STORE = 30
-"""Passages added to every count: among a handful, no word would look rare."""
 
 
 @dataclass
@@ -110,24 +112,37 @@ class Ranking:
         self.similarity = similarity or Similarity()
         self.related_worth = RELATED_IN_ENGLISH if query.english else RELATED_ELSEWHERE
         self.matches = [self._match(term) for term in query.terms]
-        found = [match.rarity for match in self.matches if match.keys]
-        self.scale = 1 / (1 + sqrt(sum(rarity * rarity for rarity in found)))
-        self.said = self._total((match.keys, match.rarity) for match in self.matches)
-        self.related = self._total((match.related, match.related_rarity) for match in self.matches)
+        self.chats = chats.Chats(view, query)
+        in_chats = {found.term: found.rarity for found in self.chats.found if found.said or found.replied}
+        # A word that only the other side of the store has still counts against a hit that lacks it.
+        self.scale = _scale([match.rarity for match in self.matches if match.keys or match.term in in_chats])
+        in_notes = {match.term for match in self.matches if match.keys}
+        chat_scale = _scale([one.rarity for one in self.chats.found if one.term in in_chats or one.term in in_notes])
+        self.chats.gather(count, chat_scale, self.similarity.of, self.similarity.closest)
+        self._pool = newest_holding_most(keys for match in self.matches for keys in (match.keys, match.related))
+        self.said, self.related = self._held(self._pool)
         self.conversation = self._conversations()
         self.seeds = self._seeds(max(SEEDS, 3 * count))
 
     def _match(self, term: Term) -> Match:
         keys = self.view.matching(f'"{term.text}"', turns=term.topical)
         leads = self.view.matching(f'lead: "{term.text}"', turns=term.topical) if keys else set()
-        forms = self.view.matching(f'"{term.prefix}"*') if term.prefix and term.topical else set()
-        rarities = (term.weight * _rarity(len(some), self.view.passages + SMALL_STORE) for some in (keys, forms | keys))
-        return Match(term, keys, leads, forms - keys, *rarities)
+        widened = term.prefix and term.topical and len(keys) <= MANY
+        forms = self.view.matching(f'"{term.prefix}"*') - keys if widened else set()
+        counts = (len(keys), len(keys) + len(forms))
+        return Match(
+            term, keys, leads, forms, *(term.weight * rarity(n, self.view.passages + SMALL_STORE) for n in counts)
+        )
+
+    def _held(self, keys: set[int]) -> tuple[dict[int, float], dict[int, float]]:
+        """The rarity of the query's words that each of the keys has, and of those it has in another form."""
+        said = self._total((match.keys & keys, match.rarity) for match in self.matches)
+        return said, self._total((match.related & keys, match.related_rarity) for match in self.matches)
 
     def _total(self, parts: Iterable[tuple[Iterable[int], float]]) -> dict[int, float]:
         total: dict[int, float] = {}
-        for keys, rarity in parts:
-            value = rarity * self.scale
+        for keys, worth in parts:
+            value = worth * self.scale
             for key in keys:
                 total[key] = total.get(key, 0.0) + value
         return total
@@ -136,8 +151,9 @@ class Ranking:
         """BM25 for each note as a whole."""
         total: dict[int, float] = {}
         for match in self.matches:
-            counts = Counter([key >> PLACE_BITS for key in match.keys])
-            value = match.term.weight * _rarity(len(counts), self.view.notes) * self.scale
+            counts = Counter([key >> PLACE_BITS for key in match.keys & self._pool])
+            holders = min(self.view.notes, len(counts) * len(match.keys) / (counts.total() or 1))
+            value = match.term.weight * rarity(holders, self.view.notes) * self.scale
             for number, count in counts.items():
                 total[number] = total.get(number, 0.0) + value * count / (count + 1.2)
         return total
@@ -173,6 +189,8 @@ class Ranking:
     def turn_scores(self, weights: Weights) -> dict[int, float]:
         """Linear in the weights, which is how they are fitted."""
         seeds = [key for key in self.seeds if key >> PLACE_BITS not in self.standings]
+        if not self.view.has_turns:
+            return {}
         similar, wants = self.similarity.of, self.query.wants
         whole = {number: weights.conversation * value for number, value in self.conversation.items()}
         for number, value in {
@@ -192,10 +210,12 @@ class Ranking:
             for style in [weights.asks * asks + weights.length * length + weights.fresh * fresh]
         }
         keys = set(scores)
-        answering = ((keys.intersection([key + 1 for key in match.leads]), match.rarity) for match in self.matches)
+        said, related = self._held(keys)
+        before = {key - 1 for key in keys}
+        answering = (([key + 1 for key in match.leads & before], match.rarity) for match in self.matches)
         for weight, values in (
-            (weights.said, self.said),
-            (weights.related, self.related),
+            (weights.said, said),
+            (weights.related, related),
             (weights.asked, self._total(answering)),
             (weights.continued, self._around(keys, (-2,))),
             (weights.near, self._around(keys, NEAR)),
@@ -230,14 +250,15 @@ class Ranking:
 
     def ranked(self) -> list[tuple[int, float]]:
         """Keys and scores, the best first; of two that tie, the newer."""
-        scores = self.turn_scores(self.weights) | self._note_scores()
+        chat_weights = chats.SEMANTIC if self.weights is SEMANTIC else chats.LEXICAL
+        scores = self.turn_scores(self.weights) | self._note_scores() | self.chats.ranked(chat_weights)
         return sorted(scores.items(), key=itemgetter(1, 0), reverse=True)
 
 
-def _rarity(count: int, among: int) -> float:
-    return log(1 + (among - count + 0.5) / (count + 0.5))
+def _scale(rarities: list[float]) -> float:
+    return 1 / (1 + sqrt(sum(one * one for one in rarities)))
 
 
 def _bonus(standing: Standing) -> float:
-    pending = PENDING_BONUS * (standing.status == "pending")
-    return TIER_BONUS.get(standing.tier, TIER_BONUS["note"]) + EXPLICIT_BONUS * standing.explicit + pending
+    status = PENDING_BONUS * (standing.status == "pending") + ENDED_BONUS * (standing.status in ENDED)
+    return TIER_BONUS.get(standing.tier, TIER_BONUS["note"]) + EXPLICIT_BONUS * standing.explicit + status

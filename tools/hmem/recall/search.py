@@ -5,8 +5,8 @@ import logging
 import math
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cache, partial
+from operator import attrgetter
 from typing import Any
 
 from ..base.errors import HmemError, Refused
@@ -15,35 +15,19 @@ from ..store import database
 from ..store.folder import Store
 from ..store.scope import Viewer
 from . import embedding, floor, index
+from .hits import ROW, SECOND_PASSAGE, Found, Hit, Reader, merged
+from .outdated import ENDED
 from .query import parse
 from .ranking import Ranking
 from .view import View
 
-PREFETCH_CHARACTERS = 2400
+PREFETCH_CHARACTERS = 2000
 EMBEDDING_SECONDS = 0.3
 """What one search may spend on embedding new passages. The rest are found by their words until a later one."""
-SECOND_PASSAGE = 0.8
-"""A note's next best passage is shown too, if it has this share of the best one's score."""
-ROW = f"""SELECT id, turn, title, speaker, text, path, tier, status, source, date, time, explicit
-    FROM passages JOIN indexed ON number = key >> {index.PLACE_BITS} WHERE key = ?"""
+BRINGING_LATER = 2
+"""So many of the best statements bring along what the user later said on their subject."""
 
-
-@dataclass(frozen=True)
-class Hit:
-    id: str
-    """The note's, or in a transcript the turn's."""
-    title: str
-    text: str
-    score: float
-    path: str
-    tier: str
-    status: str
-    source: str
-    date: str
-    explicit: bool
-
-    def as_json(self) -> dict[str, Any]:
-        return dict(vars(self))
+__all__ = ["ROW", "SECOND_PASSAGE", "Hit", "answer_each", "prefetch", "prepare", "rank", "search", "search_in"]
 
 
 def search(store: Store, viewer: Viewer, query: str, k: int = 10) -> list[Hit]:
@@ -54,7 +38,7 @@ def search(store: Store, viewer: Viewer, query: str, k: int = 10) -> list[Hit]:
 def prefetch(
     store: Store, viewer: Viewer, query: str, k: int = 5, *, skip: Callable[[Hit], bool] | None = None
 ) -> list[Hit]:
-    """Only what is clearly relevant, is not awaiting review and is not in the prompt already; often nothing."""
+    """Only what is clearly relevant, still holds, awaits no review and is not in the prompt; the newest first."""
     return database.using(store, lambda db: _prefetch(store, db, viewer, query, k, skip))
 
 
@@ -97,7 +81,7 @@ def rank(
     view = View(db, viewer, for_prompt=for_prompt)
     query = parse(text, view.speakers)
     similarity = None
-    if query.terms and view.passages and (model := _model(store)):
+    if query.terms and (view.passages or view.exchanges) and (model := _model(store)):
         from . import vectors
 
         vectors.catch_up(db, model, EMBEDDING_SECONDS)
@@ -107,22 +91,36 @@ def rank(
 
 
 def search_in(store: Store, db: sqlite3.Connection, viewer: Viewer, query: str, k: int) -> list[Hit]:
-    return _merged(_hits(db, rank(store, db, viewer, query, k).ranked()), k)
+    ranking = rank(store, db, viewer, query, k)
+    reader = Reader(ranking)
+    found = merged(reader.each(ranking.ranked()), k)
+    return [one.hit for one in reader.current_first(found)]
 
 
 def _prefetch(
     store: Store, db: sqlite3.Connection, viewer: Viewer, query: str, k: int, skip: Callable[[Hit], bool] | None = None
 ) -> list[Hit]:
     ranking = rank(store, db, viewer, query, k, for_prompt=True)
+    reader = Reader(ranking)
     in_prompt = cache(lambda: _host_text(store))
-    hits = _hits(db, ((key, score) for key, score in ranking.ranked() if floor.clears(ranking, key)))
-    new = (hit for hit in hits if hit.text and not (skip and skip(hit)) and _plain(hit.text) not in in_prompt())
-    room, fitting = PREFETCH_CHARACTERS, []
-    for hit in _merged(_distinct(new), k):
-        if len(hit.text) <= room:
-            fitting.append(hit)
-            room -= len(hit.text)
-    return fitting
+    seen = {""}
+
+    def is_wanted(hit: Hit) -> bool:
+        if (text := _plain(hit.text)) in seen or hit.status in ENDED:
+            return False
+        seen.add(text)
+        return not (skip and skip(hit)) and text not in in_prompt()
+
+    def wanted() -> Iterator[Found]:
+        relevant = ((key, score) for key, score in ranking.ranked() if floor.clears(ranking, key))
+        for place, one in enumerate(one for one in reader.each(relevant) if is_wanted(one.hit)):
+            yield one
+            later = [(key, one.hit.score) for key in ranking.chats.later(one.key)] if place < BRINGING_LATER else []
+            yield from (other for other in reader.each(later) if is_wanted(other.hit))
+
+    fitted = reader.fitted(merged(wanted(), k), PREFETCH_CHARACTERS)
+    # Asked again, since the prompt may hold a hit as it was cut before.
+    return [one.hit for one in sorted(fitted, key=attrgetter("order"), reverse=True) if not (skip and skip(one.hit))]
 
 
 def _model(store: Store) -> embedding.Model | None:
@@ -138,39 +136,6 @@ def _warn_once(message: str) -> None:
     # The command line says it itself; inside Hermes it goes to the log.
     if (logger := logging.getLogger(__name__)).hasHandlers():
         logger.warning(message)
-
-
-def _hits(db: sqlite3.Connection, ranked: Iterable[tuple[int, float]]) -> Iterator[Hit]:
-    for key, score in ranked:
-        if row := db.execute(ROW, (key,)).fetchone():
-            name, turn, title, speaker, text, path, tier, status, source, date, time, explicit = row
-            said = f"{speaker}: {text}" if speaker else text
-            facts = (path, tier, status, source, time[:10] or date, bool(explicit))
-            yield Hit(turn or name, title, said, round(score, 3), *facts)
-
-
-def _merged(hits: Iterator[Hit], count: int) -> list[Hit]:
-    """One hit for a note or a turn, however many of its passages match."""
-    found: dict[tuple[str, str, str], Hit] = {}
-    extended = set()
-    for hit in hits:
-        name = (hit.path, hit.id, hit.text.partition(": ")[0] if hit.tier == "transcript" else "")
-        if name not in found:
-            if len(found) >= count:
-                break
-            found[name] = hit
-        elif name not in extended and hit.score >= SECOND_PASSAGE * found[name].score:
-            extended.add(name)
-            found[name] = replace(found[name], text=f"{found[name].text}\n…\n{hit.text}")
-    return list(found.values())
-
-
-def _distinct(hits: Iterable[Hit]) -> Iterator[Hit]:
-    seen = set()
-    for hit in hits:
-        if (text := _plain(hit.text)) not in seen:
-            seen.add(text)
-            yield hit
 
 
 def _plain(text: str) -> str:

@@ -12,26 +12,51 @@ from math import log
 from ..store.credentials import Credentials
 from ..store.note import Note
 from ..text.secrets import MASK
-from . import english, passages, terms, transcripts
+from . import english, exchanges, facts, outdated, passages, terms, transcripts
 from .passages import Passage
 from .query import Fact
 
 PLACE_BITS = 20
 UNDATED = 1
 """The day of a passage that has none."""
-VERSION = "2"
+VERSION = "3"
 """Raise it when terms, passages or tables change: the tables are then built again."""
 TABLES = {
     "recall_state": "TABLE recall_state (name PRIMARY KEY, value)",
     "indexed": """TABLE indexed (number INTEGER PRIMARY KEY AUTOINCREMENT, path UNIQUE, stamp, scope, status, tier,
-        explicit, size, speakers, first_day, last_day, id, title, source, date)""",
+        explicit, size, speakers, first_day, last_day, id, title, source, date,
+        exchanges, kind, topics, corrects, successor, ended)""",
+    # Counts of `indexed`, which a query would otherwise have to read whole.
+    "totals": """TABLE totals (scope, status, tier, speakers, notes, passages, exchanges,
+        PRIMARY KEY (scope, status, tier, speakers))""",
     "passages": "TABLE passages (key INTEGER PRIMARY KEY, text, about, turn, speaker, time)",
     "traits": "TABLE traits (key INTEGER PRIMARY KEY, speaker, day, holds, asks, length, fresh)",
     # `lead` is a note's title and heading, or the questions in a turn: what the text that follows is about.
     "words": """VIRTUAL TABLE words USING fts5(lead, rest, detail=column, columnsize=0,
         tokenize="porter ascii")""",
+    # A chat with an assistant is in these two instead, under the key of each exchange's first passage.
+    "exchanges": """VIRTUAL TABLE exchanges USING fts5(told, asked, opening, reply, detail=column, columnsize=0,
+        tokenize="porter ascii")""",
+    "exchange_traits": "TABLE exchange_traits (key INTEGER PRIMARY KEY, reply, end, moment, day, words, length, cues)",
+    "endings": "TABLE endings (key INTEGER, stem)",
     "vectors": "TABLE vectors (serial INTEGER PRIMARY KEY AUTOINCREMENT, key INTEGER UNIQUE, vector)",
 }
+_TOTAL = """TRIGGER total_{0} AFTER {0} ON indexed BEGIN
+    INSERT INTO totals VALUES ({1}.scope, {1}.status, {1}.tier, {1}.speakers, {2}, {2} * ({1}.size * NOT {1}.exchanges),
+        {2} * {1}.exchanges)
+    ON CONFLICT (scope, status, tier, speakers) DO UPDATE SET notes = notes + excluded.notes,
+        passages = passages + excluded.passages, exchanges = exchanges + excluded.exchanges;
+    DELETE FROM totals WHERE notes = 0; END"""
+_BESIDES = (
+    _TOTAL.format("INSERT", "new", 1),
+    _TOTAL.format("DELETE", "old", -1),
+    "INDEX by_id ON indexed (id)",
+    f"INDEX by_day ON indexed (last_day) WHERE first_day > {UNDATED}",
+    "INDEX endings_by_key ON endings (key)",
+    "INDEX endings_by_stem ON endings (stem)",
+)
+USUAL_LENGTH = 50
+"""Of a user's message, in terms."""
 RECENT = 12
 """A word is fresh if it is in none of this many turns before."""
 _SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
@@ -42,50 +67,88 @@ def create(db: sqlite3.Connection) -> None:
     for name, definition in TABLES.items():
         db.execute(f"DROP TABLE IF EXISTS {name}")
         db.execute(f"CREATE {definition}")
+    for definition in _BESIDES:
+        db.execute(f"CREATE {definition}")
 
 
 def remove(db: sqlite3.Connection, number: int) -> None:
     """Take out the note that has this number in `indexed`."""
     _forget(db, number, 0)
+    _forget_exchanges(db, number, 0)
     db.execute("DELETE FROM indexed WHERE number = ?", (number,))
 
 
 def holds_any(db: sqlite3.Connection, values: list[str]) -> bool:
     found = """SELECT 1 FROM passages WHERE instr(text || about || turn || speaker, :value)
-        UNION ALL SELECT 1 FROM indexed WHERE instr(title || source, :value)"""
+        UNION ALL SELECT 1 FROM indexed WHERE instr(path || title || source || topics, :value)"""
     return any(db.execute(found, {"value": value}).fetchone() for value in values)
 
 
 def update(db: sqlite3.Connection, note: Note, stamp: str, modified: str, credentials: Credentials) -> None:
     """The passages that the note still begins with stay, so a new turn costs only its own words."""
     found = passages.split(note, credentials)[: (1 << PLACE_BITS) - 16]
-    days = [_day(passage.time) for passage in found]
-    speakers = "\n".join(sorted({passage.speaker for passage in found}))
-    written = note.get("created") or note.get("date") or modified
     if any(MASK in passage.about for passage in found[:1]):
         # The title may hold a value that only the body labels.
         credentials.learn([note.body])
         db.execute("UPDATE catalog SET title = ? WHERE path = ?", (credentials.mask(note.title), note.path))
-    names = map(credentials.mask, (note.title, note.get("source"), written[:10]))
-    explicit = note.get("priority") == "explicit"
-    facts = (note.scope, note.status, note.tier, explicit, len(found), speakers)
-    (old,) = db.execute("SELECT number FROM indexed WHERE path = ?", (note.path,)).fetchone() or (None,)
-    row = (old, note.path, stamp, *facts, min(days, default=0), max(days, default=0), note.id, *names)
-    number = db.execute(f"REPLACE INTO indexed VALUES ({', '.join('?' * len(row))})", row).lastrowid or 0
+    is_talk = note.tier == transcripts.TIER
+    speakers = sorted({passage.speaker for passage in found})
+    chat = list(exchanges.split(found)) if is_talk and exchanges.is_chat(speakers) else []
+    days = [_day(passage.time) for passage in found if is_talk] or [0]
+    status = outdated.status_of(note)
+    before = db.execute("SELECT number, tier = 'transcript', exchanges > 0 FROM indexed WHERE path = ?", (note.path,))
+    old, *form = before.fetchone() or (None,)
+    row = {
+        "number": old,
+        "path": note.path,
+        "stamp": stamp,
+        "scope": note.scope,
+        "status": status,
+        "tier": note.tier,
+        "explicit": note.get("priority") == "explicit",
+        "size": len(found),
+        "speakers": "" if chat else "\n".join(speakers),
+        "first_day": min(days),
+        "last_day": max(days),
+        "id": note.id,
+        "title": credentials.mask(note.title),
+        "source": credentials.mask(note.get("source")),
+        "date": facts.date_of(note, modified),
+        "exchanges": len(chat),
+        "kind": facts.kind_of(note),
+        "topics": "" if is_talk else credentials.mask("\n".join(facts.topics_of(note))),
+        "corrects": bool(note.get("replaces")),
+        "successor": note.get("replaced_by"),
+        "ended": note.get(outdated.RETIRED) or max(note.get("created"), modified, key=facts.moment),
+    }
+    db.execute("DELETE FROM indexed WHERE number = ?", (old,))
+    inserted = db.execute(f"INSERT INTO indexed ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+    number = inserted.lastrowid or 0
 
     first = number << PLACE_BITS
     held = db.execute("SELECT * FROM passages WHERE key BETWEEN ? AND ?", _span(number, 0)).fetchall()
     same = next((at for at, pair in enumerate(zip(held, found, strict=False)) if pair[0][1:] != pair[1]), None)
     kept = min(len(held), len(found)) if same is None else same
+    if form != [is_talk, bool(chat)]:
+        kept = 0
     if kept < len(held):
         _forget(db, number, kept)
+        _forget_exchanges(db, number, _last_kept(chat, kept))
         if _hidden(passage.text for passage in found) > _hidden(row[1] for row in held):
             # A value was pasted first and masked later. FTS5 keeps deleted terms until it merges.
-            db.execute("INSERT INTO words (words) VALUES ('optimize')")
+            for table in ("words", "exchanges"):
+                db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
     db.executemany(
         "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", [(first + at, *found[at]) for at in range(kept, len(found))]
     )
-    if note.tier == transcripts.TIER:
+    db.execute("DELETE FROM endings WHERE key BETWEEN ? AND ?", _span(number, 0))
+    if status in outdated.ENDED:
+        stems = [(first + at, stem) for at, passage in enumerate(found) for stem in outdated.stems(passage.text)]
+        db.executemany("INSERT INTO endings VALUES (?, ?)", stems)
+    if chat:
+        _forget_exchanges(db, number, start := _last_kept(chat, kept))
+        _add_exchanges(db, first, found, [exchange for exchange in chat if exchange.place >= start])
+    elif is_talk:
         _add_turns(db, first, found, kept)
     else:
         rows = [(first + at, *map(_spaced, (found[at].about, found[at].text))) for at in range(kept, len(found))]
@@ -116,6 +179,31 @@ def _add_turns(db: sqlite3.Connection, first: int, turns: list[Passage], kept: i
     db.executemany("INSERT INTO traits VALUES (?, ?, ?, ?, ?, ?, ?)", traits)
 
 
+def _last_kept(chat: list[exchanges.Exchange], kept: int) -> int:
+    """The place of the last exchange that begins among the kept passages. Its reply may have changed."""
+    return max((exchange.place for exchange in chat if exchange.place < kept), default=0)
+
+
+def _add_exchanges(db: sqlite3.Connection, first: int, found: list[Passage], chat: list[exchanges.Exchange]) -> None:
+    for exchange in chat:
+        reading = exchanges.read(found, exchange)
+        said, time = [*reading.told, *reading.asked], found[exchange.place].time
+        size = (len(set(said) - english.SMALL_WORDS - english.VAGUE_WORDS), log((len(said) + 15) / USUAL_LENGTH))
+        db.execute(
+            "INSERT INTO exchanges (rowid, told, asked, opening, reply) VALUES (?, ?, ?, ?, ?)",
+            (first + exchange.place, *(" ".join(dict.fromkeys(part)) for part in reading[:4])),
+        )
+        db.execute(
+            "INSERT INTO exchange_traits VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (*(first + place for place in exchange), facts.moment(time), _day(time), *size, reading.cues),
+        )
+
+
+def _forget_exchanges(db: sqlite3.Connection, number: int, place: int) -> None:
+    for table in ("exchanges", "exchange_traits"):
+        db.execute(f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", _span(number, place))
+
+
 def _facts(text: str) -> int:
     lowered = text.lower()
     told = (english.TELLS_TIME.search(lowered), english.TELLS_NAME.search(text), english.TELLS_NUMBER.search(lowered))
@@ -139,5 +227,6 @@ def _span(number: int, place: int) -> tuple[int, int]:
 
 def _forget(db: sqlite3.Connection, number: int, place: int) -> None:
     """Remove a note's passages from this place on."""
-    for table, key in (("words", "rowid"), ("passages", "key"), ("traits", "key"), ("vectors", "key")):
+    for table in ("words", "passages", "traits", "vectors", "endings"):
+        key = "rowid" if table == "words" else "key"
         db.execute(f"DELETE FROM {table} WHERE {key} BETWEEN ? AND ?", _span(number, place))

@@ -123,11 +123,13 @@ def _append(store: Store, scope: str, folder: str, turns: list[Turn]) -> str:
             file.write(ending.encode("utf-8", "replace"))
             file.flush()
             os.fsync(file.fileno())
+        store.touched(path)
     for body in following:
         while store.exists(path := part_path(scope, folder, session, number := number + 1)):
             continue
         note = new_part(path, scope, session, body, "conversation", part_id(scope, session, number))
         write_atomic(store.locate(path), note.render().encode("utf-8", "replace"))
+        store.touched(path)
     return path
 
 

@@ -7,11 +7,14 @@ from datetime import date
 from typing import NamedTuple
 
 from ..store.scope import Viewer
-from . import transcripts
+from . import outdated, transcripts
 from .dates import Period
+from .exchanges import Cue
+from .outdated import Ending
 from .tables import PLACE_BITS, UNDATED
 
 _IN_LIST = "(SELECT value FROM json_each(?))"
+MOST_ENDINGS = 8
 
 
 class Standing(NamedTuple):
@@ -20,49 +23,77 @@ class Standing(NamedTuple):
     explicit: bool
 
 
+class Traits(NamedTuple):
+    """Of an exchange."""
+
+    key: int
+    reply: int
+    end: int
+    moment: float
+    day: int
+    words: int
+    """How many words of the user's message say something."""
+    length: float
+    cues: int
+
+
 class View:
     def __init__(self, db: sqlite3.Connection, viewer: Viewer, *, for_prompt: bool = False) -> None:
-        """With `for_prompt`, it leaves out what awaits review and what every prompt holds already."""
+        """With `for_prompt`, it leaves out what awaits review, what has ended and what every prompt holds already."""
         self.db = db
         self._scopes = viewer.scopes
-        self._visible = f"scope IN ({', '.join('?' * len(viewer.scopes))}) AND status NOT IN ('rejected', 'applied')"
+        self._own = f"scope IN ({', '.join('?' * len(viewer.scopes))})"
+        self._visible = f"{self._own} AND status NOT IN ('rejected', 'applied', 'duplicate')"
         if for_prompt:
-            self._visible += " AND status != 'pending' AND tier != 'system'"
+            self._visible += f" AND status NOT IN {('pending', *outdated.ENDED)} AND tier != 'system'"
         every = db.execute(
-            f"SELECT {self._visible}, tier = '{transcripts.TIER}', speakers, count(*), sum(size) FROM indexed"
-            " GROUP BY 1, 2, 3",
+            f"SELECT {self._visible}, tier = '{transcripts.TIER}', speakers, notes, passages, exchanges, status"
+            " FROM totals",
             self._scopes,
         ).fetchall()
-        groups = [row[2:] for row in every if row[0]]
+        groups = [row[1:6] for row in every if row[0]]
         self.sees_all = len(groups) == len(every)
-        self._only_turns = all(row[1] for row in every if row[0])
-        self.speakers = sorted({name for names, _, _ in groups for name in names.split("\n") if name})
-        self.notes: int = sum(count for _, count, _ in groups)
-        self.passages: int = sum(size for _, _, size in groups)
+        self._only_turns = all(talk for talk, *_ in groups)
+        self.has_turns = any(talk and passages for talk, _, _, passages, _ in groups)
+        self.speakers = sorted({name for _, names, *_ in groups for name in names.split("\n") if name})
+        self.notes: int = sum(notes for _, _, notes, passages, _ in groups if passages)
+        self.passages: int = sum(passages for *_, passages, _ in groups)
+        """Those of notes and of talk among people. Chats with an assistant are counted in `exchanges`."""
+        self.exchanges: int = sum(exchanges for *_, exchanges in groups)
+        self.has_endings = any(row[6] in outdated.ENDED for row in every)
 
-    def _notes(self, columns: str, rest: str = "", *values: str) -> sqlite3.Cursor:
-        return self.db.execute(f"SELECT {columns} FROM indexed WHERE {self._visible} {rest}", (*self._scopes, *values))
+    def select(self, columns: str, rest: str = "", *values: object, join: str = "") -> sqlite3.Cursor:
+        """From the notes that the viewer may see."""
+        query = f"SELECT {columns} FROM indexed {join} WHERE {self._visible} {rest}"
+        return self.db.execute(query, (*self._scopes, *values))
 
     def numbers(self) -> list[int]:
-        return [number for (number,) in self._notes("number")]
+        return [number for (number,) in self.select("number")]
 
     def matching(self, expression: str, *, turns: bool = True) -> set[int]:
         """The keys of the passages that an FTS5 expression matches."""
-        if self._only_turns and not turns:
+        if not self.passages or (self._only_turns and not turns):
             return set()
-        if self.sees_all and turns:
-            return {key for (key,) in self.db.execute("SELECT rowid FROM words(?)", (expression,))}
-        only = "" if turns else f"AND tier != '{transcripts.TIER}'"
-        rows = self.db.execute(
-            f"SELECT words.rowid FROM words CROSS JOIN indexed ON number = words.rowid >> {PLACE_BITS}"
-            f" WHERE words MATCH ? AND {self._visible} {only}",
-            (expression, *self._scopes),
-        )
-        return {key for (key,) in rows}
+        only = f"AND tier != '{transcripts.TIER}'" if self.has_turns and not turns else ""
+        return self._keys("words", [expression], only)[0]
+
+    def exchanges_with(self, term: str) -> list[set[int]]:
+        """The keys of the exchanges that have the term, for each part of an exchange."""
+        return self._keys("exchanges", [f'{part}: "{term}"' for part in ("told", "asked", "opening", "reply")])
+
+    def _keys(self, table: str, expressions: list[str], only: str = "") -> list[set[int]]:
+        # As JSON, since a Python object for each row would cost more than the search.
+        query = f"SELECT json_group_array({table}.rowid) FROM {table}(?)"
+        if only or not self.sees_all:
+            query += f" CROSS JOIN indexed ON number = {table}.rowid >> {PLACE_BITS} WHERE {self._visible} {only}"
+        scopes = self._scopes if only or not self.sees_all else ()
+        values = [value for expression in expressions for value in (expression, *scopes)]
+        lists = self.db.execute(f"SELECT {', '.join([f'({query})'] * len(expressions))}", values).fetchone()
+        return list(map(set, json.loads(f"[{','.join(lists)}]")))
 
     def conversations_in(self, period: Period) -> dict[int, int]:
         """Their numbers and sizes, the latest first."""
-        rows = self._notes("number, size, first_day, last_day", f"AND first_day > {UNDATED} ORDER BY last_day DESC")
+        rows = self.select("number, size, first_day, last_day", f"AND first_day > {UNDATED} ORDER BY last_day DESC")
         return {
             number: size
             for number, size, first, last in rows
@@ -73,10 +104,49 @@ class View:
         """The row of the table `traits` for each of the keys that is a turn."""
         return self.db.execute(f"SELECT * FROM traits WHERE key IN {_IN_LIST}", (json.dumps([*keys]),)).fetchall()
 
+    def exchange_traits(self, keys: Collection[int]) -> list[Traits]:
+        rows = self.db.execute(f"SELECT * FROM exchange_traits WHERE key IN {_IN_LIST}", (json.dumps([*keys]),))
+        return list(map(Traits._make, rows))
+
+    def lasting(self, keys: Collection[int]) -> list[int]:
+        """Those of the exchanges in which the user states a preference or a rule."""
+        query = f"SELECT key FROM exchange_traits WHERE cues & {Cue.LASTING.value} AND key IN {_IN_LIST}"
+        return [key for (key,) in self.db.execute(query, (json.dumps([*keys]),))]
+
+    def exchanges_of(self, numbers: Collection[int], most: int) -> list[int]:
+        """The keys of the first exchanges of each of these notes."""
+        query = f"SELECT key FROM exchange_traits WHERE key BETWEEN ?1 << {PLACE_BITS} AND (?1 + 1 << {PLACE_BITS}) - 1"
+        return [key for number in numbers for (key,) in self.db.execute(f"{query} LIMIT ?2", (number, most))]
+
+    def messages_of(self, passages: Collection[int]) -> dict[int, tuple[int, int]]:
+        """For each passage of a chat, the keys of its exchange and of its message."""
+        rows = self.db.execute(
+            """SELECT value, one.key, CASE WHEN value < reply THEN one.key ELSE reply END
+            FROM json_each(?) JOIN exchange_traits AS one
+            ON one.key = (SELECT max(key) FROM exchange_traits WHERE key <= value) AND value < one.end""",
+            (json.dumps([*passages]),),
+        )
+        return {passage: (exchange, message) for passage, exchange, message in rows}
+
     def standings(self, numbers: Collection[int]) -> dict[int, Standing]:
         """Of those notes that are not transcripts."""
         if self._only_turns:
             return {}
         chosen = f"AND tier != '{transcripts.TIER}' AND number IN {_IN_LIST}"
-        rows = self._notes("number, tier, status, explicit", chosen, json.dumps([*numbers]))
+        rows = self.select("number, tier, status, explicit", chosen, json.dumps([*numbers]))
         return {row[0]: Standing._make(row[1:]) for row in rows}
+
+    def endings(self, stems: Collection[str]) -> list[Ending]:
+        """The retired and withdrawn facts that have the greatest share of their words among these."""
+        rows = self.db.execute(
+            f"""SELECT status, text, ended, successor FROM (
+                SELECT key, count(*) AS shared FROM endings WHERE stem IN {_IN_LIST} GROUP BY key
+            ) AS met JOIN passages USING (key) JOIN indexed ON number = key >> {PLACE_BITS} WHERE {self._own}
+            ORDER BY 1.0 * shared / (SELECT count(*) FROM endings WHERE key = met.key) DESC LIMIT {MOST_ENDINGS}""",
+            (json.dumps([*stems]), *self._scopes),
+        )
+        return [Ending(*row, self._text_of(row[3])) for row in rows.fetchall()]
+
+    def _text_of(self, name: str) -> str:
+        query = f"SELECT text FROM indexed JOIN passages ON key = number << {PLACE_BITS} WHERE id = ? AND {self._own}"
+        return next((text for (text,) in self.db.execute(query, (name, *self._scopes))), "")

@@ -1,0 +1,232 @@
+"""Ranking the exchanges of chats with an assistant, and judging which are relevant enough for a prompt."""
+
+import heapq
+from collections.abc import Iterator
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+from .exchanges import Cue
+from .query import FAINT, Fact, Query, Term
+from .rarity import SMALL_STORE, newest_holding_most, rarity
+from .tables import PLACE_BITS, UNDATED
+from .view import Traits, View
+
+
+class Weights(NamedTuple):
+    """What each signal adds to a message's score. Words count by their rarity, as in BM25."""
+
+    said: float
+    """For the user's message: the query's words in it."""
+    told: float
+    """Those of them that it states, rather than asks about."""
+    answered: float
+    """Those that only the reply has."""
+    length: float
+    lasting: float
+    """It states a preference or a rule, and the query asks for advice."""
+    number: float
+    """It has a number, and the query asks for one."""
+    reply: float
+    """For the reply: being one."""
+    reply_asked_for: float
+    """The query asks what the assistant said."""
+    reply_said: float
+    reply_opening: float
+    similar: float
+    """From the embedding model, in standard deviations."""
+
+
+# Fitted by `python -m bench.recall_fit`, without a model and with one.
+LEXICAL = Weights(
+    said=2.8, told=1.1, answered=1.0, length=-0.8, lasting=3.5, number=0.8,
+    reply=-2.5, reply_asked_for=2.0, reply_said=1.2, reply_opening=1.5, similar=0.0,
+)  # fmt: skip
+SEMANTIC = LEXICAL
+ON_NOTES_SCALE = 1.4
+"""So that a statement with all of the query's words ranks a little below a note with them."""
+IN_PERIOD = 2.0
+SEEDS = 30
+NEEDED, NEEDED_BESIDE = 0.45, 0.25
+"""The share of the query that the best message must hold, and the share for those that come with it."""
+SHARES = {"asked": 0.8, "beside": 0.4, "own": 0.8}
+"""What a word is worth that was not told: in a question, in the other half of the exchange, and in the reply itself."""
+SAME_SUBJECT = 0.6
+"""The share of an earlier statement's matching words that a later one must have to be about the same thing."""
+MEANING_FROM, MEANING_WORTH = 0.3, 2.5
+
+
+class Found(NamedTuple):
+    """The exchanges in which one term stands."""
+
+    term: Term
+    said: set[int]
+    told: set[int]
+    replied: set[int]
+    opening: set[int]
+    rarity: float
+
+
+class Chats:
+    """A user's message goes by its exchange's key, and a reply by that of its own first passage."""
+
+    def __init__(self, view: View, query: Query) -> None:
+        self.view, self.query = view, query
+        self.found = [self._find(term) for term in query.terms] if view.exchanges else []
+        self.traits: dict[int, Traits] = {}
+        self.replies: dict[int, int] = {}
+        """The key of each reply's exchange."""
+        self._similar: dict[int, float] = {}
+        self._closest: dict[int, float] = {}
+        self._scale = 1.0
+
+    def _find(self, term: Term) -> Found:
+        told, asked, opening, rest = self.view.exchanges_with(term.text)
+        # Asking about something again and again must not make its words common.
+        count = len(told) + len(asked - told) ** 0.5
+        weight = term.weight * rarity(count, self.view.exchanges + SMALL_STORE)
+        return Found(term, told | asked, told, opening | rest, opening, weight)
+
+    def gather(self, count: int, scale: float, similar: dict[int, float], closest: dict[int, float]) -> None:
+        """Put forward the exchanges that are worth scoring. The model's figures are by passage."""
+        if not self.view.exchanges:
+            return
+        self._scale = scale
+        pool = newest_holding_most([found.said for found in self.found] + [found.replied for found in self.found])
+        rough = dict.fromkeys(pool, 0.0)
+        for found in self.found:
+            for keys, value in ((found.said, found.rarity), (found.replied, found.rarity / 3)):
+                for key in keys & pool:
+                    rough[key] += value
+        seeds = heapq.nlargest(max(SEEDS, 3 * count), sorted(rough, reverse=True), key=rough.__getitem__)
+        if self.query.advice:
+            seeds += self.view.lasting(pool)
+        if period := self.query.period:
+            seeds += self.view.exchanges_of(list(self.view.conversations_in(period))[:3], 3 * count)
+        messages = self.view.messages_of(similar)
+        for figures, kept in ((similar, self._similar), (closest, self._closest)):
+            for passage in sorted(figures.keys() & messages.keys(), key=figures.__getitem__):
+                kept[messages[passage][1]] = figures[passage]
+        seeds += (messages[passage][0] for passage in closest if passage in messages)
+        self.traits = self._without_repeats(self.view.exchange_traits(seeds))
+        self.replies = {one.reply: key for key, one in self.traits.items() if one.reply < one.end}
+
+    def _without_repeats(self, traits: list[Traits]) -> dict[int, Traits]:
+        """Of the times that this very question was asked, only the latest is kept, for its reply."""
+        repeats = sorted((one.moment, one.key) for one in traits if self._only_asks_again(one))
+        dropped = {key for _, key in repeats[:-1]}
+        return {one.key: one for one in traits if one.key not in dropped}
+
+    def _only_asks_again(self, one: Traits) -> bool:
+        if one.cues & Cue.TELLS or not one.words:
+            return False
+        return sum(one.key in found.said for found in self.found) >= one.words
+
+    def scores(self, weights: Weights) -> dict[int, float]:
+        """Linear in the weights, which is how they are fitted."""
+        said, reply = dict.fromkeys(self.traits, 0.0), dict.fromkeys(self.traits, 0.0)
+        keys = set(self.traits)
+        for found in self.found:
+            value, replied = found.rarity * self._scale, found.replied & keys
+            for scores, holders, weight in (
+                (said, found.said & keys, weights.said),
+                (said, found.told & keys, weights.told),
+                (said, replied - found.said, weights.answered),
+                (reply, replied | (found.said & keys), weights.reply_said),
+                (reply, found.opening & keys, weights.reply_opening),
+            ):
+                for key in holders:
+                    scores[key] += weight * value
+        lasting = weights.lasting * self.query.advice
+        number = weights.number * bool(self.query.wants & (Fact.NUMBER | Fact.TIME))
+        replying = weights.reply + weights.reply_asked_for * self.query.asks_assistant
+        total = {}
+        for key, reply_key, end, *_, length, cues in self.traits.values():
+            if key < reply_key and not self._only_asks_again(self.traits[key]):
+                style = weights.length * length + lasting * bool(cues & _LASTING) + number * bool(cues & _NUMBER)
+                total[key] = said[key] + style + weights.similar * self._similar.get(key, 0.0)
+            if reply_key < end:
+                total[reply_key] = reply[key] + replying + weights.similar * self._similar.get(reply_key, 0.0)
+        return total
+
+    def ranked(self, weights: Weights) -> dict[int, float]:
+        scores = {key: ON_NOTES_SCALE * score for key, score in self.scores(weights).items()}
+        if period := self.query.period:
+            for key in scores:
+                day = self.traits[self.replies.get(key, key)].day
+                scores[key] += IN_PERIOD * (day != UNDATED and not period.days_after(date.fromordinal(day)))
+        return scores
+
+    def holds(self, key: int) -> bool:
+        return key in self.traits or key in self.replies
+
+    def told_in(self, key: int) -> set[str] | None:
+        """The query's words in a message that states them all, and asks about none."""
+        held = [found for found in self.found if key in found.said]
+        return {found.term.text for found in held} if all(key in found.told for found in held) else None
+
+    def clears(self, key: int) -> bool:
+        """Whether the message may enter a prompt that did not ask for it."""
+        return self._best >= NEEDED and self._share(key) >= NEEDED_BESIDE
+
+    @cached_property
+    def _best(self) -> float:
+        return max(map(self._share, self.scores(LEXICAL)), default=0.0)
+
+    def _share(self, key: int) -> float:
+        chosen = self.query.telling_sentences
+        share = max((self._share_of(key, words) for words in chosen), default=0.0)
+        return share + MEANING_WORTH * max(0.0, self._closest.get(key, 0.0) - MEANING_FROM) if chosen else 0.0
+
+    def _share_of(self, key: int, words: set[str]) -> float:
+        wanted = [found for found in self.found if found.term.text in words]
+        held = [(found, worth) for found in wanted if (worth := self._worth(found, key))]
+        telling = [found for found, worth in held if found.term.weight > FAINT and worth > SHARES["beside"]]
+        # Talk has every plain word somewhere. One is enough if it is a name, or all that a question asks about.
+        lone = len(telling) == 1 and (telling[0].term.distinctive or self._is_all_asked(telling[0], wanted, key))
+        if len(telling) < 2 and not lone:
+            return 0.0
+        whole = sum(found.rarity * (1.0 if found.said or found.replied else found.term.demand) for found in wanted)
+        return sum(found.rarity * worth for found, worth in held) / whole if whole else 0.0
+
+    def _is_all_asked(self, only: Found, wanted: list[Found], key: int) -> bool:
+        return self.query.asks and key in only.told and sum(found.term.weight > FAINT for found in wanted) == 1
+
+    def _worth(self, found: Found, key: int) -> float:
+        if (exchange := self.replies.get(key)) is not None:
+            answers = exchange in found.said and not self.traits[exchange].cues & Cue.TELLS
+            if answers or exchange in found.opening:
+                return SHARES["own"]
+            return SHARES["beside"] * (exchange in found.replied or exchange in found.said)
+        if key in found.said:
+            return 1.0 if key in found.told else SHARES["asked"]
+        return SHARES["beside"] * (key in found.replied)
+
+    def later(self, key: int) -> Iterator[int]:
+        """What the user has since said that may change this message: the latest on its subject, and a correction."""
+        if key in self.replies or not (earlier := self.traits.get(key)):
+            return
+        subject = [found for found in self.found if key in found.said]
+        needed = SAME_SUBJECT * sum(found.rarity for found in subject)
+        rivals = [
+            (one.moment, one.key)
+            for one in self.traits.values()
+            if one.cues & _TELLS
+            and (one.moment, one.key) > (earlier.moment, key)
+            and sum(found.rarity for found in subject if one.key in found.told) >= needed > 0
+        ]
+        if rivals:
+            yield (earlier := self.traits[max(rivals)[1]]).key
+        for following in self.view.exchange_traits([earlier.end]):
+            if following.cues & Cue.CORRECTS and following.key >> PLACE_BITS == earlier.key >> PLACE_BITS:
+                self.traits[following.key] = following
+                yield following.key
+
+    def span(self, key: int) -> tuple[int, int]:
+        """The keys of the message's first and last passage."""
+        if (exchange := self.replies.get(key)) is not None:
+            return key, self.traits[exchange].end - 1
+        return key, self.traits[key].reply - 1
+
+
+_TELLS, _NUMBER, _LASTING = Cue.TELLS.value, Cue.NUMBER.value, Cue.LASTING.value

@@ -1,0 +1,52 @@
+"""What the index keeps about a note as a whole, beyond its header: its own date, its kind and its topics."""
+
+import re
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from ..store.note import Note
+from . import outdated, transcripts
+
+FACT, DOCUMENT, CONVERSATION, SUMMARY = "fact", "document", "conversation", "summary"
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def moment(time: str) -> float:
+    """Seconds since 1970; 0 for anything that is no ISO 8601 time."""
+    try:
+        return datetime.fromisoformat(time).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return 0.0
+
+
+def date_of(note: Note, modified: str) -> str:
+    """When it was first known. A tidy's note has no such date: its facts were known before it was made."""
+    if note.get("source") == "tidy":
+        return ""
+    named = day[0] if (day := _DAY.match(PurePosixPath(note.path).name)) else ""
+    created = note.get("created")
+    given = (note.get("date"), named, created, created[:10], modified)
+    return next(filter(moment, given), "")
+
+
+def kind_of(note: Note) -> str:
+    source = note.get("source")
+    if note.tier == transcripts.TIER:
+        return CONVERSATION
+    if source == SUMMARY:
+        return SUMMARY
+    from_memory = source in ("tidy", "overflow", *outdated.DROPPED) or source.startswith("mirror of ")
+    return FACT if from_memory or note.get("type") == "memory" or note.tier in ("record", "system") else DOCUMENT
+
+
+def tags_of(note: Note) -> list[str]:
+    tags = note.meta.get("tags") or []
+    return [str(tag) for tag in (tags if isinstance(tags, list) else [tags])]
+
+
+def topics_of(note: Note) -> list[str]:
+    """The topic that a tidy filed it under; or else its tags; or else its folder."""
+    if note.get("source") == "tidy":
+        return [note.title]
+    tags = [" ".join(tag.split()).lstrip("#") for given in tags_of(note) for tag in given.split(",")]
+    return list(filter(None, tags or [PurePosixPath(note.path).parent.name]))

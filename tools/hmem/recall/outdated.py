@@ -1,0 +1,64 @@
+"""Facts that no longer hold, and the other places where they were said.
+
+A note is retired when a newer fact replaces it, and withdrawn when Hermes's memory has dropped its text.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..host.memory_files import FILE_NAMES
+from ..store.note import Note
+from . import english, terms
+
+RETIRED, WITHDRAWN = "retired", "withdrawn"
+ENDED = (RETIRED, WITHDRAWN)
+DROPPED = tuple(f"dropped from {name}" for name in FILE_NAMES.values())
+STEM = 5
+_SMALL = (english.SMALL_WORDS | {"user"}) - {"no", "not", "t"}
+
+
+class Ending(NamedTuple):
+    status: str
+    text: str
+    until: str
+    """When it ended."""
+    successor: str
+    """The id of the fact that replaced it, if one did."""
+    correction: str
+    """That fact's text."""
+
+
+def status_of(note: Note) -> str:
+    if note.tier != "archive":
+        return note.status
+    return RETIRED if note.get(RETIRED) else WITHDRAWN if note.get("source") in DROPPED else note.status
+
+
+def stems(text: str) -> set[str]:
+    """The words that carry its sense, cut so that their forms meet."""
+    return {
+        word.removesuffix("s")[:STEM] if word.isalpha() else word for word in terms.of(text) if word not in _SMALL
+    } - {""}
+
+
+def repeats(text: str, ending: Ending, question: str = "") -> bool:
+    """Whether the text gives the old value for the same subject, and not the new. It may answer a question."""
+    if " ".join(ending.text.split()) in " ".join(text.split()) and ending.text not in ending.correction:
+        return True
+    own, old, new = stems(text), stems(ending.text), stems(ending.correction)
+    added = _exact(new - old, ending.correction) or new - old
+    if added and added <= own:
+        return False
+    value = _exact(old - new, ending.text) or (old - new if new else set())
+    subject = old - value if not new else old & new
+    held = len(subject & (own | stems(question)))
+    if not value:
+        return len(subject) > 1 and held >= 0.8 * len(subject) and bool(subject & own)
+    return value <= own and held >= max(1, len(subject) / 2)
+
+
+def _exact(words: Iterable[str], text: str) -> set[str]:
+    """Numbers, which a rewording keeps; failing those, names."""
+    numbers = {word for word in words if any(map(str.isdigit, word))}
+    names = stems(" ".join(word for _, word in terms.chunks(text)[1:] if not word.islower()))
+    return numbers or names.intersection(words)
