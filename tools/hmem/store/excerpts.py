@@ -92,9 +92,8 @@ def _apart(text: str) -> tuple[str, str]:
 def _pieces(body: str) -> list[str]:
     """Lines, each with the blank ones after it; of a long line, its sentences."""
     lines = re.findall(r"[^\n]*\n+|[^\n]+", body)
-    return [
-        piece for line in lines for piece in (_SENTENCE_END.split(line) if len(line) > LONG_LINE else [line]) if piece
-    ]
+    parts = (_SENTENCE_END.split(line) if len(line) > LONG_LINE else [line] for line in lines)
+    return [piece for pieces in parts for piece in pieces if piece]
 
 
 def _runs(old: list[str], new: list[str]) -> Iterator[tuple[str, str, int]]:

@@ -9,7 +9,7 @@ from ..base.decoding import read_text
 from ..base.errors import BadInput, Refused
 from ..host.memory_files import SEPARATOR
 from . import review
-from .credentials import Credentials
+from .credentials import WAY_OUT, Credentials
 from .folder import Store
 from .note import REVIEWED_TIERS, Note
 from .scope import Viewer
@@ -86,7 +86,7 @@ def index_call(store: Store, template: Template, values: Mapping[str, str]) -> d
     """The arguments for Hermes's `memory` tool, which is how an entry gets into its files."""
     text = template.checked(values)
     if Credentials(store.home).sure(text):
-        raise Refused("The entry holds a secret value. Store it with `hmem secret set NAME`; write the name.")
+        raise Refused(f"The entry holds a secret value. {WAY_OUT}")
     if SEPARATOR in text:
         raise Refused("A line that holds only § would split the entry in two. Take it out.")
     return {"action": "add", "target": template.note.get("target"), "content": text}

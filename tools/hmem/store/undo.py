@@ -14,8 +14,6 @@ from .scope import OWNER, Viewer
 from .snapshot import Keeper
 
 TASK = "task"
-TASK_ACTS = (": started", ": finished")
-"""Every other change to a task's notes is bookkeeping, such as a heartbeat."""
 
 
 @dataclass(frozen=True)
@@ -54,14 +52,20 @@ def _choose(store: Store, change_id: str | None, audience: str, viewer: Viewer |
             if undone:
                 raise Refused(f"Change {record.id} has already been undone.")
             return record, later
-        # Once a task has gone on, its start is bookkeeping too.
-        bookkeeping = record.kind == TASK and (went_on or not record.summary.endswith(TASK_ACTS))
+        # Once a task has gone on, what went before is bookkeeping too.
+        bookkeeping = record.kind == TASK and (went_on or not _is_progress(record))
         went_on = went_on or bookkeeping
         eligible = not (wanted or undone or bookkeeping) and record.audience == audience and _undone_by_default(record)
         if eligible and (not viewer or steps.seen_by(record, viewer)):
             return record, later
         later.append(record)
     raise Refused("There is nothing to undo. `hmem history` lists the changes.")
+
+
+def _is_progress(record: Record) -> bool:
+    """Whether a task was started or finished, or a step of it ticked off."""
+    ticked = any(file.before and file.name.casefold().endswith("/checklist.md") for file in record.files)
+    return ticked or record.summary.endswith((": started", ": finished"))
 
 
 def _undone_by_default(record: Record) -> bool:
@@ -105,10 +109,8 @@ def _revert_entries(change: Change, record: Record, file: Touched, keeper: Keepe
 
 def _mark_undone(change: Change, record: Record) -> None:
     """The files already are as they were; without a record, the next undo would choose this change again."""
-    store = change.store
-    marker = Record(
-        history.next_id(store), clock.stamp(), "undo", f"Undo {record.id}", [], "", change.audience, record.id
-    )
+    store, summary = change.store, f"Undo {record.id}"
+    marker = Record(history.next_id(store), clock.stamp(), "undo", summary, [], "", change.audience, record.id)
     history.save(history.path_of(store, marker.id), marker)
 
 
