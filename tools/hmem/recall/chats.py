@@ -47,6 +47,7 @@ ON_NOTES_SCALE = 1.4
 """So that a statement with all of the query's words ranks a little below a note with them."""
 IN_PERIOD = 2.0
 SEEDS = 30
+UNPROMPTED = 0.3
 NEEDED, NEEDED_BESIDE = 0.45, 0.25
 """The share of the query that the best message must hold, and the share for those that come with it."""
 SHARES = {"asked": 0.8, "beside": 0.4, "own": 0.8}
@@ -83,7 +84,8 @@ class Chats:
     def _find(self, term: Term) -> Found:
         told, asked, opening, rest = self.view.exchanges_with(term.text)
         # Asking about something again and again must not make its words common.
-        count = len(told) + len(asked - told) ** 0.5
+        # What the assistant brings up unasked is everyday language.
+        count = len(told) + len(asked - told) ** 0.5 + UNPROMPTED * len((opening | rest) - told - asked)
         weight = term.weight * rarity(count, self.view.exchanges + SMALL_STORE)
         return Found(term, told | asked, told, opening | rest, opening, weight)
 

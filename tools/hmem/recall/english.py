@@ -17,7 +17,8 @@ VAGUE_WORDS = frozenset(
     tell say says said mention mentioned mentions remind remember think thinks kind kinds type types sort thing things
     way ways like likely long often time times recently recent currently usually still supposed put keep let look see
     find help good best new one great nice cool sure fine try next continue conversation conversations discuss discussed
-    talk talked summary summarize summarise""".split()  # noqa: SIM905
+    talk talked summary summarize summarise aspect aspects
+    different various across throughout overall only far""".split()  # noqa: SIM905
 )
 # Forms that no stemmer leads back to their base. Those that are as often another word (left, rose, lit) are omitted.
 _FORMS = """become became; begin began begun; bend bent; bite bitten; blow blew blown; break broke broken;
@@ -42,10 +43,15 @@ ROLES = frozenset({"user", "assistant", "system", "tool", "human", "agent"})
 """Speakers whose names are everyday words, and so no cue."""
 
 GREETING = re.compile(r"(?i)\bgood (?:morning|afternoon|evening|night)\b")
+FRAME = re.compile(
+    r"(?i)\b(?:in|across|throughout|from|during|on) (?:all )?(?:of )?(?:our|my|all|the previous|earlier|past) (?:\w+ )?"
+    r"(?:sessions|conversations?|chats?|messages|discussions?)\b|\b(?:brought|bring) up\b|\bover time\b"
+)
+"""It says that the question is about the past, and nothing about its subject."""
 ASKS_TIME = re.compile(r"^when\b|\b(?:how long|(?:what|which) (?:year|month|week|day|date|time))\b")
 ASKS_NAME = re.compile(r"\b(?:where|which|who|names?)\b")
 ASKS_NUMBER = re.compile(r"\bhow (?:many|much|long|old)\b")
-ASKS_ADVICE = re.compile(r"\b(?:should|could|can|would|suggest|recommend)\b")
+ASKS_ADVICE = re.compile(r"\b(?:should|could|can|would|suggest|recommend|how do i|how to)\b")
 LOOKS_BACK = re.compile(
     r"\b(?:did|was|were|ha(?:ve|s|d) (?:i|we|my)|so far|recap|summar\w+"
     r"|(?:i|we|you) (?:\w+[^e]ed|said|told|brought))\b"
@@ -61,7 +67,7 @@ REQUEST = re.compile(
 )
 LASTING = re.compile(
     r"(?i)\b(?:i (?:\w+ )?prefer|my preference|i['’]d rather|i (?:always|never)|from now on)\b"
-    r"|(?:^|[.!]\s+)(?:please )?(?:always|never) (?!mind)"
+    r"|^(?:please )?(?:always|never) (?!mind)"
 )
 CORRECTS = re.compile(r"(?i)\W*(?:actually|no,|sorry|oops|wait\b|correction|i meant|make (?:it|that)|scratch that)")
 TELLS_TIME = re.compile(

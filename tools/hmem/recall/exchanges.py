@@ -42,9 +42,10 @@ class Reading(NamedTuple):
 
     told: list[str]
     asked: list[str]
-    """The rest of the user's message: questions, requests and code."""
+    """The rest of the user's message: questions and requests."""
     opening: list[str]
     reply: list[str]
+    """The rest of the reply, and any code that the user pasted."""
     cues: int
 
 
@@ -73,16 +74,18 @@ def read(passages: Sequence[Passage], exchange: Exchange) -> Reading:
     cues = {
         Cue.TELLS: not english.SMALL_WORDS.issuperset(told),
         Cue.NUMBER: english.TELLS_NUMBER.search(statement.lower()),
-        Cue.LASTING: english.LASTING.search(_CODE.sub("", message)),
+        Cue.LASTING: any(map(english.LASTING.search, statements)),
         Cue.CORRECTS: english.CORRECTS.match(message),
     }
     held = sum(cue.value for cue, found in cues.items() if found)
-    return Reading(told, terms.of(" ".join(requests)), answer[:OPENING_TERMS], answer[OPENING_TERMS:], held)
+    rest = answer[OPENING_TERMS:] + terms.of(" ".join(_CODE.findall(message)))
+    return Reading(told, terms.of(" ".join(requests)), answer[:OPENING_TERMS], rest, held)
 
 
 def parted(message: str) -> tuple[list[str], list[str]]:
     """What a message tells, and what it asks. People often run the two together with a comma."""
-    told, asked = [], _CODE.findall(message)
+    told: list[str] = []
+    asked = []
     for sentence in filter(None, map(str.strip, _SENTENCE.split(_CODE.sub("\n", message)))):
         request = english.REQUEST.search(sentence)
         cut = request.start() if request else 0 if sentence.endswith(("?", "？")) else len(sentence)

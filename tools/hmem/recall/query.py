@@ -81,7 +81,7 @@ def parse(text: str, speakers: Collection[str]) -> Query:
     text = text.encode("utf-8", "replace").decode()
     lowered = text.lower().strip()
     spoken = tuple(sorted(language.name for language in detect(text).values()))
-    topic = english.GREETING.sub("", text)
+    topic = english.FRAME.sub("", english.GREETING.sub("", text))
     sentences = [list(_terms(sentence, _small_words(spoken))) for sentence in _SENTENCE_END.split(topic)]
     found = {term.text: term for sentence in sentences for term in sentence}
     found = found or {word: Term(word, FAINT) for word in terms.of(text)}
