@@ -57,7 +57,8 @@ def test_earlier_versions_go_with_a_block(hmem, home, keep):
 def test_a_replaced_version_is_erased_alone(hmem, home, keep):
     old = keep(f"{FACT} The pharmacy is on Elm Street.", "--label", "health")
     keep("The pharmacy is on Elm Street.", "--label", "health")
-    assert hmem("erase", old, "--yes", "--json").json["still_in"] == ["notes/reference/health.md"]
+    still_in = hmem("erase", old, "--yes", "--json").json["still_in"]
+    assert still_in == ["notes/reference/health.md", "history/000003.json", "history/000004.json"]
     assert traces(home) == []
     assert hmem("read", "health", "--json").json["text"] == "The pharmacy is on Elm Street."
 
@@ -72,7 +73,7 @@ def test_a_replaced_record_leaves_no_words_in_a_file_name(hmem, home, keep):
 def test_erasing_a_candidate_spares_the_block_it_would_replace(hmem, keep):
     keep(f"{FACT} The pharmacy is on Elm Street.", "--label", "health")
     name = hmem("capture", "--label", "health", "--text", FACT, "--json").json["id"]
-    assert hmem("erase", name, "--yes", "--json").json["still_in"] == ["notes/reference/health.md"]
+    assert hmem("erase", name, "--yes", "--json").json["still_in"][0] == "notes/reference/health.md"
     assert FACT in hmem("read", "health", "--json").json["text"]
 
 

@@ -45,7 +45,7 @@ class Call:
     @cached_property
     def store(self) -> Store:
         store = Store.open(self.home)
-        if (store.state / "history" / "pending.json").exists():
+        if store.is_cut_short:
             from ..store.change import recover
 
             # A store that cannot be written can still be read; a command that writes will meet the error itself.

@@ -8,7 +8,7 @@ from ..store import erase as erasing
 from .common import Call, project_option, say, standard
 from .review import YES, confirm, decider, require_terminal
 
-HEADINGS = {"removed": "Removed", "blanked": "Blanked in", "still_in": "Some of its sentences stay in"}
+HEADINGS = {"removed": "Removed", "blanked": "Blanked in", "still_in": "Some of its text may stay in"}
 
 
 @click.command()
@@ -20,7 +20,8 @@ HEADINGS = {"removed": "Removed", "blanked": "Blanked in", "still_in": "Some of 
 def erase(call: Call, name: str, yes: bool, dry_run: bool, project: str | None) -> None:
     """Erase a note for good, from history and the index too. It cannot be undone.
 
-    Its earlier versions go with it, and its text is blanked in your other notes and in Hermes's two files.
+    Its earlier versions go with it, and so do the copies in Hermes's memory, transcripts and summaries. Other notes
+    are only listed: `hmem forget` reaches those.
 
     \b
     Example:

@@ -15,6 +15,7 @@ COMMANDS = {
     "tidy": "tidy:tidy",
     "undo": "history:undo",
     "history": "history:history",
+    "forget": "forget:forget",
     "demo": "demo:demo",
     "status": "status:status",
     "route": "route:route",

@@ -59,7 +59,7 @@ def read(store: Store, path: str, status: os.stat_result, credentials: Credentia
         return Card(path, stamp_of(status), problem=explain(error) if isinstance(error, OSError) else str(error))
     modified = datetime.fromtimestamp(status.st_mtime).astimezone().isoformat(timespec="seconds")
     aliases = "\n".join(alias for alias in note.aliases if alias != note.title)
-    title, source, aliases = (text and credentials.mask(text) for text in (note.title, note.get("source"), aliases))
+    title, source, aliases = (text and credentials.mask(text) for text in (note.title, note.source, aliases))
     names = (note.id, title, note.tier, note.scope, note.status, note.get("label"), note.get("permalink"))
     displaces = note.get("removes") or note.get("replaces")
     return Card(path, stamp_of(status), *names, modified, note.flaw, source, aliases, note.status, displaces)

@@ -1,6 +1,8 @@
 """What a reviewer sees of a candidate: its source, its diff, and what is already stored that looks like it."""
 
 import difflib
+import re
+import unicodedata
 from typing import Any
 
 from ..base.errors import BadInput
@@ -16,6 +18,20 @@ from .sharing import arrivals
 
 NEAREST = 12
 """How many stored texts, by words in common, are compared closely with one candidate."""
+_UNSEEN_KINDS = ("Cc", "Cf", "Cs", "Co", "Cn", "Zl", "Zp")
+_UNSEEN = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+)
+"""Letters and marks that are drawn as nothing."""
+
+
+def visible(text: str) -> str:
+    """A reviewer must see every character that the model will."""
+
+    def is_unseen(char: str) -> bool:
+        return char not in "\n\t" and (unicodedata.category(char) in _UNSEEN_KINDS or bool(_UNSEEN.match(char)))
+
+    return "".join(ascii(char)[1:-1] if is_unseen(char) else char for char in text)
 
 
 def describe(store: Store, viewer: Viewer, waiting: list[tuple[Note, Note | None, str]]) -> list[dict[str, Any]]:

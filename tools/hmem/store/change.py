@@ -16,7 +16,7 @@ from ..base.files import locked, sweep, write_atomic
 from ..host import memory_files
 from . import history, steps, watch
 from .credentials import WAY_OUT, Credentials
-from .folder import Store
+from .folder import PENDING, Store
 from .history import HOST_FILES, Record, Touched
 from .note import NOTE_LIMIT, Note, slug
 from .scope import OWNER
@@ -112,9 +112,13 @@ def entries_of(data: bytes | None, encoding: str | None = None) -> list[str]:
 
 def recover(store: Store) -> Record | None:
     """Finish a change that was cut short, keeping whatever others have written since."""
-    if not _pending(store).exists():
+    if not store.is_cut_short:
         return None
+    from . import rewrite  # most commands start sooner without it
+
     with locked(store.lock_path), memory_files.lock_both(store.home):
+        if rewrite.journal(store).exists():
+            rewrite.finish(store)
         if not _pending(store).exists():
             return None
         record = history.load(_pending(store))
@@ -224,4 +228,4 @@ def _put(store: Store, name: str, data: bytes | None) -> None:
 
 
 def _pending(store: Store) -> Path:
-    return history.folder(store) / "pending.json"
+    return history.folder(store) / PENDING

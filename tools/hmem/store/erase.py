@@ -1,35 +1,34 @@
-"""Erasing a note for good: the one change that leaves nothing to undo it with.
+"""Erasing a note for good. Unlike every other change, it leaves nothing to undo it with.
 
-The note goes, with its earlier versions. Where its whole text stands in another of the viewer's notes, or in
-Hermes's two files, it is blanked there. History also loses each of its sentences that no remaining file holds.
+The note goes with its earlier versions, and so do our own copies of its text: in Hermes's memory, in what tidy moved
+out of it, and in transcripts, summaries and mirrors. A note that somebody wrote is never changed, only named.
 """
 
-import contextlib
-import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-from ..base import clock
 from ..base.decoding import verbatim
-from ..base.errors import BadInput, Refused
-from ..base.files import TEMPORARY, write_atomic
+from ..base.errors import Refused
 from ..host import memory_files
-from ..text import sentences
-from . import catalog, database, history
-from .change import changing, content
+from . import erased, phrases
+from .change import changing
 from .folder import Store
-from .history import HOST_FILES, Record
+from .history import HOST_FILES, Record, Touched
+from .holdings import MOVED, Holdings, is_echo
 from .note import Note
+from .phrases import BLANK, Phrases, Words
 from .scope import Viewer
+from .scrubbing import Scrubber
 from .snapshot import Snapshot
+from .steps import NOTES
+from .trail import Trail
 
-BLANK = "[erased]"
 SHORTEST = 8
 """Shorter text would be found inside unrelated notes."""
 LONGEST_QUOTED = 20_000
 BEYOND_REACH = "Hermes's saved sessions, your backups and the source of an import may still hold the text."
+_GENERATED_ID = re.compile(r"[a-z]+-?[0-9a-f]{10,}(?:-\d+)?")
 
 
 @dataclass
@@ -38,19 +37,21 @@ class Erasure:
     ids: set[str]
     """The note's, and those of the versions that it replaced."""
     spared: set[str]
+    """The ids of the notes that hold some of its text and stay as they are."""
     files: dict[str, str | None] = field(default_factory=dict)
     """Each file's text afterwards, or None if it goes."""
     still_in: list[str] = field(default_factory=list)
-    """Files that hold some of its sentences among their own, and stay as they are."""
+    """Every place that holds some of its text afterwards, or that could not be looked into."""
     leftovers: list[str] = field(default_factory=list)
+    """Its sentences that no other note holds."""
     whole: re.Pattern[str] | None = None
 
     def blanked(self, name: str, text: str) -> str:
+        """What is left of a text that is a copy of ours."""
         result = self.whole.sub(BLANK, text) if self.whole else text
-        for piece in self.leftovers:
-            result = result.replace(piece, BLANK)
+        result = phrases.blanked(result, Phrases(map(phrases.words, self.leftovers)).places(result))
         if name in HOST_FILES and result != text:
-            return memory_files.join(entry for entry in memory_files.parse(result) if entry.strip(".。") != BLANK)
+            return memory_files.join(entry for entry in memory_files.parse(result) if not phrases.is_blank(entry))
         return result
 
     def as_json(self) -> dict[str, Any]:
@@ -65,138 +66,105 @@ class Erasure:
 
 def plan(store: Store, viewer: Viewer, name: str) -> Erasure:
     """What `erase` would do. Writes nothing."""
-    past = list(_past_notes(store, viewer))
-    note, live = _find(store, viewer, name, past)
-    if not viewer.may_change(note.scope):
-        raise Refused("Only the owner of this Hermes profile can erase a shared note.")
-    # Erasing a draft or an old version must not gut the block that stands.
-    spared = {old.id for old in past if note.id in _lineage(old, past)} | {note.get("replaces")}
-    erasure = Erasure(note, _lineage(note, past) if live else {note.id}, spared, whole=_pattern(note.text))
-    versions = [note, *(old for old in past if old.id in erasure.ids)]
-    remaining = {}
-    for file, note_id, text in _live_files(store, viewer):
-        if note_id in erasure.ids:
-            erasure.files[file] = None
-            continue
-        remaining[file] = text if note_id and note_id in spared else erasure.blanked(file, text)
-        if remaining[file] != text:
-            erasure.files[file] = remaining[file]
-    pieces = {span.text for version in versions for span in sentences.split(version.text)}
-    pieces = {piece for piece in pieces if len(piece) >= SHORTEST and not piece.startswith("#")}
-    held = {file: {piece for piece in pieces if piece in text} for file, text in remaining.items()}
-    erasure.still_in = [file for file, found in held.items() if found]
-    erasure.leftovers = sorted(pieces.difference(*held.values()), key=len, reverse=True)
-    return erasure
+    return _Eraser(Holdings(store, viewer), name).plan()
 
 
 def erase(store: Store, viewer: Viewer, name: str, *, by: str) -> Erasure:
-    """The note itself goes last, so that an erasure that was cut short can be run again."""
     with changing(store, "erase", audience=viewer.audience, host=viewer.is_owner):
-        erasure = plan(store, viewer, name)
-        for record in history.newest_first(store):
-            if (cleaned := _cleaned_record(erasure, record, viewer)) != record:
-                history.save(history.path_of(store, record.id), cleaned)
-        if viewer.is_owner:
-            _clean_seen(store, erasure)
-        for folder in (history.folder(store), store.folder):
-            for leftover in folder.rglob(f".*{TEMPORARY}"):
-                leftover.unlink(missing_ok=True)
-        for file, text in sorted(erasure.files.items(), key=lambda item: item[1] is None):
-            path = history.file_of(store, file)
-            path.unlink() if text is None else write_atomic(path, text.encode())
-        database.discard(store)
-        summary = f"Erased {erasure.note.get('id', 'a note')} for good"
-        record = Record(history.next_id(store), clock.stamp(), "erase", summary, [], by, viewer.audience)
-        history.save(history.path_of(store, record.id), record)
+        eraser = _Eraser(Holdings(store, viewer), name)
+        erasure = eraser.plan()
+        named = erasure.note.id if _GENERATED_ID.fullmatch(erasure.note.get("id")) else "a note"
+        eraser.commit("erase", f"Erased {named} for good", by, eraser.marks())
     return erasure
 
 
-def _find(store: Store, viewer: Viewer, name: str, past: list[Note]) -> tuple[Note, bool]:
-    """The note, and whether it still has a file."""
-    try:
-        return catalog.find(store, viewer, name), True
-    except Refused:
-        present = {card.id for card in catalog.cards(store, viewer)}
-        gone = [note for note in past if note.id not in present]
-        if found := [note for note in gone if name in (note.id, note.path, note.get("label"), note.title)]:
-            return found[0], False
-        raise
+class _Eraser(Scrubber):
+    def __init__(self, holdings: Holdings, name: str) -> None:
+        super().__init__(holdings)
+        self.trail = trail = Trail(holdings, name)
+        note = trail.note
+        if not holdings.viewer.may_change(note.scope):
+            raise Refused("Only the owner of this Hermes profile can erase a shared note.")
+        # What was said in a conversation may also have been kept on purpose, or be said in another.
+        self.is_talk = note.tier == "transcript" or note.source == "summary"
+        self.pieces = Phrases(piece for version in trail.notes for piece in _pieces(version))
+        has_twin = any(card.id == note.id and NOTES + card.path not in trail.files for card in holdings.cards)
+        self.text = "" if self.is_talk or has_twin or len(note.text) < SHORTEST else note.text
+        self.whole = _pattern(self.text)
+        self.leftovers = Phrases(() if self.is_talk else self.pieces.all - self._held_elsewhere())
+
+    def plan(self) -> Erasure:
+        self.scrub(self.trail.files)
+        changed = {name: data for name, data in self.rewrite.files.items() if not name.startswith("state/")}
+        still_in = self.holdings.remaining(self.rewrite, lambda text: bool(self.pieces.within(text)))
+        holders = set(still_in)
+        return Erasure(
+            self.trail.note,
+            self.trail.ids,
+            {card.id for card in self.holdings.cards if NOTES + card.path in holders},
+            {name: None if data is None else verbatim(data).text for name, data in changed.items()},
+            [*still_in, *self.holdings.unread()],
+            sorted(" ".join(piece) for piece in self.leftovers.all),
+            self.whole,
+        )
+
+    def marks(self) -> bytes:
+        gone = self.pieces.all if self.is_talk else {*self.leftovers.all, phrases.words(self.text[:LONGEST_QUOTED])}
+        telling = set(filter(phrases.is_telling, gone))
+        session = self.trail.note.get("session") if self.is_talk else ""
+        return erased.with_marks(self.holdings.store, self.holdings.viewer.audience, telling, gone - telling, session)
+
+    def concerns(self, text: str) -> bool:
+        return bool(self.pieces.within(text) or (self.whole and self.whole.search(text)))
+
+    def body(self, text: str, note: Note | None, place: str) -> str:
+        echo = note is not None and is_echo(note)
+        if not (echo or note is None or note.source in MOVED):
+            return text
+        text = self._without_whole(text)
+        # Memory that shares a sentence with the note says it in its own right. Its past does not.
+        if echo or not place.startswith((NOTES, "memories/")):
+            text = phrases.blanked(text, self.leftovers.places(text))
+        return text
+
+    def is_gone(self, record: Record, file: Touched, side: Snapshot) -> bool:
+        return (record.id, file.name, side.text) in self.trail.versions
+
+    def _without_whole(self, text: str) -> str:
+        if self.text and text.strip().casefold() == self.text.casefold():
+            return text.replace(text.strip(), BLANK)
+        return self.whole.sub(BLANK, text) if self.whole else text
+
+    def _held_elsewhere(self) -> set[Words]:
+        held: set[Words] = set()
+        for file in self.holdings.files:
+            card, text = file.card, file.decoded.text
+            if file.name in self.trail.files or (card and is_echo(card)) or not (found := self.pieces.within(text)):
+                continue
+            if not card:
+                found = self.pieces.within("\n\n".join(map(self._without_whole, memory_files.parse(text))))
+            elif card.source in MOVED:
+                found = self.pieces.within(self._without_whole(Note.parse(card.path, text, loosely=True).body))
+            held |= found
+        return held
 
 
-def _as_note(name: str, snapshot: Snapshot | None) -> Note | None:
-    if snapshot and name.startswith("notes/"):
-        with contextlib.suppress(BadInput):
-            return Note.parse(name.removeprefix("notes/"), snapshot.readable)
-    return None
-
-
-def _past_notes(store: Store, viewer: Viewer) -> Iterator[Note]:
-    for record in history.newest_first(store):
-        for file in record.files:
-            for side in (file.after, file.before):
-                if (note := _as_note(file.name, side)) and note.scope in viewer.scopes:
-                    yield note
-
-
-def _lineage(note: Note, past: list[Note]) -> set[str]:
-    replaced = {old.id: old.get("replaces") for old in (*past, note) if old.status == "approved"}
-    ids, current = {note.id}, note.id
-    while (current := replaced.get(current, "")) and current not in ids:
-        ids.add(current)
-    return ids
+def _pieces(note: Note) -> list[Words]:
+    """Its sentences, but for those too short to be known again. A heading counts only if it says something."""
+    text = phrases.TURN_HEADING.sub("", note.body) if note.tier == "transcript" else note.body
+    pieces = []
+    for start, end in phrases.passages(text):
+        piece = phrases.words(text[start:end].replace(BLANK, ""))
+        is_heading = text[text.rfind("\n", 0, start) + 1] == "#"
+        if phrases.is_telling(piece) or (end - start >= SHORTEST and not is_heading):
+            pieces.append(piece)
+    return pieces
 
 
 def _pattern(text: str) -> re.Pattern[str] | None:
     """The text however it was wrapped, quoted or capitalised, but not as part of a longer word."""
     text = text.rstrip(".。")
-    if not SHORTEST <= len(text) <= LONGEST_QUOTED:
+    if len(text) > LONGEST_QUOTED or not phrases.is_telling(phrases.words(text)):
         return None
     words = r"[\s>]+".join(map(re.escape, text.split()))
     return re.compile(rf"(?<![A-Za-z0-9]){words}(?![A-Za-z0-9])", re.IGNORECASE)
-
-
-def _live_files(store: Store, viewer: Viewer) -> Iterator[tuple[str, str, str]]:
-    """The name, note id and text of each file that the viewer may change."""
-    named = {f"notes/{card.path}": card.id for card in catalog.cards(store, viewer) if viewer.may_change(card.scope)}
-    if viewer.is_owner and store.project is None:
-        named |= dict.fromkeys(HOST_FILES, "")
-    for name, note_id in named.items():
-        if (data := content(store, name)) is not None:
-            yield name, note_id, verbatim(data).text
-
-
-def _cleaned_record(erasure: Erasure, record: Record, viewer: Viewer) -> Record:
-    names: set[str] = set()
-
-    def cleaned(name: str, snapshot: Snapshot | None) -> Snapshot | None:
-        note = _as_note(name, snapshot)
-        if note and note.id in erasure.ids and note.scope in viewer.scopes:
-            names.update((note.path, note.title))
-            return None
-        if (
-            not snapshot
-            or (note and note.id in erasure.spared)
-            or not (viewer.may_change(note.scope) if note else viewer.is_owner)
-        ):
-            return snapshot
-        text = erasure.blanked(name, snapshot.readable)
-        return snapshot if text == snapshot.readable else Snapshot(text)
-
-    files = [replace(f, before=cleaned(f.name, f.before), after=cleaned(f.name, f.after)) for f in record.files]
-    summary = record.summary
-    if record.audience == viewer.audience:
-        for name in sorted(names, key=len, reverse=True):
-            summary = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", BLANK, summary)
-        summary = erasure.blanked("", summary)
-    return replace(record, summary=summary, files=[file for file in files if file.before or file.after])
-
-
-def _clean_seen(store: Store, erasure: Erasure) -> None:
-    """Otherwise the next look at Hermes's files would record the text as an entry that was dropped."""
-    path = history.folder(store) / "seen.json"
-    try:
-        seen = {name: erasure.blanked(name, text) for name, text in json.loads(path.read_bytes()).items()}
-    except (FileNotFoundError, ValueError, TypeError, AttributeError):
-        path.unlink(missing_ok=True)
-    else:
-        write_atomic(path, json.dumps(seen, ensure_ascii=False, indent=1).encode())

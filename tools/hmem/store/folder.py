@@ -17,6 +17,7 @@ from .note import NOTE_LIMIT, WINDOWS_DEVICES, Note
 from .settings import Settings, read_settings
 
 FORMAT = 1
+PENDING, JOURNAL = "pending.json", "rewriting.json"
 NOT_ON_WINDOWS = re.compile(rf'[<>:"|?*]|[ .]$|^(?:{WINDOWS_DEVICES.pattern}) *(?:\.|$)', re.IGNORECASE)
 """Text written to `a:b.md` or `nul.md` there is accepted, and is in no file that can be found again."""
 
@@ -62,6 +63,11 @@ class Store:
     @property
     def lock_path(self) -> Path:
         return self.state / "store.lock"
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether a change or an erasure waits for `change.recover`."""
+        return any((self.state / "history" / name).exists() for name in (PENDING, JOURNAL))
 
     @property
     def touched_path(self) -> Path:

@@ -73,6 +73,10 @@ class Note:
         return self.get("title", PurePosixPath(self.path).stem)
 
     @property
+    def source(self) -> str:
+        return self.get("source")
+
+    @property
     def aliases(self) -> list[str]:
         """Its other names in Obsidian, which older vaults write as `alias`, or on one line with commas."""
         given = self.meta.get("aliases") or self.meta.get("alias") or []

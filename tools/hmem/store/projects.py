@@ -66,7 +66,7 @@ def open_project(store: Store, name_or_id: str | None, viewer: Viewer | None = N
     project = find(store, name_or_id)
     state = store.settings_path.parent / "projects" / project.id
     opened = replace(store, folder=project.path, state=state, project=project.name)
-    if (state / "history" / "pending.json").exists():
+    if opened.is_cut_short:
         from .change import recover
 
         # Finish a change that was cut short. If that fails, the notes can still be read.

@@ -1,0 +1,188 @@
+"""Forgetting a text: each passage that mentions it is erased wherever it stands, and nothing else."""
+
+import re
+import unicodedata
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from ..base.errors import BadInput
+from . import erased, frontmatter, phrases
+from .change import OVERFLOW, changing
+from .credentials import Credentials
+from .folder import Store
+from .history import HOST_FILES
+from .holdings import SEEN, Holdings, is_bookkeeping, place_of
+from .note import Note
+from .phrases import BLANK, LETTER, UNSPACED
+from .scope import Viewer
+from .scrubbing import NAMELESS, Scrubber
+from .steps import NOTES
+
+BEYOND_REACH = (
+    "Out of reach: Hermes's own database of sessions (state.db) and its logs, what an open conversation has in its "
+    "context, skills, the env file, other users' notes, backups, and the source of an import. Other wordings of the "
+    "same thing need a forget of their own."
+)
+KINDS = ("memory", "note", "transcript", "summary", "file name", "history")
+LONGEST = 2000
+_NAME_KEYS = ("id", "title", "label", "permalink")
+_AROUND = " \t\n\"'“”‘’«»「」.,;:!?。！？"
+
+
+@dataclass(frozen=True)
+class Mention:
+    kind: str
+    """One of KINDS."""
+    place: str
+    text: str
+    """The passage that goes, with secrets masked."""
+
+
+@dataclass
+class Forgetting:
+    mentions: list[Mention] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    """Notes of which nothing is left."""
+    renamed: dict[str, str] = field(default_factory=dict)
+    still_in: list[str] = field(default_factory=list)
+    """Places that mention it and cannot be changed from here, or could not be looked into."""
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"warnings": [BEYOND_REACH]}
+
+    def lines(self) -> list[str]:
+        """For a person. A passage that history holds many times is shown once, and only if no file has it."""
+        present = [mention for mention in self.mentions if mention.kind != "history"]
+        past = [mention for mention in self.mentions if mention.kind == "history"]
+        shown = {mention.text for mention in present}
+        lines = [f"{mention.place} ({mention.kind}): {mention.text}" for mention in present]
+        lines += [f"history: {text}" for text in dict.fromkeys(one.text for one in past) if text not in shown]
+        if changes := len({mention.place for mention in past}):
+            lines.append(f"history: {changes:,} recorded change(s) in all")
+        lines += [f"{name} has nothing else in it, and goes whole" for name in self.removed]
+        return lines + [f"{place} cannot be changed from here, and may keep it" for place in self.still_in]
+
+
+def plan(store: Store, viewer: Viewer, text: str, *, everywhere: bool = True) -> Forgetting:
+    """What `forget` would do. Writes nothing. Without `everywhere`, only in the viewer's own workspace."""
+    return _Forgetter(Holdings(store, viewer, everywhere=everywhere), text).plan()
+
+
+def forget(store: Store, viewer: Viewer, text: str, *, by: str) -> Forgetting:
+    """Only on a person's word: no tool of the agent's may call it."""
+    with changing(store, "forget", audience=viewer.audience, host=viewer.is_owner):
+        forgetter = _Forgetter(Holdings(store, viewer), text)
+        done = forgetter.plan()
+        # Even with no mention stored, an open conversation may be about to write one.
+        marks = erased.with_marks(store, viewer.audience, [phrases.words(text)])
+        forgetter.commit("forget", f"Forgot {len(done.mentions):,} mention(s) for good", by, marks)
+    return done
+
+
+class _Forgetter(Scrubber):
+    def __init__(self, holdings: Holdings, text: str) -> None:
+        self.pattern = _pattern(text)
+        super().__init__(holdings)
+        self.rewrite.prune = True
+        self._found: dict[Mention, None] = {}
+
+    def plan(self) -> Forgetting:
+        self.scrub()
+        files, mask = self.rewrite.files, Credentials(self.holdings.store.home).mask
+        renamed = {NOTES + old: NOTES + new for old, new in self.renamed.items() if NOTES + old in files}
+        removed = [name for name, data in files.items() if data is None and renamed.get(name) not in files]
+        renamed = {old: new for old, new in renamed.items() if new in files}
+        self._found |= {Mention("file name", old, f"becomes {new}"): None for old, new in renamed.items()}
+        listed = {mention.place for mention in self._found}
+        records = map(place_of, self.rewrite.records)
+        self._found |= {Mention("history", place, "a note's name"): None for place in records if place not in listed}
+        mentions = [Mention(one.kind, mask(one.place), mask(one.text)) for one in self._found]
+        still_in = [*self.holdings.remaining(self.rewrite, self.concerns), *self.holdings.unread()]
+        return Forgetting(
+            sorted(mentions, key=lambda mention: KINDS.index(mention.kind)),
+            list(map(mask, removed)),
+            {mask(old): new for old, new in renamed.items()},
+            list(map(mask, still_in)),
+        )
+
+    def concerns(self, text: str) -> bool:
+        return bool(self.pattern.search(text.replace(BLANK, "")))
+
+    def body(self, text: str, note: Note | None, place: str) -> str:
+        searched = text.replace(BLANK, " " * len(BLANK))
+        if is_transcript := note is not None and note.tier == "transcript":
+            searched = phrases.TURN_HEADING.sub(lambda heading: " " * len(heading[0]), searched)
+        gone = phrases.passages_around(text, (match.span() for match in self.pattern.finditer(searched)))
+        for start, end in gone:
+            self._note_down(note, place, text[start:end])
+        text = phrases.blanked(text, gone)
+
+        def without_speaker(heading: re.Match[str]) -> str:
+            if heading[1] in ("user", "assistant", "compression") or (name := self.name(heading[1])) == heading[1]:
+                return heading[0]
+            self._note_down(note, place, f"the speaker's name, {heading[1]}")
+            return heading[0].replace(heading[1], name, 1)
+
+        return phrases.TURN_HEADING.sub(without_speaker, text) if is_transcript else text
+
+    def header(self, note: Note, place: str) -> Note:
+        """A name loses the words, a list the item, and any other value the passage."""
+        changes: dict[str, object] = {}
+        for key, value in note.meta.items():
+            if is_bookkeeping(key, value) or not self.concerns(f"{key} {value}"):
+                continue
+            if isinstance(value, list) and not self.concerns(key):
+                changes[key] = [item for item in value if not self.concerns(str(item))] or None
+            elif isinstance(value, str) and not self.concerns(key):
+                changes[key] = self.name(value) if key in _NAME_KEYS else self.body(value, note, SEEN)
+            else:
+                changes[key] = None
+            self._note_down(note, place, f"{key}: {value}")
+        note = note.with_meta(**changes) if changes else note
+        # What is left is in comments.
+        kept = [
+            text if is_bookkeeping(key, note.meta.get(key)) else self.name(text)
+            for key, text in frontmatter.entries(note.header)
+        ]
+        if "".join(kept) == note.header:
+            return note
+        self._note_down(note, place, "a comment in its frontmatter")
+        return Note.parse(note.path, f"---\n{''.join(kept)}---\n{note.body}", loosely=True)
+
+    def name(self, text: str) -> str:
+        return BLANK.join(self.pattern.sub(NAMELESS, part) for part in text.split(BLANK))
+
+    def _note_down(self, note: Note | None, place: str, text: str) -> None:
+        if place != SEEN:
+            # In history, a private character stands for each secret.
+            shown = re.sub("[\U00100000-\U0010ffff]", "[secret]", " ".join(text.split()))
+            self._found[Mention(_kind(note, place), place, shown)] = None
+
+
+def _kind(note: Note | None, place: str) -> str:
+    if place in HOST_FILES or (place.startswith(NOTES) and note and note.source == OVERFLOW):
+        return "memory"
+    if not (note and place.startswith(NOTES)):
+        return "history"
+    return "transcript" if note.tier == "transcript" else "summary" if note.source == "summary" else "note"
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    """The text as whole words in any case, however it is wrapped, or joined up in a file's name."""
+    text = unicodedata.normalize("NFC", text).strip(_AROUND)
+    if not (found := list(phrases.WORD.finditer(text))):
+        raise BadInput("Give the words to forget, such as a name.")
+    if len(text) > LONGEST:
+        raise BadInput(f"The text is {len(text):,} characters; the limit is {LONGEST:,}. A few words find its passage.")
+    parts = [re.escape(text[: found[0].start()])]
+    for word, following in zip(found, [*found[1:], None], strict=True):
+        forms = dict.fromkeys(unicodedata.normalize(form, word[0]) for form in ("NFC", "NFD"))
+        parts.append(f"(?:{'|'.join(map(re.escape, forms))})")
+        between = text[word.end() : following.start() if following else None]
+        if not following:
+            parts.append(re.escape(between))
+        elif between:
+            parts.append(rf"(?:{re.escape(between)}|[\s>*_'’-]{{1,12}})")
+    opening = "" if re.match(f"[{UNSPACED}]", text) else f"(?<!{LETTER})"
+    closing = "" if re.search(f"[{UNSPACED}]$", text) else f"(?!{LETTER}|[\u0300-\u036f])"
+    return re.compile(opening + "".join(parts) + closing, re.IGNORECASE)
