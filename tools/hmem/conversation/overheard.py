@@ -5,14 +5,15 @@ They are held in this process only.
 
 import threading
 from collections.abc import Iterable
+from dataclasses import replace
 
 from ..host.envfile import SHORTEST_KNOWN
 from ..host.home import Home
 from ..store.credentials import Credentials
-from ..text import secrets, sentences
+from ..text import secrets, values
 from ..text.known import Known
+from ..text.secret_answers import Request, request_in
 from ..text.secrets import Secret
-from ..text.values import Shape, shape
 
 LONGEST_SCANNED = 100_000
 """Of a tool's output, which is never stored itself."""
@@ -21,22 +22,20 @@ LONGEST_SCANNED = 100_000
 class Overheard:
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._secrets: dict[str, Secret] = {}
+        self._known = Known()
+        self._answers: dict[str, list[Secret]] = {}
+        """What was given when asked for, under the answer's text: a doubtful value counts nowhere else."""
+        self._unanswered: Request | None = None
         self._scanned: set[int] = set()
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
-        return len(self._secrets)
+        return len(self._known.subjects)
 
     def hear(self, text: str, question: str = "") -> None:
         """`question` is the reply that `text` answers: "What is the password?" labels the bare word after it."""
-        if (key := hash((text, question))) in self._scanned:
-            return
-        found = secrets.find(text)
-        if len(text) < 200 and (asked := sentences.split(question[-300:])):
-            label = asked[-1].text.rstrip("?？.。:：!")
-            found += [secret for secret in secrets.find(f"{label}: {text}") if secret.start > len(label)]
-        self._learn(key, found)
+        if (key := hash((text, question))) not in self._scanned:
+            self._learn(key, [*secrets.find(text), *(self._answer(question, text.strip()) if question else ())])
 
     def glimpse(self, text: str) -> None:
         """For a tool's output. Code and samples are full of `password: test`, so a plain word does not count."""
@@ -44,29 +43,45 @@ class Overheard:
             self._learn(key, [secret for secret in secrets.find(text[:LONGEST_SCANNED]) if is_distinctive(secret)])
 
     def within(self, text: str) -> list[Secret]:
+        """The sure values of this conversation that the text holds."""
+        credentials = Credentials(self._home)
         with self._lock:
-            present = [secret for value, secret in self._secrets.items() if value in text]
-        return [secret for secret in present if secrets.mask(text, [secret.value]) != text]
+            found = secrets.everywhere(text, (), self._known)
+        return [secret for secret in found if not credentials.is_allowed(secret.value)]
 
     def mask(self, text: str) -> str:
         return self.mask_all([text])[0]
 
     def mask_all(self, texts: Iterable[str]) -> list[str]:
+        credentials = Credentials(self._home)
         with self._lock:
-            values = list(self._secrets)
-        known = Credentials(self._home)
-        return [
-            secrets.substitute(text, known.find(text, (), Known((value, "") for value in values))) for text in texts
-        ]
+            return [secrets.substitute(text, credentials.find(text, self._given(text), self._known)) for text in texts]
+
+    def _answer(self, question: str, text: str) -> list[Secret]:
+        # After "hang on", the value may come a turn late.
+        asked = request_in(question)
+        request = asked or (None if "?" in question else self._unanswered)
+        found = secrets.in_answer(request, text) if request else []
+        self._unanswered = asked._replace(direct=False) if asked and asked.direct and not found else None
+        if found:
+            self._answers[text] = found
+        return found
+
+    def _given(self, text: str) -> list[Secret]:
+        indent = len(text) - len(text.lstrip())
+        given = self._answers.get(text.strip(), ())
+        return [replace(secret, start=secret.start + indent, end=secret.end + indent) for secret in given]
 
     def _learn(self, key: int, found: list[Secret]) -> None:
         with self._lock:
             for secret in found:
-                if secret.sure:
-                    self._secrets.setdefault(secret.value, secret)
+                if secret.sure and values.recurs(secret.value):
+                    self._known.add(secret.value, secret.subject)
             self._scanned.add(key)
 
 
 def is_distinctive(secret: Secret) -> bool:
-    """Whether the value is unlikely to turn up as an ordinary word or number."""
-    return len(secret.value) >= SHORTEST_KNOWN and shape(secret.value) > Shape.WORD
+    """Whether the value is unlikely to turn up as an ordinary word, name or number."""
+    value = secret.value
+    wordy = value.replace("_", "").isalpha() and values.shape(value) <= values.Shape.JOINED
+    return len(value) >= SHORTEST_KNOWN and not wordy and not values.is_plain(value)

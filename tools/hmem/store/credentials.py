@@ -10,6 +10,7 @@ from ..host import envfile
 from ..host.home import Home
 from ..text import secrets, values
 from ..text.known import Known
+from ..text.secret_answers import request_in
 from ..text.secrets import Secret
 
 # Hermes blocks an entry in which curl or wget meets a variable named with one of these.
@@ -50,10 +51,12 @@ class Credentials:
 
     def learn(self, texts: Iterable[str]) -> None:
         """Note the sure values in these texts, so that each is caught wherever else it stands without a label."""
-        for text in texts:
-            for secret in secrets.find(text):
-                if secret.sure and envfile.is_telltale(secret.value):
-                    self._learnt.add(secret.value, secret.subject)
+        self._note(secret for text in texts for secret in secrets.find(text))
+
+    def _note(self, found: Iterable[Secret]) -> None:
+        for secret in found:
+            if secret.sure and envfile.is_telltale(secret.value):
+                self._learnt.add(secret.value, secret.subject)
 
     def declare(self, value: str, subject: str = "") -> dict[str, bytes | None]:
         """Take the value for a sure secret. Put the result in `change.wanted`: it withdraws an earlier `allow`."""
@@ -72,7 +75,10 @@ class Credentials:
 
     def find(self, text: str, heard: Iterable[Secret] = (), *known: Known) -> list[Secret]:
         """The secrets of both grades. A conversation adds what it has `heard` in this text, and what it knows."""
-        found = [secret for secret in (*secrets.find(text), *heard) if not self.is_allowed(secret.value)]
+        return self._spread(text, [*secrets.find(text), *heard], *known)
+
+    def _spread(self, text: str, found: list[Secret], *known: Known) -> list[Secret]:
+        found = [secret for secret in found if not self.is_allowed(secret.value)]
         every = secrets.everywhere(text, found, self._known, self._learnt, *known)
         return [secret for secret in every if not self.is_allowed(secret.value)]
 
@@ -85,10 +91,14 @@ class Credentials:
         return secrets.substitute(text, self.find(text) if unattended else self.sure(text))
 
     def mask_all(self, texts: Sequence[str]) -> list[str]:
-        """An unattended copy of each text, a value that is labelled in one of them being caught in all."""
-        suspect = {text for text in dict.fromkeys(texts) if secrets.find(text)}
-        self.learn(suspect)
-        return [self.mask(text, unattended=True) if text in suspect or self.knows(text) else text for text in texts]
+        """An unattended copy of a conversation: a value that one turn labels, or asks for, is caught in all."""
+        found = [secrets.find(text) for text in texts]
+        for at, (question, answer) in enumerate(itertools.pairwise(texts), 1):
+            # Who spoke is not known here, so only a short text is taken for an answer.
+            if len(answer) < 200 and (request := request_in(question)) and request.direct:
+                found[at] += secrets.in_answer(request, answer)
+        self._note(itertools.chain(*found))
+        return [secrets.substitute(text, self._spread(text, own)) for text, own in zip(texts, found, strict=True)]
 
     def knows(self, text: str) -> bool:
         """Whether the text holds a known value. Far quicker than `find`."""

@@ -12,9 +12,13 @@ from functools import cache, lru_cache
 
 from . import cues, values
 from .known import Known
-from .labelled import KINDS, Found, announced
+from .labelled import announced
+from .secret_answers import Request, answered
 from .secret_formats import written
-from .unlabelled import guessed
+from .secret_labels import KINDS, Found
+from .secret_layouts import laid_out
+from .secret_phrases import seeds
+from .unlabelled import guessed, stray
 
 MASK = values.MASK
 
@@ -33,6 +37,14 @@ class Secret:
 def find(text: str) -> list[Secret]:
     """The values that a text itself shows to be secret, of both grades, in order and not overlapping."""
     return list(_found(text))
+
+
+def in_answer(request: Request, text: str) -> list[Secret]:
+    """The values that only the request before this text shows to be secret."""
+    label = request.label
+    subject = _subject(request.sentence, Found(label.end, label.end, label.start), "\0")
+    given = ((found, text[found.start : found.end]) for found in answered(request, text))
+    return [Secret(found.start, found.end, value, subject, values.is_telling(value)) for found, value in given]
 
 
 def everywhere(text: str, found: Iterable[Secret], *known: Known) -> list[Secret]:
@@ -70,9 +82,10 @@ def substitute(text: str, secrets: Iterable[Secret], stand_in: Callable[[Secret]
 def _found(text: str) -> tuple[Secret, ...]:
     taken = bytearray(len(text))
     places: list[Found] = []
+    joined = _plainly(text)
     # The most exact finder first: a later one cannot claim what an earlier one has.
-    for finder in (written, announced, guessed):
-        for place in sorted(finder(text), key=lambda place: (place.start, -place.end)):
+    for finder in (written, seeds, laid_out, announced, guessed, lambda text: list(stray(text, taken))):
+        for place in sorted(finder(joined), key=lambda place: (place.start, -place.end)):
             if place.start < place.end and taken.find(1, place.start, place.end) < 0:
                 taken[place.start : place.end] = b"\1" * (place.end - place.start)
                 places.append(place)
@@ -83,6 +96,13 @@ def _found(text: str) -> tuple[Secret, ...]:
         replace(one, subject=_subject(blanked, place, one.value), sure=place.sure and values.is_telling(one.value))
         for one, place in zip(bare, places, strict=True)
     )
+
+
+def _plainly(text: str) -> str:
+    """With a continued command on one line, and quotes unescaped. Spaces fill in, so that every place holds."""
+    text = text.replace("\r\n", " \n").replace("\xa0", " ")
+    text = re.sub(r'\\"(?=[:,}\]])', '" ', text).replace('\\"', ' "')
+    return re.sub(r" [\\^`] ?\n", lambda mark: " " * len(mark[0]), text)
 
 
 def _subject(blanked: str, found: Found, value: str) -> str:

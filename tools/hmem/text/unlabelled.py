@@ -4,11 +4,21 @@ import re
 from collections.abc import Iterator
 
 from . import cues
-from .labelled import Found
-from .values import Shape, is_typical, shape, trimmed
+from .secret_labels import Found, holds, labels
+from .values import Shape, is_jumbled, is_random, is_typical, shape, trimmed
 
 _REACH = 100
 _WORD = re.compile(r"(?<![!-~])(?=[!-~]{0,63}\d)[!-~]{8,66}+(?![!-~])")
+_BARE_KEY = re.compile(r"(?<![A-Za-z0-9_+/=:.#@%\\$?&-])[A-Za-z0-9]{24,100}+(?![A-Za-z0-9_+/=-]|[.:]\w)")
+_ADDRESS = (
+    r"0x.*|[13][1-9A-HJ-NP-Za-km-z]{25,34}|(?:T|Qm)[1-9A-HJ-NP-Za-km-z]{33,44}|[1-9A-HJ-NP-Za-km-z]{43,44}|AAAA.*"
+)
+_NEARBY = re.compile(r"(?:[^\n.。;§]|[.;](?=\S)){0,120}(?:\s{1,4}[^\s§]{8,80}(?=\s*$|[ \t]*\n))?")
+_RUN = re.compile(r"(?<![^\s\"'`>=:(,])[A-Za-z0-9]{8,64}(?=[\s\"'`<),;]|\.?$)")
+_AFTER_NAME = re.compile(
+    r"(?:(?<![^\s(])[a-z][a-z\d_]{1,15}(?:[:/]| / )|(?:connect|begin|add_?user|alias set)[( ][^\n]{1,120}?[\"' ])"
+    r"(?P<value>[A-Za-z0-9]{8,20})(?=[\s)\"',]|\.?$)"
+)
 _PLAIN = r"[A-Za-z][A-Za-z0-9!#$%&*@^_.+~-]+"
 # What else mixes capitals, digits and signs: a cell, a version, an escape, a glob, a firm.
 _LOOK_ALIKE = (
@@ -21,6 +31,9 @@ _SENTENCE_END = r"[.!?;。；]\s|[。；\n]"
 
 
 def guessed(text: str) -> Iterator[Found]:
+    for word in _BARE_KEY.finditer(text):
+        if _is_bare_key(text, word.start(), word[0]):
+            yield Found(*word.span(), word.start(), sure=False)
     for word in _WORD.finditer(text):
         start, value = word.start(), trimmed(word[0])
         if shape(value) < Shape.MIXED or not re.fullmatch(_PLAIN, value) or re.fullmatch(_LOOK_ALIKE, value):
@@ -28,8 +41,36 @@ def guessed(text: str) -> Iterator[Found]:
         before = re.split(_SENTENCE_END, text[max(0, start - _REACH) : start])[-1].lower()
         after = re.split(_SENTENCE_END, text[start + len(value) : word.end() + _REACH])[0].lower()
         likely = _speaks_for_itself(value) or _is_handed_over(value, before, after)
-        if likely and not _holds(" ".join(cues.tokens(before)[-3:]), "secret_identifiers"):
+        if likely and not holds(" ".join(cues.tokens(before)[-3:]), "secret_identifiers"):
             yield Found(start, start + len(value), start)
+
+
+def stray(text: str, taken: bytearray) -> Iterator[Found]:
+    """A made-up word near a label that has no value yet, or after a user's name, in a form that nothing else reads."""
+    for label in labels(text):
+        vague = label.kind in ("account", "lock", "service", "key") or (
+            label.kind == "login" and text[label.start] not in "pPcC"
+        )
+        if vague or (label.qualified and label.kind != "password") or not (rest := _NEARBY.match(text, label.end)):
+            continue
+        start = max(0, label.start - 40)
+        if taken.find(1, start, rest.end()) >= 0 or re.search(r"\[secret\]|\$\{?[A-Z]", text[start : rest.end()]):
+            continue
+        for word in _RUN.finditer(text, label.end, rest.end()):
+            named = text[max(label.end, word.start() - 24) : word.start()].replace("_", " ")
+            made_up = is_jumbled(word[0]) or (label.kind != "token" and re.fullmatch(r"[a-z]{6,}\d{2,4}", word[0]))
+            if (
+                made_up
+                and shape(word[0])
+                and not holds(named, "secret_identifiers")
+                and not holds(named[-12:], "secret_account")
+            ):
+                yield Found(*word.span(), label.start, sure=False)
+                break
+    for word in _AFTER_NAME.finditer(text):
+        named = text[max(0, word.start() - 16) : word.start("value")].replace("_", " ")
+        if is_jumbled(word["value"]) and not word["value"].isupper() and not holds(named, "secret_identifiers"):
+            yield Found(*word.span("value"), word.start(), sure=False)
 
 
 def _speaks_for_itself(value: str) -> bool:
@@ -45,15 +86,19 @@ def _is_handed_over(value: str, before: str, after: str) -> bool:
     ):
         return False
     sentence = f"{before} {after}"
-    if shape(value) == Shape.RANDOM and _holds(sentence, "secret_service") and not _holds(after, "secret_identifiers"):
+    if shape(value) == Shape.RANDOM and holds(sentence, "secret_service") and not holds(after, "secret_identifiers"):
         return True
-    if _holds(sentence, "secret_asks"):
+    if holds(sentence, "secret_asks"):
         return True
-    return (shape(value) >= Shape.STRONG or bool(re.fullmatch(_PASSPHRASE, value))) and _holds(
-        sentence, "secret_access"
-    )
+    return (shape(value) >= Shape.STRONG or bool(re.fullmatch(_PASSPHRASE, value))) and holds(sentence, "secret_access")
 
 
-def _holds(text: str, name: str) -> bool:
-    spaced = " " + re.sub(r"\W+", " ", text) + " "
-    return any(phrase in text if cues.is_unspaced(phrase) else f" {phrase} " in spaced for phrase in cues.phrases(name))
+def _is_bare_key(text: str, start: int, value: str) -> bool:
+    """A random run of capitals, small letters and digits that nothing calls an id or a hash."""
+    if value.islower() or value.isupper() or value.isalpha() or not (is_random(value) and is_random(value[:24])):
+        return False
+    before, after = text[max(0, start - 60) : start], text[start + len(value) : start + len(value) + 60]
+    beside = re.search(r"[A-Za-z0-9+/]{32}\W{1,12}$", before) or re.match(r"\W{1,12}[A-Za-z0-9+/]{32}", after)
+    encoded = beside or (len(value) in (60, 64, 76) and before[-1:] == "\n")
+    named = holds(f"{before} {after[:30]}".replace("_", " "), "secret_identifiers")
+    return not (encoded or named or re.fullmatch(_ADDRESS, value))

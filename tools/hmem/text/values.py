@@ -47,8 +47,9 @@ _PLACEHOLDER = re.compile(
 _HARMLESS = re.compile(
     r"(?:[~.]{0,2}/|[A-Za-z]:\\|\\\\)[\w.~ -]*(?:[/\\.].*)?|/[a-z]+|[a-z][\w+]*://.*|--?[a-z][a-z-]*(?:=.*)?"  # places
     r"|[a-z_.-]+\d?(?:/[a-z_.-]+\d?)+/?|(?:[A-Za-z][a-z_.-]*/)+|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}"
+    r"|(?:[A-Za-z]{3,}\\+){2}.*|(?:[\w.-]+/)+[\w.-]*\.[a-z][a-z\d]{1,4}|(?:[A-Za-z][a-z_.-]+/)+[\w.-]{0,24}[^\x00-\x7f].*"
     r"|[a-z0-9_-]+(?:\.[a-z0-9_-]+)*\.[a-z]{2,8}(?::\d+)?(?:/.*)?|[\w-]+\.(?:kdbx|txt|json|pem|ya?ml|p12|md|env)"
-    r"|[A-Z][A-Z0-9]*(?:_[A-Z]+[A-Z0-9]?)+"  # names
+    r"|[A-Z][A-Z0-9]*(?:_[A-Z]+[A-Z0-9]?)+(?:_\d)?"  # names
     r"|\d{4}-\d\d-\d\d(?:T.*)?|\d\d?[./]\d\d?[./]\d{2,4}|\d\d?:\d\d.*|v?\d+(?:\.\d+)+(?::\d+)?|\d{1,3}(?:,\d{3})+"
     r"|[~<>]?\d{1,4}(?:[.-]\d+)?\+?-?(?:[a-z]{1,2}|[kKMGT]i?B?|%|bits?|bytes?|chars?|characters?|digits?|days?|hours?|min\w*)"
     r"|(?i:(?:sha|aes|rsa|hs|rs|es|ed|ecdsa|base|utf|wpa|oauth|argon|pbkdf|fido|md|chacha|iso|rfc|pkcs|tls|x)-?\d+(?:id)?"
@@ -56,7 +57,11 @@ _HARMLESS = re.compile(
 )
 _SOURCE_CODE = re.compile(
     r"[A-Z]?[a-z_][A-Za-z_.]+[(\[](?:[A-Za-z_.]*(?:$|[\"')\](\[{,=])|\d+[)\]]$)|(?:self|os|settings|process|config|args)\."
-    r"|[fbr]?[\"']|[{)`]|\.[a-z_]+(?:$|\()|-\{|\$\d[\d.,]*(?:/\w+)?$|[^\]]*\]\(|_*[a-z]+(?:_[a-z]+)*_(?:token|key|secret|password|value)$|_[A-Za-z_]+$"
+    r"|_?(?:[A-Za-z][a-z\d]*[_.])*(?:[a-z]{2,}|[A-Z]{2,}|(?:[A-Z]*+[a-z]{2,}+)++)\w?[(\[][^!@#$%^&*?~]*$|![a-z]+$|%[a-z]|.*[a-z]::[a-z]"
+    r"|[a-z]{3,}\(\d+\.\d|[a-z]+\d*[a-z]*\.(?:[A-Z][a-z]+\d*){2,}(?:$|[.(])|_[A-Z]\w+[a-z]{3}$|\$[A-Z][a-z]+=|\(?[fbr]{0,2}[\"']|\([A-Za-z_]+,?$|[{)`]|\.[a-z_]+(?:$|\()|-\{|\$\d[\d.,]*(?:/\w+)?$|[^\]]*\]\(|_*[a-z]+(?:_[a-z]+)*_(?:token|key|secret|password|value)$|_[A-Za-z_]+$"
+)
+_PUBLIC = re.compile(
+    r"[a-z]{2,3}_[A-Z]{2}\.[A-Z][\w-]+|(?:[A-Z]\.)+[A-Z]|@[a-z_.]+|0x[0-9A-F]{8,16}|[A-Z]{2,8}-\d{1,5}|(?:Test|Benchmark)[A-Z_][A-Za-z]{2}[\w/]*|test_[a-z]{2}\w+|[a-z_-]+:v?\d+(?:\.\d+)+|[A-Z]{2,5}\d{0,3}(?:/[A-Z]{2,5}\d{0,3})+|[\w-]+/v?\d+(?:\.\d+)+|[a-z]+@|0x[0-9a-fA-F]{40}|(?:bc1|age1|npub1)[a-z\d]{30,}|pk_(?:live|test)_\w+|AAAA[BCE][23][NV].*|.*/\d+(?:,\d+)*/\w{1,5}"
 )
 _PLAIN = re.compile(
     r"(?:[~.]{0,2}/|[A-Z]:\\)[\w.-]{1,24}(?:[/\\][\w .-]{0,40})+|(?:[\w.-]+/)+(?:[\w-]+\.[a-z]{2,5})?"  # paths
@@ -85,41 +90,72 @@ def shape(value: str) -> Shape:
     value = value[:_JUDGED]
     if len(value) < 4 or is_placeholder(value) or _SOURCE_CODE.match(value):
         return Shape.NONE
+    if _PUBLIC.fullmatch(value) or _is_markup(value):
+        return Shape.NONE
     if is_random(value) and not any(mark in value for mark in (".", ":", "\\")) and value[0] not in "/~":
         return Shape.RANDOM
     if _HARMLESS.fullmatch(value) or re.search(r"=(?:None|null|nil|[Tt]rue|[Ff]alse)\b", value):
         return Shape.NONE
     if _DIGITS.fullmatch(value):
         return Shape.DIGITS
+    if is_jumbled(value):
+        return Shape.STRONG
     if _WORDS.fullmatch(value):
         humps = sum(a.islower() and b.isupper() for a, b in pairwise(value))
         return Shape.JOINED if humps + sum(map(value.count, "-_.")) >= 2 else Shape.WORD
+    if re.fullmatch(r"[a-z]+(?:[._]+[a-z]+){3,}|[a-z]+(?:_[a-z]+|_\d+){3,}(?<=[a-z])", value):
+        return Shape.JOINED
     if len(value) < 5 or not any(map(str.isalnum, value)):
         return Shape.NONE
-    if " " in value or len(value) < 8:
+    if re.fullmatch(r"[A-Za-z_.-]{3,}(?:[/:@][A-Za-z_.-]{3,})+", value):
+        return Shape.JOINED
+    if " " in value or len(value) < 8 or value.rstrip("!+").isalpha():
         return Shape.MIXED
     variety = sum(any(map(test, value)) for test in (str.islower, str.isupper, str.isdigit, "!@#$%^&*?+~".__contains__))
     return Shape.RANDOM if is_random(value) else Shape.STRONG if variety >= 3 else Shape.MIXED
+
+
+def _is_markup(value: str) -> bool:
+    """Words among brackets, bars or stars are code or formatting. A generated password has such signs, but no words."""
+    if re.fullmatch(
+        r"[*_\[(#:]+[^\W\d]+(?:-\w+)?[*_:]*|\w+=[\"'].*|[\[{][\"'].*|[a-z]+:`.*|.*\[\w-\w.*|.*\w\\[rn](?:\\n)?[A-Z][a-z]{2}.*",
+        value,
+    ):
+        return True
+    if not re.search(r"[(){}\[\]|\\<>]|=[^=]", value):
+        return False
+    letters = sum(map(str.isalnum, value))
+    in_words = sum(map(len, re.findall(r"[A-Z]*[a-z]{3,}|[A-Z]{3,}(?![a-z\d])", value)))
+    return in_words >= 0.75 * letters or letters < 0.45 * len(value)
 
 
 def is_random(value: str) -> bool:
     """Long, and changing between digits, capitals and small letters more often than any name does."""
     kinds = ["d" if c.isdigit() else "u" if c.isupper() else "l" for c in value if c.isalnum()]
     changes = sum(a != b and a + b != "ul" for a, b in pairwise(kinds))
-    return len(kinds) >= 14 and value.isascii() and changes >= max(5, len(kinds) / 4)
+    if len(kinds) < 14 or not value.isascii() or changes < max(5, len(kinds) / 4):
+        return False
+    return not _is_camel_case(value) or changes > len(kinds) / 3
+
+
+def _is_camel_case(value: str) -> bool:
+    words = re.findall("[A-Z](?=[a-z]*[aeiouy])[a-z]{2,}", value)
+    return len(words) > 1 and sum(map(len, words)) >= 0.6 * sum(map(str.isalnum, value))
 
 
 def is_telling(value: str) -> bool:
     """Whether a labelled value is no ordinary word or name, so that it would be the secret anywhere."""
-    if STOCK.fullmatch(value):
+    if STOCK.fullmatch(value) or re.fullmatch(r"(?i)[a-z_-]*(?:password|secret|token)[a-z_-]*(?:1|123)?", value):
         return False
-    if shape(value) != Shape.WORD:
+    if (word := value.rstrip("!")) != value and word.isalpha():
+        return not is_ordinary(word)
+    if not (value.isalpha() or shape(value) == Shape.WORD) or shape(value) > Shape.WORD:
         return True
     if not value.isascii():
         return False
-    if len(value) >= 6 and re.search(r"(?i)[^aeiouy_.-]{5}|q[^u]", value):
+    if len(value) >= 6 and not value.istitle() and re.search(r"(?i)[^aeiouy_.-]{5}", value):
         return True  # nobody could say it
-    return len(value) > _LONGEST_EVERYDAY and value.isalpha() and value.islower() and not is_ordinary(value)
+    return len(value) > _LONGEST_EVERYDAY and value.islower() and not is_ordinary(value)
 
 
 def is_plain(value: str) -> bool:
@@ -134,6 +170,23 @@ def recurs(value: str) -> bool:
     return len(value) >= 4 and not re.fullmatch(r"(?:19|20)\d\d", value) and (len(value) >= 6 or not value.isalpha())
 
 
+def is_jumbled(value: str) -> bool:
+    """Too short to be called random, but no word with a number after it, and no commit's hash."""
+    if not (len(value) >= 8 and value.isascii() and value.isalnum()) or re.fullmatch(r"[0-9a-f]+", value):
+        return False
+    if value.isalpha() and (value.islower() or value.isupper()):
+        return len(value) >= 10 and bool(re.search(r"[^aeiouy]{6}|(?=[^aeiouy]{0,3}[jqxz])[^aeiouy]{4}", value.lower()))
+    if _is_camel_case(value):
+        return False
+    runs = re.findall(r"\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])", value)
+    return len(runs) >= 4 and len(value) / len(runs) <= (3 if value.isalpha() else 4)
+
+
+def is_unbroken(value: str) -> bool:
+    """One long run of letters and digits. The names of hosts and models are shorter, or have hyphens."""
+    return len(value) >= 8 and value.isascii() and value.isalnum() and shape(value) >= Shape.MIXED
+
+
 def is_typical(value: str) -> bool:
     """Capitals, small letters, digits and a symbol: made to satisfy a password rule."""
     parts = ("[A-Z]", "[a-z]", r"\d", "[!#$%&*@]")
@@ -145,7 +198,7 @@ def is_ordinary(word: str, by_ending: bool = True) -> bool:
     lowered = word.lower()
     if lowered in cues.phrases("secret_not_value") or lowered in cues.phrases("common"):
         return True
-    return by_ending and (lowered.endswith(tuple(cues.phrases("secret_not_value_endings"))) or "'" in word)
+    return by_ending and (lowered[2:].endswith(tuple(cues.phrases("secret_not_value_endings"))) or "'" in word)
 
 
 def pieces(text: str, start: int, stop: int) -> Iterator[Piece]:
