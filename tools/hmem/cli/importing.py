@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from ..base.files import expand_user
 from ..peers import importing
 from ..recall import search
 from .common import Call, progress, project_option, say, standard
@@ -24,7 +25,7 @@ def import_(call: Call, kind: str, path: Path, project: str | None) -> None:
     Example:
       hmem import notes ~/notes
     """
-    job = importing.run(call.project(project), call.viewer, kind, path.expanduser(), partial(progress, "Importing"))
+    job = importing.run(call.project(project), call.viewer, kind, expand_user(path), partial(progress, "Importing"))
     # Now, so that the next conversation does not wait for it.
     search.prepare(job.change.store, partial(progress, "Embedding"))
     call.show(job.as_json(), lambda: _print(job))

@@ -2,24 +2,30 @@
 
 import os
 import sys
-import unicodedata
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ..base.decoding import decode, read_text
-from ..base.errors import BadInput, Refused
+from ..base.errors import BadInput, HmemError, Refused
 from ..base.shell import has_terminal
-from ..store import cards, tiers
+from ..store import cards, deciding, tiers
 from ..store import review as reviewing
+from ..store.credentials import Credentials
 from ..store.note import NOTE_LIMIT, REVIEWED_TIERS, Note
 from ..store.scope import SHARED
-from .common import Call, project_option, say, standard
+from .common import Call, given_text, project_option, say, standard
 
 YES = click.option("--yes", is_flag=True, help="The user has said yes to this, in this conversation.")
 DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
-KEYS = "[a]pprove  [r]eject  [s]kip  [q]uit "
+STYLES: dict[str, dict[str, Any]] = {
+    "heading": {"bold": True},
+    "facts": {"dim": True},
+    "warning": {"fg": "yellow"},
+    **{role: {"fg": DIFF_COLOURS[sign]} for role, sign in (("added", "+"), ("removed", "-"), ("place", "@"))},
+}
+KEYS = "[a]pprove  [r]eject  [e]dit  [s]kip  [q]uit "
+FROM = click.option("--from", "source", metavar="SOURCE", help="All that wait from this source, such as agent or sync.")
 
 
 @click.command()
@@ -41,16 +47,12 @@ def capture(call: Call, text: str | None, file: Path | None, workspace: bool, sh
     Example:
       hmem capture --text "Staging runs Postgres 16 on port 5433."
     """
-    if (text is None) == (file is None):
-        raise BadInput("Give the text with either --text or --file.")
     if workspace and shared:
         raise BadInput("Choose either --workspace or --shared.")
     if workspace and not call.viewer.workspace:
         raise BadInput("--workspace needs the current folder to be inside a git repository.")
-    if file:
-        text = decode(sys.stdin.buffer.read()).text if str(file) == "-" else read_text(file)
     scope = call.viewer.local_scope if workspace else SHARED if shared else None
-    show_candidate(call, reviewing.capture(call.store, call.viewer, text or "", scope=scope, **options))
+    show_candidate(call, reviewing.capture(call.store, call.viewer, given_text(text, file), scope=scope, **options))
 
 
 def show_candidate(call: Call, note: Note) -> None:
@@ -70,7 +72,7 @@ def show_candidate(call: Call, note: Note) -> None:
 def review(call: Call, only_list: bool, project: str | None) -> None:
     """Show what waits for approval, and Hermes's own staged writes.
 
-    In a terminal, decide each with one key: a approves, r rejects, s skips, q quits.
+    In a terminal, decide each with one key: a approves, r rejects, e edits, s skips, q quits.
 
     \b
     Example:
@@ -83,7 +85,8 @@ def review(call: Call, only_list: bool, project: str | None) -> None:
 
 
 @click.command()
-@click.argument("name", metavar="ID")
+@click.argument("names", metavar="ID...", nargs=-1)
+@FROM
 @YES
 @click.option(
     "--delegated", is_flag=True, help="With --yes: the user left approval to the agent for this conversation."
@@ -91,39 +94,66 @@ def review(call: Call, only_list: bool, project: str | None) -> None:
 @click.option("--digest", help="Approve it only as `hmem review` showed it under this digest.")
 @project_option
 @standard
-def approve(call: Call, name: str, yes: bool, delegated: bool, digest: str | None, project: str | None) -> None:
-    """Approve a candidate. Needs a terminal or --yes.
+def approve(
+    call: Call,
+    names: tuple[str, ...],
+    source: str | None,
+    yes: bool,
+    delegated: bool,
+    digest: str | None,
+    project: str | None,
+) -> int:
+    """Approve candidates. Needs a terminal or --yes.
 
     \b
     Example:
       hmem approve m3f9c2a71be --yes
+      hmem approve --from sync --project team
     """
     call.store = call.project(project)
-    note = reviewing.candidate(call.store, call.viewer, name)
+    ids = _chosen(call, names, source)
+    if digest and len(ids) > 1:
+        raise BadInput("A digest belongs to one candidate. Approve that one by itself.")
+    shown = dict.fromkeys(ids, digest)
     if not yes:
         require_terminal("Approval")
-        for item in reviewing.queue(call.store, call.viewer, note.id):
-            _print_item(item, err=True)
-            confirm("Approve it?")
-            digest = digest or item["digest"]
+        items = [item for item in reviewing.queue(call.store, call.viewer) if item["id"] in shown]
+        for number, item in enumerate(items, 1):
+            _print_item(item, number, len(items), err=True)
+            shown[item["id"]] = digest or item["digest"]
+        if items:
+            confirm("Approve it?" if len(items) == 1 else f"Approve these {len(items)}?")
     by = decider(asked=not yes, delegated=delegated)
-    _show_decision(call, reviewing.approve(call.store, call.viewer, note.id, by=by, shown=digest))
+    done = deciding.decide(call.store, call.viewer, shown, approve=True, by=by)
+    return _show_decisions(call, done, several=len(names) != 1)
 
 
 @click.command()
-@click.argument("name", metavar="ID")
+@click.argument("names", metavar="ID...", nargs=-1)
+@FROM
 @click.option("--yes", is_flag=True, hidden=True, expose_value=False)
 @project_option
 @standard
-def reject(call: Call, name: str, project: str | None) -> None:
-    """Reject a candidate. It is kept, but never recalled or proposed again.
+def reject(call: Call, names: tuple[str, ...], source: str | None, project: str | None) -> int:
+    """Reject candidates. They are kept, but never recalled or proposed again.
 
     \b
     Example:
       hmem reject m3f9c2a71be
     """
     call.store = call.project(project)
-    _show_decision(call, reviewing.reject(call.store, call.viewer, name, by=decider(asked=has_terminal())))
+    shown, by = dict.fromkeys(_chosen(call, names, source)), decider(asked=has_terminal())
+    done = deciding.decide(call.store, call.viewer, shown, approve=False, by=by)
+    return _show_decisions(call, done, several=len(names) != 1)
+
+
+def _chosen(call: Call, names: tuple[str, ...], source: str | None) -> list[str]:
+    """A name that is mistyped stops them all, before any is decided."""
+    if bool(names) == (source is not None):
+        raise BadInput("Give either the ids that `hmem review` shows, or --from SOURCE.")
+    if source is not None:
+        return deciding.from_source(call.store, call.viewer, source)
+    return [reviewing.candidate(call.store, call.viewer, name).id for name in names]
 
 
 def require_terminal(what: str) -> None:
@@ -150,63 +180,65 @@ def decider(*, asked: bool, delegated: bool = False) -> str:
     return f"the agent, for {user}{where}" if session else f"{user}, without a prompt"
 
 
-def _show_decision(call: Call, decision: dict[str, Any]) -> None:
-    already = "" if decision["changed"] else "already "
-    by = f" by {decision['by']} at {decision['at']}" if decision["by"] else ""
-    call.show(decision, f"{decision['id']} was {already}{decision['status']}{by}.")
-    if decision["tier"] == "system" and decision["status"] == "approved" and (why := tiers.why_not_injected(call.home)):
+def _show_decisions(call: Call, done: deciding.Decided, *, several: bool = False) -> int:
+    lines = []
+    for decision in done.decisions:
+        already = "" if decision["changed"] else "already "
+        by = f" by {decision['by']} at {decision['at']}" if decision["by"] else ""
+        lines.append(f"{decision['id']} was {already}{decision['status']}{by}.")
+    lines += [f"{one['id']} still waits: {one['reason']}" for one in done.refused]
+    call.show(vars(done) if several else done.decisions[0], "\n".join(lines))
+    blocks = any((one["tier"], one["status"]) == ("system", "approved") for one in done.decisions)
+    if blocks and (why := tiers.why_not_injected(call.home)):
         call.warn(f"System blocks reach no prompt, as {why}. `hmem install --provider` changes that.")
+    return int(bool(done.refused))
 
 
 def _print_queue(call: Call, items: list[dict[str, Any]], *, walk: bool) -> None:
     if not items:
         say("Nothing waits for review.")
-    for item in items:
+    for number, item in enumerate(items, 1):
         if not walk or "decide_with" in item:
-            _print_item(item)
-        elif not _decide(call, item["id"]):
+            _print_item(item, number, len(items))
+            continue
+        while (key := _decide(call, item["id"], number, len(items))) == "e":
+            continue
+        if key == "q":
             return
 
 
-def _decide(call: Call, name: str) -> bool:
-    """False to stop. The item is read afresh, since the last decision may have changed its diff."""
+def _decide(call: Call, name: str, number: int, total: int) -> str:
+    """Returns the key pressed. The item is read afresh, since the last decision may have changed its diff."""
+    key = ""
     for item in reviewing.queue(call.store, call.viewer, name):
-        _print_item(item)
+        _print_item(item, number, total)
         click.echo(KEYS, nl=False)
-        key = ""
-        while key not in ("a", "r", "s", "q"):
+        while key not in ("a", "r", "e", "s", "q"):
             key = click.getchar().lower() or "q"
         say(key)
         by = decider(asked=True)
         try:
-            if key == "a":
-                _show_decision(call, reviewing.approve(call.store, call.viewer, name, by=by, shown=item["digest"]))
-            elif key == "r":
-                _show_decision(call, reviewing.reject(call.store, call.viewer, name, by=by))
-        except Refused as error:
+            if key in ("a", "r"):
+                shown = {name: item["digest"]}
+                _show_decisions(call, deciding.decide(call.store, call.viewer, shown, approve=key == "a", by=by))
+            elif key == "e":
+                _edit(call, name, by)
+        except (HmemError, click.ClickException) as error:
             call.warn(str(error))
-        return key != "q"
-    return True
+    return key
 
 
-def _print_item(item: dict[str, Any], *, err: bool = False) -> None:
-    def line(text: str, **style: Any) -> None:
-        # A reviewer must see every character that the model will.
-        shown = (ascii(char)[1:-1] if unicodedata.category(char) == "Cf" else char for char in text)
-        say("".join(shown), err=err, **style)
+def _edit(call: Call, name: str, by: str) -> None:
+    text = reviewing.candidate(call.store, call.viewer, name).text
+    if (edited := click.edit(f"{text}\n", extension=".md", require_save=False)) and edited.strip() != text:
+        try:
+            reviewing.revise(call.store, call.viewer, name, edited, by=by)
+        except Refused:
+            say(f"Your wording was not saved:\n{Credentials(call.home).mask(edited)}")
+            raise
 
-    what = " ".join(filter(None, (item["action"], tiers.NAMES.get(item["tier"]), item["label"])))
-    line(f"\n{item['id']}  {what}", bold=True)
-    if "decide_with" in item:
-        line(f"  staged by {item['source']}; decide it in Hermes with {item['decide_with']}", dim=True)
-    else:
-        size = f"{item['chars']:,} of {item['limit']:,} characters"
-        line(f"  from {item['source']}; scope {item['scope']}; {size}; digest {item['digest']}", dim=True)
-        if item["explicit"]:
-            line("  An instruction for every prompt.", fg="yellow")
-        if item["edited"]:
-            line("  It, or what it replaces, has changed since it was captured.", fg="yellow")
-    for text in (item["diff"] or item["text"]).splitlines():
-        line(f"  {text}", fg=DIFF_COLOURS.get(text[:1]) if item["diff"] else None)
-    for like in item["similar"]:
-        line(f"  {like['kind']} in {like['id']}: {like['text']}", fg="yellow")
+
+def _print_item(item: dict[str, Any], number: int, total: int, *, err: bool = False) -> None:
+    say(err=err)
+    for line in cards.lines(item, number, total):
+        say(line.text, err=err, **STYLES.get(line.role, {}))

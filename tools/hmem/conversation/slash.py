@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ..base.errors import BadInput
 from ..notebook.operations import Notebook
-from ..store import catalog, review, tiers
+from ..store import cards, catalog, deciding, forget, pace, review, tiers, undo
 from ..store.scope import Viewer
 from . import health
 from .identity import Caller, across_workspaces
@@ -16,19 +17,24 @@ from .remember import remember
 
 LONGEST_ANSWER = 3500
 """A chat message holds about 4,000 characters."""
+LONGEST_MENTION = 300
 USAGE = """\
 /hmem search WORDS
 /hmem read NAME
 /hmem context NAME
 /hmem recent [7d]
 /hmem remember [--explicit] [--global] TEXT
-/hmem review
-/hmem approve ID [DIGEST]
-/hmem reject ID
+/hmem forget [--yes] TEXT
+/hmem review [NUMBER TO START AT]
+/hmem approve ID [DIGEST] ..., or --from SOURCE
+/hmem reject ID ..., or --from SOURCE
+/hmem undo [ID]
 /hmem projects
 /hmem status
 Put --project NAME after the verb to use another project."""
-_OPTION = re.compile(r"(?:--|—)(?:(explicit|global)|project[ =](\S+))(?:\s+|$)")
+_OPTION = re.compile(r"(?:--|—)(?:(explicit|global|yes|from|apply)|project[ =](\S+))(?:\s+|$)")
+_LAST_YES = re.compile(r"\s(?:--|—)yes$")
+_DIGEST = re.compile(r"[0-9a-f]{12}")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -57,7 +63,9 @@ def answer(notebook: Notebook, caller: Caller, line: str) -> str:
     while option := _OPTION.match(words):
         flags.add(option[1])
         notebook, words = notebook.at(option[2]) if option[2] else notebook, words[option.end() :]
-    return _CONTROL.sub("\ufffd", VERBS[verb.lower()](Request(notebook, caller, words.strip(), frozenset(flags))))
+    with pace.keeping(pace.of_a_command()):
+        reply = VERBS[verb.lower()](Request(notebook, caller, words.strip(), frozenset(flags)))
+    return _CONTROL.sub("\ufffd", reply)
 
 
 def _search(request: Request) -> str:
@@ -89,35 +97,73 @@ def _remember(request: Request) -> str:
     text = request.needs("the text to remember")
     note = remember(request.notebook, text, explicit=explicit, workspace=workspace, source="user")
     if note["status"] == "pending":
-        return f"It waits for approval: {_approval(request)} {note['id']}"
+        return f"It waits for approval: {_command(request, 'approve')} {note['id']}"
     return f"You rejected this before ({note['id']})." if note["status"] == "rejected" else f"Kept in {note['path']}."
 
 
+def _forget(request: Request) -> str:
+    store, viewer = request.notebook.store, request.notebook.viewer
+    text, trailing = _LAST_YES.subn("", request.needs("the words to forget"))
+    if trailing or "yes" in request.flags:
+        done = forget.forget(store, viewer, text, by=request.caller.name)
+        left = [f"{place} may still hold it." for place in done.still_in]
+        return f"{_lines([f'Erased {len(done.mentions):,} mention(s) for good.', *left], 0)}\n\n{forget.BEYOND_REACH}"
+    planned = forget.plan(store, viewer, text)
+    short = (line if len(line) <= LONGEST_MENTION else f"{line[:LONGEST_MENTION]} …" for line in planned.lines())
+    listing = _lines(list(map(cards.visible, short)), 0)
+    ending = "There is no mention to erase."
+    if count := len(planned.mentions):
+        ending = f"To erase all {count:,} for good, with no undo: {_command(request, 'forget')} --yes {text}"
+    return "\n\n".join(filter(None, (listing, forget.BEYOND_REACH, ending)))
+
+
 def _review(request: Request) -> str:
-    cards = []
-    for item in review.queue(request.notebook.store, request.reviewer):
-        heading = f"{item['id']}: {item['action']} {tiers.NAMES[item['tier']]}, {item['scope']}, from {item['source']}"
-        alike = [f"{like['kind']}: {like['text']}" for like in item["similar"]]
-        command = f"{_approval(request)} {item['id']} {item['digest']}"
-        cards.append("\n".join([heading, item["diff"] or item["text"], *alike, command]) + "\n")
-    return _lines(cards, 0).strip() or "Nothing waits for approval."
+    items = review.queue(request.notebook.store, request.reviewer)
+    if request.words and not (request.words.isdecimal() and len(request.words) < 10):
+        raise BadInput("Give the number to start at, such as /hmem review 4.")
+    first = min(max(int(request.words or 1), 1), len(items))
+    shown: list[str] = []
+    ids: list[str] = []
+    for number, item in list(enumerate(items, 1))[first - 1 :]:
+        card = "\n".join(line.text for line in cards.lines(item, number, len(items)))
+        if shown and len(" ".join([*shown, *ids, card])) > LONGEST_ANSWER:
+            shown.append(f"The next ones: {_command(request, 'review')} {number}")
+            break
+        shown.append(card)
+        ids.append(f"{item['id']} {item['digest']}")
+    approval = f"To approve {'these' if len(ids) > 1 else 'it'}: {_command(request, 'approve')} {' '.join(ids)}"
+    return "\n\n".join([*shown, approval]) if items else "Nothing waits for approval."
 
 
-def _approval(request: Request) -> str:
+def _command(request: Request, verb: str) -> str:
     project = request.notebook.store.project
-    return f"/hmem approve --project {project}" if project else "/hmem approve"
+    return f"/hmem {verb} --project {project}" if project else f"/hmem {verb}"
 
 
-def _approve(request: Request) -> str:
-    name, *digest = request.needs("the id that /hmem review shows").split()
-    shown = digest[0] if digest else None
-    done = review.approve(request.notebook.store, request.reviewer, name, by=request.caller.name, shown=shown)
-    return f"Approved {done['id']}. New conversations have it."
+def _decide(request: Request, *, approve: bool) -> str:
+    store, viewer = request.notebook.store, request.reviewer
+    shown: dict[str, str | None] = {}
+    if "from" in request.flags:
+        shown = dict.fromkeys(deciding.from_source(store, viewer, request.needs("the source that /hmem review shows")))
+    for word in () if shown else request.needs("the id that /hmem review shows").replace(",", " ").split():
+        if shown and _DIGEST.fullmatch(word):
+            shown[next(reversed(shown))] = word
+        else:
+            shown[review.candidate(store, viewer, word).id] = None
+    done = deciding.decide(store, viewer, shown, approve=approve, by=request.caller.name)
+    lines = [f"{one['id']} still waits: {one['reason']}" for one in done.refused]
+    if ids := [decision["id"] for decision in done.decisions]:
+        named = ", ".join(ids) if len(ids) <= 10 else f"{len(ids):,} candidates"
+        reach = f" New conversations have {'it' if len(ids) == 1 else 'them'}."
+        lines.insert(0, f"Approved {named}.{reach}" if approve else f"Rejected {named}.")
+    return _lines(lines, 0)
 
 
-def _reject(request: Request) -> str:
-    name = request.needs("the id that /hmem review shows")
-    return f"Rejected {review.reject(request.notebook.store, request.reviewer, name, by=request.caller.name)['id']}."
+def _undo(request: Request) -> str:
+    done = undo.undo(request.notebook.store, request.words or None, viewer=request.notebook.viewer)
+    redo = [f"To redo it: {_command(request, 'undo')} {done.record.id}"] if done.record else []
+    undone = f"Undid change {done.change.id} ({done.change.kind}): {done.change.summary}"
+    return _lines([undone, *done.warnings, *redo], 0)
 
 
 def _projects(request: Request) -> str:
@@ -158,8 +204,10 @@ VERBS: dict[str, Callable[[Request], str]] = {
     "recent": _recent,
     "remember": _remember,
     "review": _review,
-    "approve": _approve,
-    "reject": _reject,
+    "approve": partial(_decide, approve=True),
+    "reject": partial(_decide, approve=False),
+    "forget": _forget,
+    "undo": _undo,
     "projects": _projects,
     "status": _status,
 }

@@ -1,5 +1,7 @@
 """Following relations both ways, among the notes that one viewer may see."""
 
+from collections import Counter
+from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -50,6 +52,23 @@ def named(cards: list[Card]) -> dict[str, Card]:
     aliases = [(alias, card) for card in cards for alias in card.aliases.split("\n")]
     names = [(name, card) for card in cards for name in _names(card)]
     return {markup.permalink(name): card for name, card in (*aliases, *names) if name}
+
+
+def for_obsidian(text: str, cards: Callable[[], list[Card]]) -> str:
+    """The text with each link to a title, an alias or an id pointed at the file, the only name that Obsidian knows."""
+    if "[[" not in text:
+        return text
+    by_name = named(every := cards())
+    stems = Counter(PurePosixPath(card.path).stem.casefold() for card in every)
+
+    def file_of(target: str) -> str | None:
+        card = by_name.get(markup.permalink(target.removeprefix("memory://")))
+        if not card or f"/{card.path.casefold()}".endswith((f"/{target.casefold()}.md", f"/{target.casefold()}")):
+            return None
+        stem = PurePosixPath(card.path).stem
+        return stem if stems[stem.casefold()] == 1 else card.path[:-3]
+
+    return markup.relinked(text, file_of)
 
 
 def _names(card: Card) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
@@ -14,6 +14,10 @@ RELATION = re.compile(r"""(?:"([^"]+)"|'([^']+)'|([^\s\[\]]+))\s+\[\[[^\[\]]+\]\
 CATEGORY = re.compile(r"\[([^\[\]()]+)\]\s+(.+)", re.DOTALL)
 NO_CATEGORY = re.compile(r"[ xX/>-]|\d{1,2}:\d\d(?::\d\d)?")
 TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
+_LINK_OR_CODE = re.compile(
+    r"^[ \t]*(```|~~~)(?s:.*?)(?:\1|\Z)|`[^`\n]*`|\[\[(?P<link>[^\[\]\\\n]{1,300})\]\]", re.MULTILINE
+)
+_TABLE_BAR = "\\|"
 CONTEXT = re.compile(r"\s\(([^()]*)\)$")
 
 
@@ -61,11 +65,34 @@ def relations(body: str) -> list[Relation]:
         prose = CODE_SPAN.sub("", line)
         typed = RELATION.fullmatch(prose) if in_list else None
         for link in WIKILINK.finditer(prose):
-            if target := link[1].split("|")[0].split("#")[0].strip():
+            if target := _target(link[1]):
                 kind = (typed[1] or typed[2] or typed[3]) if typed else "links_to"
                 found.append(Relation(kind, target, typed[4] if typed else None))
                 typed = None
     return list(dict.fromkeys(found))
+
+
+def _target(link: str) -> str:
+    """`[[cache-design|Cache design]]` is only Obsidian's way to write `[[Cache design]]`."""
+    target, _, shown = (part.strip() for part in link.replace("\\|", "|").partition("|"))
+    target, shown = (name.split("#")[0].strip() for name in (target, shown))
+    return shown if shown and permalink(shown) == permalink(target) else target
+
+
+def relinked(text: str, file_of: Callable[[str], str | None]) -> str:
+    """Each link outside code whose target `file_of` gives another name leads there, and reads as before."""
+
+    def relink(match: re.Match[str]) -> str:
+        if not match["link"]:
+            return match[0]
+        place, bar, shown = match["link"].partition("|")
+        target, sign, heading = place.partition("#")
+        if not (file := file_of(target.strip())):
+            return match[0]
+        in_table = text[text.rfind("\n", 0, match.start()) + 1] == "|"
+        return f"[[{file}{sign}{heading}{bar or (_TABLE_BAR if in_table else '|')}{shown or place}]]"
+
+    return _LINK_OR_CODE.sub(relink, text)
 
 
 def headings(body: str) -> list[Heading]:

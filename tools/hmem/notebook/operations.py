@@ -15,7 +15,7 @@ from ..store import catalog, projects, review, workspaces
 from ..store.change import Change, changing
 from ..store.credentials import Credentials
 from ..store.folder import Store
-from ..store.note import REVIEWED_TIERS, Note
+from ..store.note import REVIEWED_TIERS, Note, new_id
 from ..store.scope import Viewer
 from . import edits, graph, markup, timeframes
 
@@ -77,12 +77,16 @@ class Notebook:
             if change.credentials.sure("\n".join([folder, *tags])):
                 raise Refused("A tag or the folder's name holds a secret value. Leave it out.")
             if twin := self._twin(title, folder, scope):
-                if twin.text != content.strip().replace("\r\n", "\n"):
+                if self._linked(twin.text) != self._linked(content.strip().replace("\r\n", "\n")):
                     raise Refused(f"{twin.path} already has that title. Edit it, or choose another title.")
                 return self._describe(twin) | {"change": None}
             path = change.free_path(folder, title)
             keys = {"type": "note", "permalink": self._permalink(path), "tags": list(tags) or None, **meta}
-            note = Note.new(path, title, content, source=str(keys.pop("source", "write")), scope=scope, **keys)
+            if keys["type"] == "note" and title.casefold() != PurePosixPath(path).stem:
+                keys.setdefault("aliases", [title])  # Obsidian offers a note under these, but not under its title
+            note = Note.new(
+                path, title, self._linked(content), source=str(keys.pop("source", "write")), scope=scope, **keys
+            )
             change.write(note)
         workspaces.record(self.store.home, self.viewer)
         return self._done(note, change)
@@ -94,6 +98,7 @@ class Notebook:
             note = self._changeable(name)
             if note.tier == "transcript":
                 raise Refused("A transcript records what was said and is not edited. Write a note, or delete it.")
+            content = content if note.tier in REVIEWED_TIERS else self._linked(content)
             edited = note.with_body(edits.apply(note.body, operation, content, find, section))
             if note.tier in REVIEWED_TIERS:
                 return self._propose(note, edited.text)
@@ -117,7 +122,12 @@ class Notebook:
             moved = note.at(path)
             if path != note.path:
                 # What a note without these keys took from its path must not change with it.
-                implied = {"id": note.id, "title": note.title, "permalink": markup.permalink(note.path)}
+                taken = not note.get("id") and sum(card.id == note.id for card in catalog.cards(self.store, None)) > 1
+                implied = {
+                    "id": new_id() if taken else note.id,
+                    "title": note.title,
+                    "permalink": markup.permalink(note.path),
+                }
                 if missing := {key: value for key, value in implied.items() if not note.get(key)}:
                     moved = moved.with_meta(**missing)
                 change.remove(note.path)
@@ -157,6 +167,9 @@ class Notebook:
 
     def _changing(self, kind: str, summary: str = "") -> AbstractContextManager[Change]:
         return changing(self.store, kind, summary, audience=self.viewer.audience)
+
+    def _linked(self, text: str) -> str:
+        return graph.for_obsidian(text, lambda: catalog.cards(self.store, self.viewer))
 
     def _changeable(self, name: str) -> Note:
         note = catalog.find(self.store, self.viewer, name)

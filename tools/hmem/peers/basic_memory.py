@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ..base.decoding import MIB, read_text
 from ..base.errors import BadInput
+from ..base.files import expand_user
 from . import databases, notes
 from .importing import Import
 
@@ -43,7 +44,7 @@ def _projects(file: Path) -> dict[str, Path | None]:
     for name, entry in listed.items() if isinstance(listed, dict) else ():
         # Older releases hold the path alone.
         given = (entry.get("local_sync_path") or entry.get("path")) if isinstance(entry, dict) else entry
-        folders[name] = file.parent / Path(given).expanduser() if given and isinstance(given, str) else None
+        folders[name] = file.parent / expand_user(given) if given and isinstance(given, str) else None
     return folders
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..base.errors import BadInput
+from ..base.files import expand_user
 from ..host.home import Home
 from ..store.note import Note
 
@@ -35,7 +36,7 @@ def database(home: Home) -> Path:
     setting = str(home.config.get("plugins.hermes-memory-store.db_path", FILE_NAME))
     for spelling in ("$HERMES_HOME", "${HERMES_HOME}"):
         setting = setting.replace(spelling, str(home.path))
-    return home.path / Path(setting).expanduser()
+    return home.path / expand_user(setting)
 
 
 def read(path: Path) -> list[Fact]:
@@ -63,9 +64,7 @@ def bring(job: "Import", path: Path) -> None:
         if fact.trust < LOW_TRUST:
             job.skip(item, f"its trust is {fact.trust:.2f}, under {LOW_TRUST}")
             continue
-        # Title, id and tags come from masked text: a cut or hashed secret could not be masked afterwards.
-        mask = job.change.credentials.mask
-        text = mask(fact.content)
+        text = job.mask(fact.content)
         note = Note.new(
             "",
             " ".join(text.split())[:TITLE_LENGTH].strip() or item,
@@ -73,8 +72,8 @@ def bring(job: "Import", path: Path) -> None:
             source="holographic",
             id="holographic-" + hashlib.sha256(f"{fact.id} {text}".encode()).hexdigest()[:12],
             scope=job.viewer.audience,
-            category=mask(fact.category) or None,
-            tags=[tag.strip() for tag in mask(fact.tags).split(",") if tag.strip()] or None,
+            category=fact.category or None,
+            tags=[tag.strip() for tag in job.mask(fact.tags).split(",") if tag.strip()] or None,
             trust=fact.trust,
             **({"created": f"{fact.created.replace(' ', 'T')}+00:00"} if fact.created else {}),
         )

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..base.errors import BadInput, HmemError
+from ..base.errors import BadInput, HmemError, Refused
 from ..store import catalog
 from ..store.change import Change, changing
 from ..store.folder import Store
 from ..store.note import Note
 from ..store.scope import Viewer
+from ..text.secrets import MASK
 
 # Kind: module in this folder, and its function `(job: Import, path: Path) -> None`.
 IMPORTERS = {
@@ -36,28 +37,48 @@ class Import:
     warnings: list[str] = field(default_factory=list)
 
     def skip(self, item: str, reason: str) -> None:
-        mask = self.change.credentials.mask
-        self.skipped.append({"item": mask(item), "reason": mask(reason)})
+        self.skipped.append({"item": self.mask(item), "reason": self.mask(reason)})
 
     def add(self, item: str, note: Note, folder: str) -> bool:
         """File the note under `folder` by its title. `item` names it as its source does."""
-        if note.id in self.known:
-            self.skip(item, "already imported")
-            return False
-        mask = self.change.credentials.mask
+        return self.place(item, note, lambda clean: self.change.free_path(folder, clean.title))
+
+    def place(self, item: str, note: Note, where: Callable[[Note], str]) -> bool:
+        """The one way in: the note is masked, and stored at the path that `where` gives, unless its id is known."""
         try:
-            clean = note.with_body(mask(note.body))
-            if mask(note.title) != note.title:
-                clean = clean.with_meta(title=mask(note.title))
-            self.change.write(placed := clean.at(self.change.free_path(folder, clean.title)))
+            clean = self.masked(note)
+            if clean.id in self.known:
+                raise Refused("already imported")
+            self.change.write(placed := clean.at(where(clean)))
         except HmemError as error:
             self.skip(item, str(error))
             return False
-        if clean.text != note.text:
-            self.warnings.append(f"A secret in {mask(item)} was masked; the source still holds it.")
-        self.known[note.id] = catalog.Card(placed.path, "", note.id)
+        if (clean.header, clean.text) != (note.header, note.text):
+            self.warn_masked(item)
+        self.known[clean.id] = catalog.Card(placed.path, "", clean.id)
         self.imported += 1
         return True
+
+    def mask(self, text: str) -> str:
+        """Take a title, an id or a folder from masked text: a secret that is cut or hashed cannot be masked later."""
+        return self.change.credentials.mask(text, unattended=True)
+
+    def masked(self, note: Note) -> Note:
+        """Without a secret in its text, its frontmatter or its path."""
+        # A title may be what says that the body is a password.
+        titled = f"{' '.join(note.title.split())}\n\n{note.body}"
+        if self.change.credentials.find(whole := f"{note.header}\n{titled}"):
+            self.change.credentials.learn([whole])
+            header, body = self.mask(note.header), self.mask(titled).partition("\n\n")[2]
+            if header != note.header:
+                header = header.replace(MASK, "REDACTED")  # brackets mean something in YAML
+            note = Note.parse(note.path, f"---\n{header}---\n{body}", loosely=True)
+        return note.at(self.mask(note.path))
+
+    def warn_masked(self, item: str) -> None:
+        warning = f"A secret in {self.mask(item)} was masked; the source still holds it."
+        if warning not in self.warnings[-1:]:
+            self.warnings.append(warning)
 
     def as_json(self) -> dict[str, Any]:
         change = self.change.record.id if self.change.record else None

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from itertools import pairwise
 from pathlib import Path, PureWindowsPath
 
@@ -32,7 +33,7 @@ def bring(job: Import, path: Path) -> None:
     for fact in palace.facts(folder):
         subjects[fact.subject].append(fact)
     for subject, facts in subjects.items():
-        _add(job, f"facts about {subject}", subject, "\n".join(map(_relation, facts)), ["graph"])
+        _add(job, f"facts about {subject}", subject, "\n".join(_relation(fact, subjects) for fact in facts), ["graph"])
     for file in palace.beside(folder, "identity.txt")[:1]:
         _add(job, file.name, "Identity", read_text(file), [])
 
@@ -85,9 +86,11 @@ def _add_drawers(job: Import, pieces: list[Drawer]) -> None:
     _add(job, item, title, _joined(pieces), [keys["wing"], keys["room"]], **keys)
 
 
-def _relation(fact: Fact) -> str:
+def _relation(fact: Fact, subjects: Collection[str]) -> str:
     kind = "_".join(fact.predicate.split())
     target = " ".join(re.sub(r"[\[\]]", " ", fact.object).split())
+    if fact.object in subjects and slug(target) != target.lower():
+        target = f"{slug(target)}|{target}"  # Obsidian finds a note by its file's name alone
     period = ", ".join(f"{word} {day}" for word, day in (("since", fact.since), ("until", fact.until)) if day)
     return f"- {kind} [[{target}]]" + (f" ({period})" if period else "")
 
@@ -96,7 +99,7 @@ def _add(job: Import, item: str, title: str, text: str, folders: list[str], **ke
     if not text.strip():
         job.skip(item, "it holds no text")
         return
-    mask = job.change.credentials.mask
+    mask = job.mask
     clean = mask(text)
     # The id covers the text, so what was revised in the palace comes in again instead of being passed over.
     mark = hashlib.sha256(f"{mask(item)}\n{clean}".encode("utf-8", "replace")).hexdigest()[:12]

@@ -8,9 +8,7 @@ from pathlib import Path
 
 from ..base.decoding import read_text
 from ..base.errors import BadInput, HmemError, explain
-from ..store.credentials import Credentials
-from ..store.note import NOTE_LIMIT, Note
-from ..text.secrets import MASK
+from ..store.note import NOTE_LIMIT, OVER_A_LIMIT, Note
 from .importing import Import
 
 SUFFIXES = (".md", ".markdown")
@@ -53,33 +51,22 @@ def _bring_one(job: Import, file: Path, name: str) -> None:
     if not text.strip():
         raise BadInput("empty")
     given = _parsed(job, name, text)
-    note = _masked(given, job.change.credentials)
+    note = job.masked(given)
     # The id follows the text, so a note that has changed at its source arrives beside its earlier version.
     identity = "n" + hashlib.sha256(f"{job.viewer.audience}\n{name}\n{note.render()}".encode()).hexdigest()[:12]
     if identity in job.known:
         job.skip(name, "already imported")
         return
-    place = _free_place(job, note.path)
     theirs = {f"original_{key}": note.meta[key] for key in OURS if key in note.meta}
     ours = {"id": identity, "tier": "note", "scope": job.viewer.audience, "status": "unreviewed", "source": "import"}
     written = datetime.fromtimestamp(file.stat().st_mtime).astimezone().isoformat(timespec="seconds")
     missing = {key: value for key, value in (("title", note.title), ("created", written)) if not note.get(key)}
-    job.change.write(note.with_meta(**(dict.fromkeys(OURS) | missing | theirs | ours)).at(place))
-    job.imported += 1
-    if (note.header, note.text) != (given.header, given.text):
-        job.warnings.append(f"A secret in {place} was masked; the source still holds it.")
-
-
-def _masked(note: Note, credentials: Credentials) -> Note:
-    # A title may be what says that the body is a password.
-    titled = f"{' '.join(note.title.split())}\n\n{note.body}"
-    if credentials.find(whole := f"{note.header}\n{titled}"):
-        credentials.learn([whole])
-        # The usual mask has brackets, which mean something in YAML.
-        header = credentials.mask(note.header).replace(MASK, "REDACTED")
-        body = credentials.mask(titled).partition("\n\n")[2]
-        note = Note.parse(note.path, f"---\n{header}---\n{body}")
-    return note.at(credentials.mask(note.path))
+    keys = dict.fromkeys(OURS) | missing | theirs | ours
+    # It keeps its own path, which links rely on, unless that is taken.
+    path = f"{note.path.rpartition('.')[0] or note.path}.md"
+    placed = job.place(name, note.with_meta(**keys), lambda _: job.change.free_name(path))
+    if placed and (note.header, note.text) != (given.header, given.text):
+        job.warn_masked(name)
 
 
 def _parsed(job: Import, name: str, text: str) -> Note:
@@ -87,17 +74,7 @@ def _parsed(job: Import, name: str, text: str) -> Note:
     try:
         return Note.parse(name, text)
     except BadInput as error:
-        if "limit" in str(error):
+        if OVER_A_LIMIT.search(str(error)):
             raise
-        job.warnings.append(f"{error} It was kept as part of the text.")
+        job.warnings.append(job.mask(f"{error} It was kept as part of the text."))
         return Note(name, "", text, {})
-
-
-def _free_place(job: Import, name: str) -> str:
-    """The note's own path, which links rely on, unless that is taken."""
-    stem = name.rpartition(".")[0] or name
-    path, count = f"{stem}.md", 1
-    while f"notes/{path}" in job.change.wanted or job.change.store.exists(path):
-        count += 1
-        path = f"{stem}-{count}.md"
-    return path

@@ -83,7 +83,7 @@ class Contents:
 
 
 def default_home() -> Path:
-    return Path(os.environ.get("OMH_HOME") or "~/.omh").expanduser()
+    return Path(os.path.expanduser(os.environ.get("OMH_HOME") or "~/.omh"))  # noqa: PTH111 (Path raises on an unknown user)
 
 
 def rendered_size(label: str, description: str, text: str, limit: int) -> int:

@@ -35,7 +35,7 @@ def bring(job: Import, path: Path) -> None:
             own.append(note)
             blocks += [note] if (note.tier, note.status) == ("system", "approved") else []
             if note.text != item.text:
-                job.warnings.append(f"A secret in {name} was masked; the source still holds it.")
+                job.warn_masked(name)
             if item.tier == "record" and len(item.text) == omh.RECORD_LIMIT:
                 job.warnings.append(f"OMH has probably cut {name} at {omh.RECORD_LIMIT} characters.")
 
@@ -50,7 +50,7 @@ def _imported_before(job: Import) -> set[str]:
 
 
 def _note(job: Import, item: omh.Item) -> Note:
-    mask = job.change.credentials.mask
+    mask = job.mask
     text = mask(item.text)
     tier = item.tier if len(text) <= tiers.LIMITS[item.tier] else "reference"
     decided = {f"{item.status}_by": f"{mask(item.decided_by)} in OMH".strip(), f"{item.status}_at": item.decided_at}

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ..base.decoding import MIB, read_text
 from ..base.errors import BadInput
+from ..base.files import expand_user
 from .databases import mapping, rows
 
 TOOL = "MemPalace"
@@ -85,4 +86,4 @@ def facts(palace: Path) -> list[Fact]:
 def _configured(settings: Path) -> list[Path]:
     path = mapping(read_text(settings, MIB)).get("palace_path") if settings.is_file() else None
     # A copied settings folder still names the old place, so its own palace goes first.
-    return [settings.parent / "palace", Path(path).expanduser()] if isinstance(path, str) else []
+    return [settings.parent / "palace", expand_user(path)] if isinstance(path, str) else []

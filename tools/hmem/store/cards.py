@@ -3,7 +3,8 @@
 import difflib
 import re
 import unicodedata
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from ..base.errors import BadInput
 from ..host import memory_files, staged
@@ -18,18 +19,49 @@ from .sharing import arrivals
 
 NEAREST = 12
 """How many stored texts, by words in common, are compared closely with one candidate."""
-_UNSEEN_KINDS = ("Cc", "Cf", "Cs", "Co", "Cn", "Zl", "Zp")
+_UNSEEN_KINDS = ("Cf", "Cs", "Co", "Cn", "Zl", "Zp")
 _UNSEEN = re.compile(
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
 )
 """Letters and marks that are drawn as nothing."""
 
 
+class Line(NamedTuple):
+    role: str
+    """`heading`, `facts`, `warning`, `text`, or in a diff `added`, `removed` or `place`."""
+    text: str
+
+
+def lines(item: dict[str, Any], number: int = 1, total: int = 1) -> list[Line]:
+    """A queue's item as the terminal and the chat both show it."""
+    return [Line(role, visible(text)) for role, text in _lines(item, f"  ({number} of {total})" if total > 1 else "")]
+
+
+def _lines(item: dict[str, Any], position: str) -> Iterator[tuple[str, str]]:
+    what = " ".join(filter(None, (item["action"], tiers.NAMES.get(item["tier"]), item["label"])))
+    source = " ".join(item["source"].split())
+    yield "heading", f"{item['id']}  {what}{position}"
+    if "decide_with" in item:
+        yield "facts", f"  staged by {source}; decide it in Hermes with {item['decide_with']}"
+    else:
+        size = f"{item['chars']:,} of {item['limit']:,} characters"
+        yield "facts", f"  from {source}; scope {item['scope']}; {size}; digest {item['digest']}"
+        if item["explicit"]:
+            yield "warning", "  An instruction for every prompt."
+        if item["edited"]:
+            yield "warning", "  It, or what it replaces, has changed since it was captured."
+    if visible(item["text"]) != item["text"]:
+        yield "warning", "  It holds characters that do not show. They are written here as codes after a backslash."
+    roles = {"+": "added", "-": "removed", "@": "place"} if item["diff"] else {}
+    yield from ((roles.get(text[:1], "text"), f"  {text}") for text in (item["diff"] or item["text"]).split("\n"))
+    yield from (("warning", f"  {like['kind']} in {like['id']}: {like['text']}") for like in item["similar"])
+
+
 def visible(text: str) -> str:
-    """A reviewer must see every character that the model will."""
+    """A reviewer must see every character that the model will. Control characters are left to the door that prints."""
 
     def is_unseen(char: str) -> bool:
-        return char not in "\n\t" and (unicodedata.category(char) in _UNSEEN_KINDS or bool(_UNSEEN.match(char)))
+        return unicodedata.category(char) in _UNSEEN_KINDS or bool(_UNSEEN.match(char))
 
     return "".join(ascii(char)[1:-1] if is_unseen(char) else char for char in text)
 
@@ -130,5 +162,6 @@ def _look_alikes(text: str, stored: list[tuple[str, str, set[str]]]) -> list[dic
 
 
 def _diff(before: str, after: str) -> str:
-    lines = list(difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm="", n=2))
-    return "\n".join(lines[2:])
+    old, new = (text.split("\n") if text else [] for text in (before, after))
+    changes = list(difflib.unified_diff(old, new, lineterm="", n=2))
+    return "\n".join(changes[2:])

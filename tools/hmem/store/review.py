@@ -6,12 +6,14 @@ A candidate is a note in `review/`. Approval moves it to its tier's folder, or o
 import hashlib
 import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from ..base import clock
 from ..base.errors import BadInput, Refused
 from ..host import staged
 from . import catalog, tiers, workspaces
+from .card import DUPLICATE
 from .change import Change, changing
 from .credentials import WAY_OUT
 from .folder import Store
@@ -99,7 +101,8 @@ def queue(store: Store, viewer: Viewer, only: str | None = None) -> list[dict[st
     from .cards import describe
 
     cards = catalog.cards(store, viewer)
-    waiting = [(note, _target(store, cards, note)) for note in pending(store, viewer) if only in (None, note.id)]
+    notes = pending(store, viewer) if only is None else _waiting(store, viewer, (c for c in cards if c.id == only))
+    waiting = [(note, _target(store, cards, note)) for note in notes]
     return describe(store, viewer, [(note, old, digest(note, old)) for note, old in waiting])
 
 
@@ -133,18 +136,38 @@ def reject(store: Store, viewer: Viewer, id: str, *, by: str) -> dict[str, Any]:
     return _decision(change, note, "rejected")
 
 
+def revise(store: Store, viewer: Viewer, id: str, text: str, *, by: str) -> Note:
+    """Give a candidate the reviewer's own wording. It still waits for approval."""
+    with changing(store, "edit", by=by, audience=viewer.audience) as change:
+        note = candidate(store, viewer, id)
+        if note.status != "pending" or note.get("removes"):
+            raise Refused(f"{note.id} has no text that waits for approval.")
+        note, old = note.with_body(_cleaned(text, None, None)), _target(store, catalog.cards(store, viewer), note)
+        _check_room(store, note, old)
+        change.write(note := note.with_meta(digest=digest(note, old)))
+        change.summary = f"Reworded {_described(note)}"
+    return note
+
+
 def candidate(store: Store, viewer: Viewer, name: str) -> Note:
     """By id, or by the label of the one candidate that waits under it."""
     if viewer.is_owner and any(write.id == name for write in staged.writes(store.home)):
         raise Refused(f"Hermes staged {name}. Decide it there, with /memory approve {name} or /memory reject {name}.")
-    waiting = [note for note in pending(store, viewer) if note.get("label").casefold() == name.casefold() != ""]
+    labelled = (card for card in catalog.cards(store, viewer) if card.label.casefold() == name.casefold() != "")
+    waiting = _waiting(store, viewer, labelled)
     if len(waiting) > 1:
         raise Refused(f"{name!r} could be {' or '.join(note.id for note in waiting)}. Give the id.")
     note = waiting[0] if waiting else catalog.find(store, viewer, name)
+    if note.status == DUPLICATE:
+        raise Refused(f"{note.path} is only a copy of another candidate or block. Delete it.")
     if not _is_reviewed(note):
         raise Refused(f"{note.path} is not up for review. `hmem capture` proposes a block or a record.")
     _require_right(viewer, note.scope)
     return note
+
+
+def _waiting(store: Store, viewer: Viewer, cards: Iterable[catalog.Card]) -> list[Note]:
+    return [store.read(card.path) for card in cards if card.status == "pending" and viewer.may_change(card.scope)]
 
 
 def _target(store: Store, visible: list[catalog.Card], note: Note) -> Note | None:
