@@ -4,11 +4,14 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from ..base import clock
 from ..base.files import write_atomic
 from ..recall import transcripts
+from ..recall.facts import moment
 from ..recall.transcripts import Turn
+from ..store.erased import Erased
 from ..store.folder import Store
 from ..store.note import Note, new_id
 from .messages import Said
@@ -19,7 +22,9 @@ COMPRESSION = "compression"
 
 
 class Transcript:
-    def __init__(self, store: Store, scope: str, session: str, overheard: Overheard) -> None:
+    def __init__(
+        self, store: Store, scope: str, session: str, overheard: Overheard, began: datetime | None = None
+    ) -> None:
         self.store, self.scope, self.session = store, scope, session
         self._overheard = overheard
         self._secrets_masked = self._secrets_prepared = 0
@@ -28,6 +33,8 @@ class Transcript:
         self._depths: dict[str, int] = {}
         self.turns = [turn for note in self._notes() for turn in transcripts.turns_of(note)]
         self._written = len(self.turns)
+        times = [(began or clock.now()).timestamp(), *(moment(turn.time) for turn in self.turns[:1])]
+        self._began = datetime.fromtimestamp(min(times), UTC)
         self._early: set[Said] = set()
 
     def path(self, part: int = 1) -> str:
@@ -41,6 +48,10 @@ class Transcript:
     def in_context(self) -> set[str]:
         """The ids of the turns since the last compression."""
         return {turn.id for turn in itertools.takewhile(lambda turn: turn.speaker != COMPRESSION, self.turns[::-1])}
+
+    def erased(self) -> Erased:
+        """What the user has erased since the conversation began. The model's context still holds it."""
+        return Erased(self.store, self.scope, self._began, self.session)
 
     def add(self, exchange: Sequence[Said], depth: int = 0) -> None:
         """`depth` counts the user's messages in the model's context, this one included."""
@@ -98,7 +109,8 @@ class Transcript:
             self._rewrite(masked)
             self._secrets_masked, self._dropped = self._secrets_prepared, set()
         if waiting := self.turns[self._written :]:
-            clean = [replace(turn, text=masked[turn]) for turn in waiting]
+            blank = self.erased().blank
+            clean = [replace(turn, text=blank(masked[turn])) for turn in waiting]
             transcripts.append_masked(self.store, self.scope, self.store.settings.capture_folder, clean)
             self._written += len(waiting)
 

@@ -4,8 +4,10 @@ import contextlib
 import json
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
+from ..base import clock
 from ..host.home import Home
 from ..recall import typed
 from ..recall.typed import is_from_host as is_from_host
@@ -37,6 +39,12 @@ def undone(home: Home, session: str) -> tuple[list[str], list[str]]:
         return [said.text for said in spoken([{"role": "user", "content": typed.stored(text)} for (text,) in rows])]
 
     return (gone, texts("")) if (gone := texts("NOT")) else ([], [])
+
+
+def began(home: Home, session: str) -> datetime:
+    """When Hermes began the session; now, if it does not say."""
+    rows = _rows(home, "SELECT started_at FROM sessions WHERE id = ? AND typeof(started_at) = 'real'", session)
+    return datetime.fromtimestamp(rows[0][0]).astimezone() if rows else clock.now()
 
 
 def chat_sessions(home: Home, session: str) -> list[str]:

@@ -11,7 +11,7 @@ from ..host import memory_files
 from ..host.home import Home
 from ..recall import index, search, typed
 from ..recall.search import Hit
-from ..store import lookout, watch, workspaces
+from ..store import lookout, phrases, watch, workspaces
 from ..store.folder import Store
 from ..store.scope import Viewer
 from ..tasks.briefing import briefing
@@ -124,7 +124,7 @@ class Conversation:
             said = messages.spoken(context)
             self._cut_back(self.session, context, _depth(context))
             self._capture(self.session, lambda transcript: transcript.add_before_compression(said))
-            quoted = (fence.item([point.speaker], point.text) for point in self._essentials(said))
+            quoted = (fence.item([point.speaker], point.text) for point in self._essentials(self.session, said))
             return fence.wrap(quoted, ESSENTIALS_LIMIT)
         return ""
 
@@ -220,7 +220,7 @@ class Conversation:
             if self.store.settings.end_summary:
                 transcript = self._transcript(session)
                 said = [*(Said(turn.speaker, turn.text) for turn in transcript.turns), *transcript.missing(context)]
-                points[:] = self._essentials(said)
+                points[:] = self._essentials(session, said)
 
         def work() -> None:
             transcript = self._transcript(session)
@@ -229,13 +229,15 @@ class Conversation:
 
         self._write("saving the summary", work, prepare)
 
-    def _essentials(self, conversation: list[Said]) -> list[Said]:
-        texts = self.overheard.mask_all(said.text for said in conversation)
-        return summary.essentials([said._replace(text=text) for said, text in zip(conversation, texts, strict=True)])
+    def _essentials(self, session: str, conversation: list[Said]) -> list[Said]:
+        texts = map(self._transcript(session).erased().blank, self.overheard.mask_all(s.text for s in conversation))
+        clean = [said._replace(text=text) for said, text in zip(conversation, texts, strict=True)]
+        return summary.essentials([said for said in clean if not phrases.is_blank(said.text)])
 
     def _transcript(self, session: str) -> Transcript:
         if session not in self._transcripts:
-            opened = Transcript(self.store, self.viewer.local_scope, session, self.overheard)
+            began = messages.began(self.home, session)
+            opened = Transcript(self.store, self.viewer.local_scope, session, self.overheard, began)
             self._transcripts.setdefault(session, opened)
         return self._transcripts[session]
 
