@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+REVISIONS = {DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
+"""The commit that was measured. A model that the user names is fetched as it now stands."""
 OFF = "none"
 TOKENIZER = "tokenizer.json"
 GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")

@@ -34,11 +34,11 @@ print(json.dumps([missing, {found.name: found.version for found in importlib.met
 DOWNLOAD = """
 import sys
 from huggingface_hub import hf_hub_download
-name, folder, tokenizer, *graphs = sys.argv[1:]
+name, revision, folder, tokenizer, *graphs = sys.argv[1:]
 for choices in ([tokenizer], graphs):
     for file in choices:
         try:
-            hf_hub_download(name, file, local_dir=folder)
+            hf_hub_download(name, file, revision=revision or None, local_dir=folder)
             break
         except Exception as error:
             cause = str(error).strip().partition("\\n")[0]
@@ -51,7 +51,7 @@ for choices in ([tokenizer], graphs):
 def install(store: Store, model: str | None, progress: Callable[[list[Any]], Iterable[Any]] = iter) -> dict[str, Any]:
     """`model` is a name on the hub or a folder. The setting changes only once the model has been seen to run."""
     name = _named(store, model)
-    hermes = program.interpreter(store.home)
+    hermes = program.environment(store.home)
     pythons = dict.fromkeys(str(python) for python in (hermes, sys.executable) if python)
     added = {python: _add_packages(store, python) for python in pythons}
     importlib.invalidate_caches()
@@ -103,7 +103,8 @@ def _add_packages(store: Store, python: str) -> list[str]:
 
 
 def _download(name: str, folder: Path) -> None:
-    command = [sys.executable, "-P", "-c", DOWNLOAD, name, str(folder), embedding.TOKENIZER, *embedding.GRAPHS]
+    wanted = [name, embedding.REVISIONS.get(name, ""), str(folder), embedding.TOKENIZER, *embedding.GRAPHS]
+    command = [sys.executable, "-P", "-c", DOWNLOAD, *wanted]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, check=False)
     if done.returncode:
         cause = done.stdout.decode("utf-8", "replace").strip() or "the hub's client failed."
