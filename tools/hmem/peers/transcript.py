@@ -1,7 +1,7 @@
 """Conversations as JSON Lines: a turn a line, with `id`, `session`, `time`, `speaker` and `text`."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
 
@@ -72,17 +72,28 @@ def _bring_session(job: Import, turns: list[Turn], places: dict[str, str]) -> No
     held: list[Note] = []
     while path := places.get(transcripts.part_id(scope, session, len(held) + 1)):
         held.append(store.read(path))
-    if not (new := _unseen(job, turns, held)):
+
+    def place(number: int) -> str:
+        return job.change.free_path(FOLDER, f"{session[:48]} {number}" if number > 1 else session)
+
+    add_turns(job, scope, _unseen(job, turns, held), held, place)
+
+
+def add_turns(job: Import, scope: str, new: list[Turn], held: list[Note], place: Callable[[int], str]) -> None:
+    """Go on with the conversation whose notes are `held`. The turns must be masked; `place` names a new note."""
+    if not new:
         return
+    session = new[0].session
     used = len(held[-1].render().encode()) if held else transcripts.PART_BYTES
     ending, *following = transcripts.parts(new, used)
     notes = [held[-1].with_body(held[-1].body + ending)] if ending else []
     for number, body in enumerate(following, len(held) + 1):
-        path = job.change.free_path(FOLDER, f"{session[:48]} {number}" if number > 1 else session)
-        note = transcripts.new_part(path, scope, session, body, "import", transcripts.part_id(scope, session, number))
-        notes.append(note)
+        name = transcripts.part_id(scope, session, number)
+        notes.append(transcripts.new_part(place(number), scope, session, body, "import", name))
     for note in notes:
-        job.change.write(note)
+        # Not `change.write`: read as one text, turns that hold no secret can seem to, and all of them would be refused.
+        job.change.store.locate(note.path)
+        job.change.wanted[f"notes/{note.path}"] = note.render().encode("utf-8", "replace")
     job.imported += len(new)
 
 

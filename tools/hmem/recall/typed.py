@@ -24,6 +24,10 @@ _NOTE = re.compile(
 _CONTENT = re.compile(r"(\[[^\]\n]{1,80}\] )?\[Content of ([^\]\n]+)\]:\n")
 _SAVED = re.compile(r"is also saved at: ([^\n]+)\]")
 _APPENDED = re.compile(r"\n\n--- (?:Attached Context|Context Warnings) ---\n")
+_SKILL = "[IMPORTANT: The user has invoked the "
+_BESIDE_SKILL = re.compile(
+    r"(?s)(?:alongside the skill invocation|\nUser instruction): (.*?)(?=\n\n\[(?:Runtime note:|Loaded as part)|\Z)"
+)
 _STRUCTURED = "\0json:"
 LONGEST_CAPTION = 600
 LONGEST_INLINED = 1 << 20
@@ -54,6 +58,8 @@ def stored(content: object) -> str:
 
 def own_words(message: str, speaker: str = "user") -> str:
     """Of an attached file, only the name is left."""
+    if speaker == "user" and message.startswith(_SKILL) and (asked := _BESIDE_SKILL.findall(message)):
+        message = asked[-1]
     if is_from_host(message):
         return ""
     if speaker != "user":

@@ -84,6 +84,12 @@ def viewer(home: Home, audience: str, folder: Path | None) -> Viewer:
     return Viewer(audience, own.ids[0], also=also, repository=common)
 
 
+def former(home: Home, audience: str, root: Path) -> Viewer:
+    """The audience in a repository that stood at `root` and is no longer there."""
+    name = _id_of(root / ".git")
+    return Viewer(audience, next((one.ids[0] for one in _read(home) if name in one.ids), name))
+
+
 def record(home: Home, viewer: Viewer) -> None:
     """Note what tells the viewer's repository, if there is a store. What cannot be noted now will be next time."""
     if viewer.repository is None or not _file(home).parent.is_dir():
