@@ -2,7 +2,7 @@
 
 import click
 
-from ..conversation.remember import remember as keep
+from ..conversation import remember as facts
 from ..notebook.operations import Notebook
 from .common import Call, project_option, standard
 
@@ -11,12 +11,16 @@ from .common import Call, project_option, standard
 @click.argument("text")
 @click.option("--explicit", is_flag=True, help="A standing instruction: in every prompt, once approved.")
 @click.option("--workspace/--global", default=None, help="Keep it to this repository, or show it everywhere.")
+@click.option("--replaces", metavar="ID", help="The older fact that this one corrects. It is retired.")
 @project_option
 @standard
-def remember(call: Call, text: str, explicit: bool, workspace: bool | None, project: str | None) -> None:
-    """Keep a fact for recall, or propose a standing instruction.
+def remember(
+    call: Call, text: str, explicit: bool, workspace: bool | None, replaces: str | None, project: str | None
+) -> None:
+    """Keep or correct a fact, or propose a standing instruction.
 
     By default a fact stays in this repository and an instruction holds everywhere.
+    A correction reaches as far as the fact that it replaces.
 
     \b
     Example:
@@ -24,9 +28,17 @@ def remember(call: Call, text: str, explicit: bool, workspace: bool | None, proj
       hmem remember --explicit "Answer in British English"
     """
     notebook = Notebook(call.store, call.viewer).at(project)
-    note = keep(notebook, text, explicit=explicit, workspace=workspace, source="command line")
+    note = facts.remember(
+        notebook, text, explicit=explicit, workspace=workspace, replaces=replaces, source="command line"
+    )
     said = {
         "pending": f"{note['id']} waits for approval in `hmem review`.",
         "rejected": f"This was rejected before, as {note['id']}.",
     }
-    call.show(note, said.get(note["status"], f"Kept in {note['path']}."))
+    lines = [said.get(note["status"], f"Kept in {note['path']}, as {note['id']}.")]
+    if retired := note.get("retired"):
+        lines.append(f"Retired: {retired}")
+    if similar := note["similar"]:
+        lines.append("These look alike. To retire one, run this again with --replaces ID.")
+        lines += (f"  {one['id'] or one['path']}  {one['date']}  {' '.join(one['text'].split())}" for one in similar)
+    call.show(note, "\n".join(lines))

@@ -1,14 +1,17 @@
-"""hmem search."""
+"""hmem search and hmem recent."""
 
 import json
 import sys
 from functools import partial
-from pathlib import Path
+from typing import Any
 
 import click
 
 from ..base.decoding import decode, read_text
+from ..base.files import expand_user
 from ..recall import search as recall
+from ..recall.listing import KINDS
+from ..store import workspaces
 from .common import Call, progress, project_option, say, standard
 
 # JSON allows these raw, but many readers of lines would end one there.
@@ -22,10 +25,17 @@ LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 )
 @click.option("--prefetch", is_flag=True, help="Only what the provider would put into the prompt.")
 @click.option("--queries", metavar="FILE", help="A query a line in (- for standard input), a JSON object a line out.")
+@click.option("--everywhere", is_flag=True, help="Search your other workspaces too.")
 @project_option
 @standard
 def search(
-    call: Call, words: tuple[str, ...], count: int, prefetch: bool, queries: str | None, project: str | None
+    call: Call,
+    words: tuple[str, ...],
+    count: int,
+    prefetch: bool,
+    queries: str | None,
+    everywhere: bool,
+    project: str | None,
 ) -> None:
     """Find notes and conversation turns.
 
@@ -44,23 +54,68 @@ def search(
         from ..conversation.session import is_search_only
 
         skip = partial(is_search_only, store)
-    for hits in recall.answer_each(store, call.viewer, asked, count, for_prompt=prefetch, skip=skip):
-        data = {"hits": [hit.as_json() for hit in hits]} | ({"warnings": [problem]} if problem else {})
+    viewer = recall.everywhere(store, call.viewer) if everywhere else call.viewer
+    workspaces.record(call.home, call.viewer)
+    for hits in recall.answer_each(store, viewer, asked, count, for_prompt=prefetch, skip=skip):
+        data: dict[str, object] = {"hits": [hit.as_json() for hit in hits]} | (
+            {"warnings": [problem]} if problem else {}
+        )
         if queries is None:
-            call.show(data, partial(_print, hits))
+            others = [] if hits or prefetch or everywhere else recall.elsewhere(store, viewer, asked[0])
+            call.show(data | ({"elsewhere": others} if others else {}), partial(_print, hits, others, everywhere))
         else:
             click.echo(json.dumps(data, ensure_ascii=False).translate(LINE_ENDS))
 
 
+@click.command()
+@click.argument("timeframe", default="7d")
+@click.option("--topic", default="", help="Only this topic, tag or folder.")
+@click.option("--kind", type=click.Choice(KINDS), help="Only this kind.")
+@project_option
+@standard
+def recent(call: Call, timeframe: str, topic: str, kind: str | None, project: str | None) -> None:
+    """List and count what was learned within TIMEFRAME: 12h, 7d (the default), 2w, yesterday, a date or all.
+
+    \b
+    Example:
+      hmem recent 2w
+      hmem recent all --kind fact
+    """
+    from ..conversation import overview
+    from ..notebook.operations import Notebook
+
+    found = overview.recent(Notebook(call.project(project), call.viewer), timeframe, topic, kind or "")
+    call.show(found, partial(_print_recent, found))
+
+
+def _print_recent(found: dict[str, Any]) -> None:
+    items, counts = found["facts"], found["counts"]
+    for item in items:
+        say(f"{item['date'] or 'undated':<10}  {item['text']}", nl=False)
+        say(f"  ({item['path']})", dim=True)
+    if rest := counts["total"] - len(items):
+        say(f"and {rest:,} more; narrow it with --topic, --kind or a shorter timeframe")
+    listed = {item["path"] for item in items}
+    for note in found["notes"]:
+        if not (rest or note["path"] in listed or note["tier"] == "transcript" or note["path"].endswith("-summary.md")):
+            say(f"{note['modified'][:10]}  Changed: {note['title']} ({note['path']})")
+    for heading in ("kinds", "topics", "months"):
+        if counts[heading]:
+            say(f"{heading.title()}: {', '.join(f'{name} {count:,}' for name, count in counts[heading].items())}")
+    if not (items or found["notes"]):
+        say("No notes.")
+
+
 def _lines(name: str) -> list[str]:
-    text = decode(sys.stdin.buffer.read()).text if name == "-" else read_text(Path(name).expanduser())
+    text = decode(sys.stdin.buffer.read()).text if name == "-" else read_text(expand_user(name))
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def _print(hits: list[recall.Hit]) -> None:
+def _print(hits: list[recall.Hit], others: list[str], with_scope: bool) -> None:
     for hit in hits:
         say(hit.title, bold=True, nl=False)
-        say("  " + " · ".join(filter(None, (hit.path, hit.id, hit.date, hit.status))), dim=True)
+        status = f"{hit.status}, see {hit.replaced_by}" if hit.replaced_by else hit.status
+        say("  " + " · ".join(filter(None, (hit.path, hit.id, hit.date, status, hit.scope * with_scope))), dim=True)
         say("".join(f"  {line}\n" for line in hit.text.splitlines()))
     if not hits:
-        say("Nothing found.")
+        say(f"Nothing here, but in {', '.join(others)}: add --everywhere." if others else "Nothing found.")

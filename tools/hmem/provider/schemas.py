@@ -33,7 +33,13 @@ def _tool(verb: str, description: str, required: dict[str, Any], **optional: dic
 _NAME = {"name": _text()}
 _SCOPE = _text("", "workspace", "global")
 TOOLS = [
-    _tool("search", "Search notes and past conversations.", {"query": _text()}, k=_number(1, 20)),
+    _tool(
+        "search",
+        "Search notes and past conversations.",
+        {"query": _text()},
+        k=_number(1, 20),
+        everywhere={"type": "boolean"},
+    ),
     _tool("read", "Read a note by title, path, id or label.", _NAME, offset=_number(0, 10**8)),
     _tool(
         "write",
@@ -53,12 +59,20 @@ TOOLS = [
     _tool("context", "Follow a note's links.", _NAME, depth=_number(1, 5)),
     _tool("move", "Move a note to a folder or .md path.", {**_NAME, "destination": _text()}),
     _tool("delete", "Delete a note; the user can undo it.", _NAME),
-    _tool("recent", "List and count what was learned.", {}, timeframe=_text("24h, 2w, a date or all")),
+    _tool(
+        "recent",
+        "List and count what was learned.",
+        {},
+        timeframe=_text("24h, 2w, a date or all"),
+        topic=_text(),
+        kind=_text(),
+    ),
     _tool("projects", "List the names for `project`.", {}),
     _tool(
         "remember",
         "Keep or correct one fact, in a sentence that stands alone.",
         {"text": _text()},
+        replaces=_text("The old fact's id"),
         kind=_text("explicit: for every prompt, once approved", "implicit", "explicit"),
         scope=_SCOPE,
     ),

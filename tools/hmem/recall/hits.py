@@ -82,7 +82,7 @@ class Reader:
         )
 
     def _marked(self, one: Found, text: str) -> Found:
-        """What repeats an ended fact has ended with it, unless it was said since."""
+        """What repeats an ended fact has ended with it, unless it was said since or is found for its other words."""
         if one.hit.status in (*ENDED, "approved"):
             return one
         question = ""
@@ -92,7 +92,10 @@ class Reader:
             # An entry may have left Hermes's memory because a note now keeps it.
             reaches = ending.status == RETIRED or one.kind in (facts.CONVERSATION, facts.SUMMARY)
             if reaches and one.order[0] <= facts.moment(ending.until) and outdated.repeats(text, ending, question):
-                return one._replace(hit=replace(one.hit, status=ending.status, replaced_by=ending.successor))
+                rest, gone = outdated.without(text, ending)
+                if excerpts.relevance(rest, self.words) <= excerpts.relevance(f"{question} {gone}", self.words):
+                    return one._replace(hit=replace(one.hit, status=ending.status, replaced_by=ending.successor))
+                one, text = one._replace(hit=replace(one.hit, text=one.hit.text.removesuffix(text) + rest)), rest
         return one
 
     def current_first(self, found: list[Found]) -> list[Found]:

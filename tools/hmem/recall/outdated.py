@@ -3,6 +3,7 @@
 A note is retired when a newer fact replaces it, and withdrawn when Hermes's memory has dropped its text.
 """
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ RETIRED, WITHDRAWN = "retired", "withdrawn"
 ENDED = (RETIRED, WITHDRAWN)
 DROPPED = tuple(f"dropped from {name}" for name in FILE_NAMES.values())
 STEM = 5
+_CLAUSE = re.compile(r".+?(?:[.!?,;](?=\s)|[。！？，；\n]|\Z)\s*", re.DOTALL)
 _SMALL = (english.SMALL_WORDS | {"user"}) - {"no", "not", "t"}
 
 
@@ -49,12 +51,26 @@ def repeats(text: str, ending: Ending, question: str = "") -> bool:
     added = _exact(new - old, ending.correction) or new - old
     if added and added <= own:
         return False
-    value = _exact(old - new, ending.text) or (old - new if new else set())
+    value = _value(ending)
     subject = old - value if not new else old & new
     held = len(subject & (own | stems(question)))
     if not value:
         return len(subject) > 1 and held >= 0.8 * len(subject) and bool(subject & own)
     return value <= own and held >= max(1, len(subject) / 2)
+
+
+def without(text: str, ending: Ending) -> tuple[str, str]:
+    """The text with a mark in place of each clause that gives the old value, and those clauses."""
+    telling = _value(ending) or stems(ending.text)
+    clauses = _CLAUSE.findall(text)
+    gone = [clause for clause in clauses if telling & stems(clause)]
+    return "".join(f"[{ending.status}] " if clause in gone else clause for clause in clauses).strip(), "".join(gone)
+
+
+def _value(ending: Ending) -> set[str]:
+    """The words that no longer hold, where they can be told from the subject."""
+    old, new = stems(ending.text), stems(ending.correction)
+    return _exact(old - new, ending.text) or (old - new if new else set())
 
 
 def _exact(words: Iterable[str], text: str) -> set[str]:

@@ -11,11 +11,15 @@ from typing import Any
 
 from ..base.errors import HmemError, Refused
 from ..host import memory_files
-from ..store import database
+from ..store import database, workspaces
 from ..store.folder import Store
 from ..store.scope import Viewer
 from . import embedding, floor, index
-from .hits import ROW, SECOND_PASSAGE, Found, Hit, Reader, merged
+from .facts import SUMMARY
+from .hits import ROW as ROW
+from .hits import SECOND_PASSAGE as SECOND_PASSAGE
+from .hits import Found, Reader, merged
+from .hits import Hit as Hit
 from .outdated import ENDED
 from .query import parse
 from .ranking import Ranking
@@ -24,10 +28,9 @@ from .view import View
 PREFETCH_CHARACTERS = 2000
 EMBEDDING_SECONDS = 0.3
 """What one search may spend on embedding new passages. The rest are found by their words until a later one."""
+MOST_STATED = 20
 BRINGING_LATER = 2
 """So many of the best statements bring along what the user later said on their subject."""
-
-__all__ = ["ROW", "SECOND_PASSAGE", "Hit", "answer_each", "prefetch", "prepare", "rank", "search", "search_in"]
 
 
 def search(store: Store, viewer: Viewer, query: str, k: int = 10) -> list[Hit]:
@@ -121,6 +124,49 @@ def _prefetch(
     fitted = reader.fitted(merged(wanted(), k), PREFETCH_CHARACTERS)
     # Asked again, since the prompt may hold a hit as it was cut before.
     return [one.hit for one in sorted(fitted, key=attrgetter("order"), reverse=True) if not (skip and skip(one.hit))]
+
+
+def everywhere(store: Store, viewer: Viewer) -> Viewer:
+    """The viewer in all of its own workspaces at once."""
+
+    def scopes(db: sqlite3.Connection) -> list[str]:
+        index.refresh(store, db)
+        return [scope for (scope,) in db.execute("SELECT DISTINCT scope FROM totals")]
+
+    return workspaces.everywhere(viewer, database.using(store, scopes))
+
+
+def elsewhere(store: Store, viewer: Viewer, query: str) -> list[str]:
+    """The viewer's other workspaces that have hits. Their names are all that crosses."""
+    if (wider := everywhere(store, viewer)).scopes == viewer.scopes:
+        return []
+    scopes = (hit.scope for hit in search(store, wider, query) if hit.scope not in viewer.scopes)
+    return list(dict.fromkeys(scope.rpartition("workspace:")[2] for scope in scopes))
+
+
+def stated(store: Store, viewer: Viewer, text: str) -> list[tuple[Hit, bool]]:
+    """The passages of notes most like the text that still hold, each with whether it is the whole of its note."""
+
+    def read(db: sqlite3.Connection) -> list[tuple[Hit, bool]]:
+        ranking = rank(store, db, viewer, text, MOST_STATED)
+        ranked = [(key, score) for key, score in ranking.ranked() if key >> index.PLACE_BITS in ranking.standings]
+        found = Reader(ranking).each(ranked[:MOST_STATED])
+        sizes = dict(ranking.view.sizes(ranking.standings))
+        standing = (one for one in found if one.kind != SUMMARY and one.hit.status not in (*ENDED, "pending"))
+        return [(one.hit, sizes[one.key >> index.PLACE_BITS] == 1) for one in standing]
+
+    return database.using(store, read)
+
+
+def holding_turn(store: Store, viewer: Viewer, name: str) -> list[str]:
+    """The paths of the transcripts that have a turn with this id."""
+
+    def read(db: sqlite3.Connection) -> list[str]:
+        index.refresh(store, db)
+        among = f"AND number IN (SELECT key >> {index.PLACE_BITS} FROM passages WHERE turn = ? AND speaker != '')"
+        return [path for (path,) in View(db, viewer).select("path", among, name)]
+
+    return database.using(store, read)
 
 
 def _model(store: Store) -> embedding.Model | None:

@@ -136,6 +136,9 @@ class View:
         rows = self.select("number, tier, status, explicit", chosen, json.dumps([*numbers]))
         return {row[0]: Standing._make(row[1:]) for row in rows}
 
+    def sizes(self, numbers: Collection[int]) -> list[tuple[int, int]]:
+        return self.select("number, size", f"AND number IN {_IN_LIST}", json.dumps([*numbers])).fetchall()
+
     def endings(self, stems: Collection[str]) -> list[Ending]:
         """The retired and withdrawn facts that have the greatest share of their words among these."""
         rows = self.db.execute(
@@ -145,7 +148,7 @@ class View:
             ORDER BY 1.0 * shared / (SELECT count(*) FROM endings WHERE key = met.key) DESC LIMIT {MOST_ENDINGS}""",
             (json.dumps([*stems]), *self._scopes),
         )
-        return [Ending(*row, self._text_of(row[3])) for row in rows.fetchall()]
+        return [Ending._make((*row, self._text_of(row[3]))) for row in rows.fetchall()]
 
     def _text_of(self, name: str) -> str:
         query = f"SELECT text FROM indexed JOIN passages ON key = number << {PLACE_BITS} WHERE id = ? AND {self._own}"
