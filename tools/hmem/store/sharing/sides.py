@@ -6,10 +6,11 @@ from pathlib import PurePosixPath
 from ...base.decoding import MIB, decode
 from ...base.errors import HmemError, Refused, explain
 from ..credentials import Credentials
-from ..folder import Store
+from ..folder import PassedOver, Store
 from ..note import NOTE_LIMIT, REVIEWED_TIERS, Note
 from ..scope import OWNER, SHARED
 from . import arrivals, form
+from .originals import Originals
 from .remote import Clone, Entry
 
 UNACCEPTED = ("pending", "rejected")
@@ -23,14 +24,17 @@ class Side:
     """Paths that are left alone on both sides, and why. A note that cannot travel must not look deleted."""
     candidates: list[Note] = field(default_factory=list)
     """Earlier arrivals, pending or rejected."""
+    originals: Originals = field(default_factory=Originals)
 
 
 def ours(store: Store, *, transcripts: bool) -> Side:
     side = Side()
-    for path, _ in store.walk():
+    for path, _ in store.walk(passed := PassedOver()):
         try:
             arrivals.check_place(store, path)
             note = store.read(path)
+            if note.flaw:
+                raise Refused(note.flaw)
             if arrivals.of(note) and note.status in UNACCEPTED:
                 side.candidates.append(note)
                 continue
@@ -41,11 +45,14 @@ def ours(store: Store, *, transcripts: bool) -> Side:
             side.notes[path] = _admitted(store, note, transcripts)
         except (HmemError, OSError) as error:
             side.held[path] = explain(error) if isinstance(error, OSError) else str(error)
+    if str(store.folder) in passed.unreadable:
+        raise Refused(f"{store.folder} cannot be read.")
+    side.held |= dict.fromkeys(passed.unreadable, "the folder cannot be read")
     return side
 
 
 def theirs(store: Store, clone: Clone, *, transcripts: bool) -> Side:
-    """With secrets masked."""
+    """With sure secrets masked."""
     side = Side()
     wanted = {}
     for path, entry in clone.entries().items():
@@ -54,9 +61,17 @@ def theirs(store: Store, clone: Clone, *, transcripts: bool) -> Side:
             wanted[path] = entry
         except (HmemError, OSError) as error:
             side.held[path] = explain(error) if isinstance(error, OSError) else str(error)
-    texts = Credentials(store.home).mask_all([decode(data).text for data in clone.contents(list(wanted.values()))])
-    for path, text in zip(wanted, texts, strict=True):
+    texts = {}
+    for path, data in zip(wanted, clone.contents(list(wanted.values())), strict=True):
         try:
+            texts[path] = decode(data, "it").text
+        except HmemError as error:
+            side.held[path] = str(error)
+    credentials = Credentials(store.home)
+    credentials.learn(texts.values())
+    for path, original in texts.items():
+        try:
+            text = side.originals.mask(path, original, credentials.sure(original))
             side.notes[path] = _admitted(store, Note.parse(path, text), transcripts)
         except HmemError as error:
             side.held[path] = str(error)

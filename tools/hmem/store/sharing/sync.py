@@ -9,8 +9,8 @@ from ...base.errors import HmemError, Refused
 from ...base.files import locked
 from .. import projects, review
 from ..change import Change, changing, recover
-from ..credentials import Credentials
-from ..folder import Store
+from ..credentials import WAY_OUT, Credentials
+from ..folder import PassedOver, Store
 from ..note import Note
 from . import arrivals, form, sides
 from .ledger import Ledger
@@ -41,7 +41,9 @@ class Comparison:
 
     def paths(self) -> list[str]:
         every = self.ours.notes.keys() | self.theirs.notes.keys() | self.agreed.keys()
-        return sorted(every - self.ours.held.keys() - self.theirs.held.keys())
+        unreadable = tuple(folder for folder in self.ours.held if folder.endswith("/"))
+        free = every - self.ours.held.keys() - self.theirs.held.keys()
+        return sorted(path for path in free if not path.startswith(unreadable))
 
     def verdict(self, path: str) -> str:
         here, there = (form.version(side.notes.get(path)) for side in (self.ours, self.theirs))
@@ -104,7 +106,7 @@ def _compare(store: Store, address: str, clone: Clone | None, theirs: Side, tran
         if ledger.remote != address or (clone and clone.tip is None):
             ledger = Ledger(store, address)
         agreed = ledger.agreed()
-        if not store.folder.is_dir() or (sum(map(bool, agreed.values())) > 1 and not any(store.walk())):
+        if not store.folder.is_dir() or (sum(map(bool, agreed.values())) > 1 and not any(store.walk(PassedOver()))):
             # More likely a lost or unmounted folder than a wish to empty the project for everybody.
             ledger, agreed = Ledger(store, address), {}
         comparison = Comparison(sides.ours(store, transcripts=transcripts), theirs, agreed)
@@ -133,16 +135,45 @@ def _send(store: Store, clone: Clone, comparison: Comparison, report: Report) ->
             outgoing[path] = ours.notes.get(path)
         except HmemError as error:
             theirs.held[path] = str(error)
+    texts = _unmasked(outgoing, copies, comparison)
+    outgoing = {path: note for path, note in outgoing.items() if path in texts}
+    copies = {path: copy for path, copy in copies.items() if path in texts}
     if not outgoing:
         return
     _refuse_secrets(store, [note for note in outgoing.values() if note])
     written = outgoing | {copy.path: copy for copy in copies.values()}
-    files = {path: note.render().encode("utf-8", "replace") if note else None for path, note in written.items()}
+    files = {path: None if text is None else text.encode("utf-8", "replace") for path, text in texts.items()}
     clone.push(files, f"Sync {len(files):,} note{'s' * (len(files) > 1)}\n")
     # From here on `theirs` is the remote as the push left it.
     theirs.notes = {path: note for path, note in (theirs.notes | written).items() if note}
     report.sent = list(outgoing)
     report.conflicts = [{"path": path, "copy": copy.path} for path, copy in copies.items()]
+
+
+def _unmasked(
+    outgoing: dict[str, Note | None], copies: dict[str, Note], comparison: Comparison
+) -> dict[str, str | None]:
+    """Each file to send, with the remote's own text for our masks. A note for which that is unknown is held."""
+    theirs = comparison.theirs
+    leaving = [path for path, note in outgoing.items() if note is None and path in theirs.originals.masked]
+    texts: dict[str, str | None] = {}
+    for path, note in outgoing.items():
+        try:
+            source = path if not note or path in theirs.notes else theirs.originals.source_of(note, leaving)
+            # The masks in a note that began here, such as a transcript, are on our own text.
+            changed_there = form.version(theirs.notes.get(path)) != comparison.agreed.get(path)
+            shared = changed_there or source in theirs.originals.masked or (path not in theirs.notes and bool(leaving))
+            files = {path: note and theirs.originals.restored(note, source, shared=shared)}
+            if copy := copies.get(path):
+                files[copy.path] = theirs.originals.restored(copy, path, shared=True)
+            texts |= files
+        except Refused as error:
+            theirs.held[path] = str(error)
+    if any(path not in texts and path not in theirs.notes for path in outgoing):
+        # The note that is held may be one of these under a new name.
+        theirs.held |= dict.fromkeys(leaving, "a note that may have taken its place is held")
+        return {path: text for path, text in texts.items() if path not in leaving}
+    return texts
 
 
 def _set_aside(note: Note, taken: set[str]) -> Note:
@@ -154,11 +185,8 @@ def _set_aside(note: Note, taken: set[str]) -> Note:
 
 def _refuse_secrets(store: Store, notes: list[Note]) -> None:
     credentials = Credentials(store.home)
-    if holders := [note.path for note in notes if credentials.find(f"{note.path}\n\n{note.render()}")]:
-        raise Refused(
-            f"Nothing was sent: there is a secret value in {', '.join(holders)}. "
-            "Store it with `hmem secret set NAME`, write the name there, and sync again."
-        )
+    if holders := [note.path for note in notes if credentials.sure(f"{note.path}\n\n{note.render()}")]:
+        raise Refused(f"Nothing was sent: there is a secret value in {', '.join(holders)}. {WAY_OUT}")
 
 
 def _receive(change: Change, comparison: Comparison, report: Report) -> None:
@@ -180,7 +208,7 @@ def _receive(change: Change, comparison: Comparison, report: Report) -> None:
         try:
             if path not in ours and change.store.exists(path):
                 raise Refused("another file here has that name")
-            if change.credentials.find(path):
+            if change.credentials.sure(path):
                 raise Refused("its name holds a secret value")
             note = arrivals.candidate(path, theirs.get(path), ours.get(path))
             place = change.free_path(review.FOLDER, f"arrived {note.id}")
