@@ -1,14 +1,18 @@
 """hmem secret set and allow."""
 
+import re
 import sys
+from dataclasses import asdict
 
 import click
 
-from ..base.decoding import MIB, decode
+from ..base.decoding import BOM, MIB, decode
 from ..base.errors import BadInput, Refused
 from ..base.shell import has_terminal
 from ..host import envfile
+from ..store import purge
 from ..store.change import changing
+from ..store.credentials import Credentials
 from .common import Call, standard
 
 
@@ -44,8 +48,23 @@ def set_(call: Call, words: tuple[str, ...], replace: bool) -> None:
     if old and old != value and not replace:
         raise Refused(f"{name} already has another value. Choose another name, or add --replace.")
     envfile.store(call.home, {name: value}, overwrite=replace, declare=True)
-    data = {"name": name, "path": str(call.home.env_path), "changed": old != value}
-    call.show(data, f"{name} is set in {call.home.env_path}. Restart Hermes to load it.")
+    if withdrawn := Credentials(call.home).declare(value):
+        with changing(call.store, "allow", f"Took the value of {name} for a secret again") as change:
+            change.wanted |= withdrawn
+    purged = purge.everywhere(call.store)
+    data = {"name": name, "path": str(call.home.env_path), "changed": old != value, **asdict(purged)}
+    lines = [f"{name} is set in {call.home.env_path}. Restart Hermes to load it."]
+    if purged.notes or purged.changes:
+        lines.append(
+            f"A secret's name now stands for it in {purged.notes:,} notes and {purged.changes:,} past changes."
+        )
+    call.show(data, "\n".join(lines))
+    if purged.still_in:
+        call.warn(f"These notes still hold a secret value; edit them yourself: {', '.join(purged.still_in)}")
+    if not envfile.is_telltale(value):
+        call.warn("The value is too short or too common to be looked for in other text.")
+    if not envfile.is_portable(value):
+        call.warn("Hermes reads this value rightly at start-up, but not on /reload or in a gateway's other profiles.")
     if not envfile.GENERATED.fullmatch(name):
         call.warn("Hermes acts on some names and hides others from the agent. HMEM_<SUBJECT>_VALUE is always safe.")
 
@@ -86,6 +105,7 @@ def _value(name: str) -> str:
     data = sys.stdin.buffer.read(MIB // 2 + 1) if sys.stdin else b""
     if len(data) > MIB // 2:
         raise BadInput("The value is over 512 KiB. Keep it in a file, and store the file's path.")
-    if not (value := decode(data).text.removesuffix("\n")):
+    # Only the pipe's own last line end and byte order mark are dropped.
+    if not (value := re.sub(r"\r?\n\Z", "", decode(data, "The value").raw.removeprefix(BOM))):
         raise BadInput("No value came in. Run this in a terminal, or pipe the value to it.")
     return value

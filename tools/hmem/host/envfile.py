@@ -82,7 +82,7 @@ def _secrets_in(name: str, value: str) -> tuple[str, ...]:
     if GENERATED.fullmatch(name):
         return () if values.is_plain(value) else (value,)
     name = name.upper()
-    if not is_telltale(value):
+    if not is_telltale(value) or (values.is_placeholder(value) and not values.is_typical(value)):
         return ()
     if "://" not in value and not _PUBLIC_NAME.search(name) and _is_credential(name, value):
         return (value,)

@@ -17,7 +17,7 @@ from ..text.secrets import Secret
 ALARMING = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|API")
 AFTERCARE = "Restart Hermes to load the new variables, and rotate any secret that sat in a prompt."
 WAY_OUT = (
-    "Have the user run `hmem secret set NAME`, and write $NAME in its place. "
+    "The user stores it with `hmem secret set NAME`; write $NAME in its place. "
     "If it is no secret, say so once with `hmem secret allow TEXT`."
 )
 ALLOWED = "not-secret"
@@ -102,8 +102,13 @@ class Credentials:
 
     def knows(self, text: str) -> bool:
         """Whether the text holds a known value. Far quicker than `find`."""
-        places = itertools.chain(self._known.places(text), self._learnt.places(text))
-        return any(not self.is_allowed(value) for _, value in places)
+        return bool(self.known_in(text))
+
+    def known_in(self, text: str) -> list[Secret]:
+        """Only the known values. The subject of one from the env file is its variable's name."""
+        return [
+            one for one in secrets.everywhere(text, (), self._known, self._learnt) if not self.is_allowed(one.value)
+        ]
 
     def name(self, secret: Secret) -> str:
         """Ours, even if the file has the value already: Hermes hides many other names from the agent's terminal."""
@@ -120,12 +125,7 @@ class Credentials:
 
     def replace(self, text: str) -> str:
         """The text with `$NAME` in place of each sure value."""
-
-        def variable(secret: Secret) -> str:
-            runs_on = re.match(r"(?a)\w", text[secret.end : secret.end + 1])
-            return f"${{{self.name(secret)}}}" if runs_on else f"${self.name(secret)}"
-
-        return secrets.substitute(text, self.sure(text), variable)
+        return secrets.substitute(text, self.sure(text), lambda secret: variable_in(text, secret, self.name(secret)))
 
     def save(self) -> list[str]:
         """Write the new variables, and return their names."""
@@ -147,6 +147,11 @@ class Credentials:
             for name, text in ours.items()
             if name not in given and values.is_plain(text) and not self.is_allowed(text)
         }
+
+
+def variable_in(text: str, secret: Secret, name: str) -> str:
+    """The variable as it must be written in the secret's place."""
+    return f"${{{name}}}" if re.match(r"(?a)\w", text[secret.end : secret.end + 1]) else f"${name}"
 
 
 def _mark(value: str) -> str:

@@ -2,12 +2,14 @@
 
 import hmac
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from ..base.decoding import Decoded, verbatim
 from ..host import envfile
+from ..text.secrets import Secret
 from .credentials import Credentials
 
 KEY_COMMENT = "hmem undo key"
@@ -43,13 +45,22 @@ class Keeper:
 
     def take(self, data: bytes, encoding: str | None = None) -> Snapshot:
         decoded = verbatim(data, encoding)
+        whole = Snapshot(decoded.raw, decoded.encoding)
+        return self.without(whole, self.credentials.sure(decoded.raw), self.credentials.name)
+
+    def without(self, snapshot: Snapshot, found: list[Secret], name_of: Callable[[Secret], str]) -> Snapshot:
+        """The snapshot with these values cut from its text too."""
+        cuts = [(one["at"], one["at"], one) for one in snapshot.secrets]
+        cuts += [
+            (one.start, one.end, {"at": 0, "name": name_of(one), "check": _check(self._writing_key, one.value)})
+            for one in found
+        ]
         pieces, held, position, length = [], [], 0, 0
-        for secret in self.credentials.sure(decoded.raw):
-            pieces.append(decoded.raw[position : secret.start])
-            length, position = length + len(pieces[-1]), secret.end
-            name = self.credentials.name(secret)
-            held.append({"at": length, "name": name, "check": _check(self._writing_key, secret.value)})
-        return Snapshot("".join(pieces) + decoded.raw[position:], decoded.encoding, held)
+        for start, end, secret in sorted(cuts, key=lambda cut: cut[:2]):
+            pieces.append(snapshot.text[position:start])
+            length, position = length + len(pieces[-1]), max(position, end)
+            held.append(secret | {"at": length})
+        return Snapshot("".join(pieces) + snapshot.text[position:], snapshot.encoding, held)
 
     def restore(self, snapshot: Snapshot) -> bytes:
         """Notes in `restored` and `changed` which values went back, and which were left as names."""

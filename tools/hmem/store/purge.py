@@ -1,0 +1,198 @@
+"""When a value becomes known as a secret, take it out of what was stored before: history, copies and file names.
+
+Its variable's name stands in for it, so nothing is lost and every change can still be undone.
+"""
+
+import contextlib
+import itertools
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from ..base.decoding import Decoded, verbatim
+from ..base.errors import HmemError
+from ..base.files import locked, write_atomic
+from ..text import secrets
+from ..text.known import Known
+from ..text.secrets import Secret
+from . import database, history, projects, scan, steps
+from .card import stamp_of
+from .credentials import Credentials, variable_in
+from .folder import PassedOver, Store
+from .history import Record
+from .note import NOTE_LIMIT, REVIEWED_TIERS, Note, slug
+from .rewrite import Rewrite
+from .snapshot import Keeper, Snapshot
+
+_OUR_COPY = re.compile(r"summary|(?:mirror of|dropped from) \S+")
+_SHORTEST_PART = 8
+"""Of a value that a file's name has cut short."""
+
+
+@dataclass
+class Purged:
+    notes: int = 0
+    changes: int = 0
+    still_in: list[str] = field(default_factory=list)
+    """Notes that hold a value and are not ours to change: written by hand, approved, or in a project."""
+
+
+def catch_up(store: Store) -> None:
+    """Once after each change to the env file. Unasked, only the text of our own copies is changed."""
+    marker = history.folder(store) / "purged"
+    # The next command tries again.
+    with contextlib.suppress(HmemError, OSError):
+        stamp = scan.stamp_at(store.home.env_path)
+        if not stamp or not marker.parent.is_dir() or (marker.exists() and marker.read_text("ascii") == stamp):
+            return
+        if (credentials := Credentials(store.home)).known_values:
+            with locked(store.lock_path):
+                _Purge(store, credentials, asked=False).run(Purged())
+                write_atomic(marker, stamp.encode())
+
+
+def everywhere(own: Store) -> Purged:
+    """For the user's own command: from the notes that hmem wrote too, and from each project's history."""
+    result = Purged()
+    for store in (own, *(projects.open_project(own, project.name) for project in projects.listed(own))):
+        if store.state.is_dir():
+            with locked(store.lock_path):
+                if store.is_cut_short:
+                    continue  # the next command finishes that change, and then catches up
+                _Purge(store, Credentials(store.home), asked=True).run(result)
+    return result
+
+
+class _Purge:
+    def __init__(self, store: Store, credentials: Credentials, *, asked: bool) -> None:
+        self.store, self.credentials, self.asked = store, credentials, asked
+        self.keeper, self.rewrite = Keeper(credentials), Rewrite(store)
+        self.renamed: dict[str, str] = {}
+        self.values: set[str] = set()
+
+    def run(self, result: Purged) -> None:
+        untouched = [name for name, data in self._notes() if not self._clean_note(name, data)]
+        for record in history.newest_first(self.store):
+            for file in record.files:
+                for side in filter(None, (file.before, file.after)):
+                    self._rename(file.name, side.text)
+            if (cleaned := self._cleaned(record)) != record:
+                self.rewrite.records.append(cleaned)
+        if self.renamed:
+            # A name may also stand in a record that holds no value.
+            renamed = ((self._with_new_names(self._cleaned(one)), one) for one in history.newest_first(self.store))
+            self.rewrite.records = [new for new, old in renamed if new != old]
+        result.notes += sum(data is not None for data in self.rewrite.files.values())
+        result.changes += len(self.rewrite.records)
+        prefix = f"{self.store.project}: " if self.store.project else ""
+        result.still_in += [prefix + self._unnamed(name.removeprefix(steps.NOTES)) for name in untouched]
+        self._clean_seen()
+        self.credentials.save()
+        if self.rewrite.files or self.rewrite.records:
+            self.rewrite.commit()
+        elif untouched and self.asked:
+            database.discard(self.store)
+
+    def _notes(self) -> Iterator[tuple[str, Decoded]]:
+        """Those that hold a value."""
+        for path, status in self.store.walk(PassedOver()):
+            with contextlib.suppress(HmemError, OSError):
+                file = self.store.folder / path
+                data = verbatim(file.read_bytes() if status.st_size <= NOTE_LIMIT else b"")
+                if self._found(data.raw):
+                    self.rewrite.stamps[name := steps.NOTES + path] = stamp_of(status)
+                    yield name, data
+
+    def _clean_note(self, name: str, data: Decoded) -> bool:
+        """False if the value stays in it."""
+        ours = self._is_ours(name, data.text)
+        text = self._named(data.raw) if ours else data.raw
+        if self._rename(name, data.text):
+            self.rewrite.files[name] = None
+        if ours or name in self.renamed:
+            self.rewrite.files[self.renamed.get(name, name)] = Decoded(text, data.encoding).data
+        return ours
+
+    def _written_by_us(self, name: str, text: str) -> Note | None:
+        note = steps.as_note(name, text) if self.store.project is None else None
+        return note if note and note.get("id") and note.source else None
+
+    def _is_ours(self, name: str, text: str) -> bool:
+        note = self._written_by_us(name, text)
+        if not note or note.tier in REVIEWED_TIERS:
+            return False
+        return self.asked or note.tier == "transcript" or bool(_OUR_COPY.fullmatch(note.source))
+
+    def _rename(self, name: str, text: str) -> bool:
+        """A name is made from a title, so only a note that holds the value can have it in its name."""
+        if name not in self.renamed and self._found(text) and self._written_by_us(name, text):
+            stem = self._unnamed(name).removesuffix(".md")
+            if f"{stem}.md" != name:
+                free = (f"{stem}{f'-{count}' * (count > 1)}.md" for count in itertools.count(1))
+                taken = set(self.renamed.values())
+                exists = self.store.exists
+                self.renamed[name] = next(n for n in free if n not in taken and not exists(n.removeprefix(steps.NOTES)))
+        return name in self.renamed
+
+    def _unnamed(self, path: str) -> str:
+        for value in self.values:
+            part = slug(value)
+            cut = (f"{part[:size]}.md" for size in range(len(part), _SHORTEST_PART - 1, -1))
+            path = path.replace(value, "secret")
+            path = path.replace(part, "secret") if len(part) >= 6 else path
+            path = next((path.removesuffix(end) + "secret.md" for end in cut if path.endswith(end)), path)
+        return path
+
+    def _found(self, text: str) -> list[Secret]:
+        found = self.credentials.known_in(text)
+        self.values.update(secret.value for secret in found)
+        return found
+
+    def _variable(self, secret: Secret) -> str:
+        """The one that has the value, or a new one for a part of a value, such as the password in a URL."""
+        has_it = self.credentials.variables.get(secret.subject) == secret.value
+        return secret.subject if has_it else self.credentials.name(secret)
+
+    def _named(self, text: str) -> str:
+        named = secrets.substitute(text, self._found(text), lambda one: variable_in(text, one, self._variable(one)))
+        if named == text:
+            return text
+        return re.sub(r"(?m)^permalink: [^\r\n]+", lambda line: self._unnamed(f"{line[0]}.md")[:-3], named, count=1)
+
+    def _cleaned(self, record: Record) -> Record:
+        files = [
+            replace(file, before=self._snapshot(file.name, file.before), after=self._snapshot(file.name, file.after))
+            for file in record.files
+        ]
+        return replace(record, files=files, summary=secrets.substitute(record.summary, self._found(record.summary)))
+
+    def _snapshot(self, name: str, old: Snapshot | None) -> Snapshot | None:
+        """It must go on matching its file: one that keeps the value is restored with it, and ours with the name."""
+        if old is None or not (old.secrets or self._found(old.text)):
+            return old
+        if self._is_ours(name, old.text):
+            named = Snapshot(self._named(verbatim(self.keeper.restore(old), old.encoding).raw), old.encoding)
+            # A value too short to be known was left in the file, and stays cut out here.
+            return self.keeper.without(named, self._short_values(old, named.text), self._variable)
+        return self.keeper.without(old, self._found(old.text), self._variable)
+
+    def _short_values(self, old: Snapshot, text: str) -> list[Secret]:
+        held = ((self.credentials.variables.get(secret["name"], ""), secret["name"]) for secret in old.secrets)
+        return secrets.everywhere(text, (), Known(held))
+
+    def _with_new_names(self, record: Record) -> Record:
+        summary = record.summary
+        for old, new in self.renamed.items():
+            summary = summary.replace(old.removeprefix(steps.NOTES), new.removeprefix(steps.NOTES))
+        files = [replace(file, name=self.renamed.get(file.name, file.name)) for file in record.files]
+        return replace(record, files=files, summary=summary)
+
+    def _clean_seen(self) -> None:
+        """The last look at Hermes's files, which the next one is compared with."""
+        with contextlib.suppress(FileNotFoundError, ValueError, AttributeError, TypeError):
+            seen = json.loads((history.folder(self.store) / "seen.json").read_bytes())
+            if (masked := {name: secrets.substitute(text, self._found(text)) for name, text in seen.items()}) != seen:
+                self.rewrite.files["state/history/seen.json"] = json.dumps(
+                    masked, ensure_ascii=False, indent=1
+                ).encode()
