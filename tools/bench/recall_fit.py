@@ -41,7 +41,7 @@ def cases_of(conversation: Conversation, store: Store, db: sqlite3.Connection) -
     # With one weight at 1 and the others at 0, the scores are that signal's values.
     units = numpy.eye(len(signals_of(conversation))).tolist()
     for question in conversation.questions:
-        ranked = search.rank(store, db, Viewer(), question.text, 10)
+        ranked = search.rank(store, db, Viewer(), question.text, 100 if conversation.is_chat else 10)
         columns = [
             ranked.chats.scores(chats.Weights(*row))
             if conversation.is_chat

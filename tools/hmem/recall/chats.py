@@ -35,16 +35,17 @@ class Weights(NamedTuple):
     reply_opening: float
     similar: float
     """From the embedding model, in standard deviations."""
+    reply_similar: float
 
 
 # Fitted by `python -m bench.recall_fit`, without a model and with one.
 LEXICAL = Weights(
-    said=2.8, told=1.1, answered=1.0, length=-0.8, lasting=3.5, number=0.8,
-    reply=-2.5, reply_asked_for=2.0, reply_said=1.2, reply_opening=1.5, similar=0.0,
+    said=3.55, told=1.1, answered=0.9, length=-1.05, lasting=3.8, number=0.35,
+    reply=-1.5, reply_asked_for=0.7, reply_said=1.35, reply_opening=1.9, similar=0.0, reply_similar=0.0,
 )  # fmt: skip
 SEMANTIC = LEXICAL
-ON_NOTES_SCALE = 1.4
-"""So that a statement with all of the query's words ranks a little below a note with them."""
+STRETCH, LIFT = 1.6, 1.2
+"""These put a statement a little below a note with as many of the query's words, and above a note with fewer."""
 IN_PERIOD = 2.0
 SEEDS = 30
 UNPROMPTED = 0.3
@@ -148,11 +149,11 @@ class Chats:
                 style = weights.length * length + lasting * bool(cues & _LASTING) + number * bool(cues & _NUMBER)
                 total[key] = said[key] + style + weights.similar * self._similar.get(key, 0.0)
             if reply_key < end:
-                total[reply_key] = reply[key] + replying + weights.similar * self._similar.get(reply_key, 0.0)
+                total[reply_key] = reply[key] + replying + weights.reply_similar * self._similar.get(reply_key, 0.0)
         return total
 
     def ranked(self, weights: Weights) -> dict[int, float]:
-        scores = {key: ON_NOTES_SCALE * score for key, score in self.scores(weights).items()}
+        scores = {key: STRETCH * score + LIFT for key, score in self.scores(weights).items()}
         if period := self.query.period:
             for key in scores:
                 day = self.traits[self.replies.get(key, key)].day
