@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from hmem.host import envfile
 from support.homes import holders
 
 VALUE = "Heron-2208-vq"
@@ -90,3 +91,24 @@ def test_a_value_saved_bare_to_hermes_memory_stays_out_of_mirror_and_history(age
     talk.memory(action="remove", target="memory", old_text="cellar")
     finish(talk, home)
     assert f"_VALUE='{VALUE}'" in (home / ".env").read_text()
+
+
+def test_a_turn_reads_the_env_file_at_most_once(agent, home, monkeypatch):
+    (home / ".env").write_text(f"NAS_TOKEN={VALUE}\n")
+    monkeypatch.setattr(envfile, "_SETTLED_NS", 0)
+    reads = []
+    monkeypatch.setattr(envfile, "read_text", lambda path, limit: reads.append(path) or path.read_text())
+    talk = agent()
+    talk.say(f"Use {VALUE} there.")
+    talk.say("And again.")
+    assert len(reads) == 1
+    (home / ".env").write_text("NAS_TOKEN=another-1234\n")
+    talk.say("Use another-1234 now.")
+    assert (len(reads), holders(home / "hmem", "another-1234")) == (2, [])
+
+
+def test_no_secret_holds_in_a_conversation_under_way(agent, home, hmem):
+    talk = agent()
+    talk.say(PASTED)
+    assert hmem("secret", "allow", VALUE).code == 0
+    assert "error" not in talk.tool("remember", text=f"The sample is {VALUE}")

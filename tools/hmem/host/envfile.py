@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from ..base.decoding import MIB, read_text
 from ..base.errors import BadInput, Refused
 from ..base.files import locked, sweep, write_atomic
-from ..text import secrets, values
+from ..text import values
 from ..text.values import Shape
 from .home import Home
 
@@ -86,6 +86,8 @@ def _secrets_in(name: str, value: str) -> tuple[str, ...]:
         return ()
     if "://" not in value and not _PUBLIC_NAME.search(name) and _is_credential(name, value):
         return (value,)
+    from ..text import secrets  # scheduled jobs read the env file, and start sooner without the finder
+
     parts = [secret.value for secret in secrets.find(value) if secret.sure]
     if _PUBLIC_NAME.search(name) and value.isalnum():
         return ()  # random, but an id

@@ -39,7 +39,7 @@ def announced(text: str) -> Iterator[Found]:
             if shape(piece.text) >= least and not _is_code(text, label, piece):
                 end = piece.start + len(piece.text)
                 taken.update(range(piece.start + 1, end + 1))
-                yield Found(piece.start, end, label.start, sure=not least and not _is_doubtful(text, label, piece))
+                yield Found(piece.start, end, label.start, sure=not _is_doubtful(text, label, piece))
 
 
 def _is_code(text: str, label: Label, piece: Piece) -> bool:
@@ -73,15 +73,16 @@ def _is_caption(value: str) -> bool:
 def _is_doubtful(text: str, label: Label, piece: Piece) -> bool:
     if " " in piece.text and shape(piece.text) == Shape.MIXED and not piece.quoted:
         return not piece.text.isascii()  # we know too few of that language's remarks
-    if label.kind == "token" and re.fullmatch(r"[1-9A-HJ-NP-Za-km-z]{43,44}", piece.text):
-        return text[label.start : label.end].lower() == "token"  # a coin's public address looks like this
+    if text[label.start : label.end].lower() == "token":
+        # A page's token only marks a place, and a coin's is its public address.
+        return label.qualified or bool(re.fullmatch(r"[1-9A-HJ-NP-Za-km-z]{43,44}", piece.text))
     return shape(piece.text) == Shape.WORD and " = " in text[label.end : piece.start] and not piece.quoted
 
 
 def _values(text: str, start: int, end: int, name: str) -> list[Piece]:
     if not _CANDIDATE.search(text, max(0, start - _REACH), end + _REACH):
         return []
-    if text[start:end] == "identified by" and not re.match(" [\"']", text[end : end + 2]):
+    if _is_idiom(text, start, end):
         return []
     names_user = name in ("account", "login")
     assignment = (_TAG_END if text[start - 1 : start] == "<" else _ASSIGNMENT).match(text, end)
@@ -95,8 +96,6 @@ def _values(text: str, start: int, end: int, name: str) -> list[Piece]:
         assignment = _ASSIGNMENT.match(text, suffix.end())
     name = _sharpened(text, start, end, name, assignment[0] if assignment else "")
     first = assignment.end() if assignment else end
-    if text[start:end].lower() == "alarm" and re.match(r"\D{1,12}[012]\d[0-5][05]\b", text[end : end + 18]):
-        return []  # a time of day
     if name == "account" and re.match(r"[/:]\S", text[end : end + 2]):
         first = start  # the label is itself the name in 'admin/VALUE'
     following = list(pieces(text, first, end + _REACH))
@@ -104,6 +103,16 @@ def _values(text: str, start: int, end: int, name: str) -> list[Piece]:
     # A name or a mask stands where the value was, so there is none to look for before the label.
     answered = any(piece.text.startswith(("$HMEM_", "${HMEM_", MASK)) for piece in following[:3])
     return found if found or answered else _before(text, start, name)
+
+
+def _is_idiom(text: str, start: int, end: int) -> bool:
+    """SQL's words in prose, an alarm clock, the `passwd` command, a site's public key, or a name such as auth-7d9f."""
+    line = text[max(0, start - 8) : start].rpartition("\n")[2]
+    idiom = r"identified by (?![\"'])|[aA]larm\D{1,12}[012]\d[0-5][05]\b|(?:auth|login)-\w"
+    command = line in ("", "$ ", "sudo ") and re.match(r"passwd [a-z]+\d{0,2}\b", text[start : end + 40])
+    return bool(
+        command or (line.endswith("site ") and text[start:end] == "key") or re.match(idiom, text[start : end + 18])
+    )
 
 
 def _sharpened(text: str, start: int, end: int, name: str, assignment: str) -> str:
@@ -124,7 +133,10 @@ def _sharpened(text: str, start: int, end: int, name: str, assignment: str) -> s
     listed = text[max(0, start - 8) : start].rstrip(" ").endswith((",", "/")) and not cues.phrases(
         "secret_account"
     ).isdisjoint(earlier)
-    return "password" if in_setting or listed else name
+    opens = re.search(r"(?:^|\n) *$|\($", text[max(0, start - 12) : start]) and re.match(
+        r": [a-z]", text[end : end + 3]
+    )
+    return "password" if in_setting or listed or opens else name
 
 
 class _Reader:

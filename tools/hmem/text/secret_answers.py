@@ -6,7 +6,7 @@ from typing import NamedTuple
 from . import cues
 from .secret_labels import Found, Label, fills, holds, labels, starts_with
 from .secret_phrases import passphrase
-from .values import Piece, Shape, is_plain, is_unbroken, pieces, shape
+from .values import Piece, Shape, is_jumbled, is_plain, is_random, is_typical, is_unbroken, pieces, shape
 
 _READ = 1200
 """Characters: the end of a reply, and the start of its answer."""
@@ -22,23 +22,37 @@ class Request(NamedTuple):
 
 
 def request_in(reply: str) -> Request | None:
-    sentences = _SENTENCE.findall(re.sub(r"(?m)^\s*\d+\.", "-", reply[-_READ:]))
+    ending = re.sub(r"(?m)^\s*\d+\.", "-", reply[-_READ:])
+    sentences = _SENTENCE.findall(re.sub(r",? and (?=wh|how)", "? ", ending))
     best, asking = None, False
     for sentence in sentences:
         question = sentence.endswith(("?", "？"))
-        aside = question and holds(re.sub(r"(?i)\bwhich (?=pass|api|token)", "", sentence), "secret_other_question")
         # The items of a list are asked for by the line that opens it.
         listed = asking and bool(_LIST_ITEM.match(sentence))
         open_question = question and not starts_with(sentence.lstrip("* "), "secret_closed_question")
         asking = listed or open_question or holds(sentence, "secret_request")
         named = [label for label in labels(sentence) if label.kind not in ("account", "lock", "service")]
         named = [label for label in named if label.kind == "password" or not label.qualified]
-        if aside:
+        if question and _asks_otherwise(sentence, named):
             best = best if best and best.direct else None
         elif named and (asking or not (best and best.direct)):
             label = min(named, key=lambda label: (label.kind != "password", label.kind == "login"))
             best = Request(sentence, label, asking)
     return best
+
+
+def _asks_otherwise(question: str, named: list[Label]) -> bool:
+    """'What is the password?' and 'Which password?' ask for it; 'Who has it?' and 'What port?' do not."""
+    if wanted := re.search(
+        r"(?i)\b(?:what|which)(?: (?!is |are |was |would |about )|(?:['’]s| is))(?=\W*\w)", question
+    ):
+        if not named:
+            return True
+        if wanted[0].endswith(" "):
+            return len(question[wanted.end() : named[0].start].split()) > 1 or holds(
+                question[wanted.end() : named[0].start], "secret_identifiers"
+            )
+    return holds(question, "secret_other_question")
 
 
 def answered(request: Request, text: str) -> list[Found]:
@@ -52,7 +66,10 @@ def answered(request: Request, text: str) -> list[Found]:
     if not request.direct and (len(words) > 8 or request.label.kind in ("login", "key")):
         return []
     found = [piece for piece in offered if _is_evident(piece.text, request.label)]
-    if not found and request.direct:
+    if not request.direct and sum(not _is_chatter(piece.text) for piece in offered) > 1:
+        # Nothing was asked for, and the answer has something else to say: 'upgrade to Postgres17'.
+        found = [piece for piece in found if is_jumbled(piece.text) or is_random(piece.text) or is_typical(piece.text)]
+    elif not found and request.direct:
         found = _bare_answer(request, text, offered)
     elif request.direct:
         found = [piece for piece in offered if piece in found or _is_like(piece.text, found[0].text)]

@@ -33,6 +33,7 @@ _SYNTAX = (
     ("-w ", rf"\bldap[a-z]+ {_ARGUMENTS}-w {_VALUE}"),
     ("/p:", rf"freerdp\b{_ARGUMENTS} /p:{_VALUE}"),
     ("pass", rf" --?(?:(?:src|dest|new)?(?:store|key)pass |pass(?:in|out|word)? pass:){_VALUE}"),
+    (" -p ", rf" -[uU] \S{{1,80}} +-p (?![\d:]+(?:/\w+)?\s|[\"']?[a-z_]+\b){_VALUE}"),
     (" -pw ", rf" -pw {_VALUE}"),
     (" -N ", rf"ssh-keygen {_ARGUMENTS}-N {_VALUE}"),
     ("<<<", rf"(?:sudo -S|--password-stdin)\b{_ARGUMENTS}<<< ?{_VALUE}"),
@@ -76,6 +77,7 @@ _LONGEST_KEY = 20_000
 _CARD = re.compile(
     r"(?<![\w./-])(?<!\d )[2-6]\d{3}(?:([ -]?)\d{4}\1\d{4}\1\d{4}|([ -]?)\d{6}\2\d{5})(?![\w-]|[ .]\d{4})"
 )
+_NAMING = ("secret_identifiers", "secret_account")
 _ISSUER = re.compile(r"3[47]\d{13}|(?:4\d|5[1-5]|2[2-7]|35|6[025])\d{14}")
 
 
@@ -155,5 +157,5 @@ def _cards(text: str) -> Iterator[Found]:
             continue
         before = text[max(0, match.start() - 40) : match.start()]
         named = holds(f"{before} {text[match.end() : match.end() + 40]}", "secret_card")
-        if named or not (holds(before[-24:], "secret_identifiers") or re.search(r"[=:] ?\"?$|[,\[]$", before)):
+        if named or not (any(holds(before[-24:], name) for name in _NAMING) or re.search(r"[=:] ?\"?$|[,\[]$", before)):
             yield Found(*match.span(), match.start(), sure=named or digits != match[0])

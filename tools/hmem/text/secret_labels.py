@@ -82,8 +82,9 @@ def fits(value: str, kind: str) -> bool:
     if kind == "pin":
         return sum(map(str.isdigit, value)) * 2 > len(value) and "." not in value
     if kind == "key":
-        return bool(_HEX.fullmatch(value)) or (found >= Shape.STRONG and len(value) >= 12 and " " not in value)
-    if kind == "token" and found == Shape.MIXED and re.fullmatch(r"(?:[a-z]+[-_]){1,3}v?(?:\d|20\d\d)", value):
+        unnamed = found == Shape.RANDOM or (found == Shape.STRONG and not re.search(r"[ /]|[a-z]\.[a-z]{3}", value))
+        return bool(_HEX.fullmatch(value)) or (unnamed and len(value) >= 12)
+    if kind == "token" and found == Shape.MIXED and re.fullmatch(r"(?:[a-z]+[-_]){1,3}v?(?:\d|20\d\d)|[a-z]+\d", value):
         return False  # the name of a stored secret, such as tls-wildcard-2026
     if kind == "token" and found == Shape.JOINED:
         wordy = ("common", "secret_token", "secret_login", "secret_key", "secret_not_after")
@@ -126,10 +127,20 @@ def starts_with(text: str, name: str) -> bool:
 
 def holds(text: str, name: str) -> bool:
     """Whether the text has a phrase from the list of this name."""
-    spaced = " " + re.sub(r"\W+", " ", text.lower()) + " "
-    return any(
-        phrase in spaced if cues.is_unspaced(phrase) else f" {phrase} " in spaced for phrase in cues.phrases(name)
-    )
+    words = re.findall(r"\w+", text.lower())
+    spaced = f" {' '.join(words)} "
+    return not cues.phrases(name).isdisjoint(words) or any(phrase in spaced for phrase in _longer_phrases(name))
+
+
+@cache
+def _longer_phrases(name: str) -> list[str]:
+    """Those that are not simply one of a text's words."""
+    every = cues.phrases(name)
+    return [
+        phrase if cues.is_unspaced(phrase) else f" {phrase} "
+        for phrase in every
+        if " " in phrase or cues.is_unspaced(phrase)
+    ]
 
 
 def _without_noise(run: re.Match[str]) -> str:

@@ -25,10 +25,16 @@ _PAIRS = (
 _VALUE_FIRST = rf"{_VALUE_FIELD}[\"']?[\s,]{{1,40}}[\"']?\w{{0,12}}{_NAME_FIELD}"
 _REST_OF_NAME = re.compile(r"[\w.-]{0,30}")
 _BULLET = r"[ \t>]*(?:(?:[-*•+]|\d\d?[.)]|\[[ x]\]|☐)[ \t]+)*"
-_GAP = re.compile(rf"(?:[ \t,;、，|`\"'\[\]]|\n(?:```\w*|[-=]{{3,80}})?{_BULLET}|\b\d\d?[.)] |\band\b){{0,60}}")
-_CODE = re.compile(r"\d{3,5}(?: \d{3,5}(?![\w-])){1,2}(?! \d)|[^\s,;、，|`\"']{4,200}")
+_GAP = re.compile(
+    rf"(?:[ \t,;、，|`\"'\[\]]|\n(?:```\w*|[-=]{{3,80}})?{_BULLET}|\b\d\d?[.)] |\band\b|\([a-z ]{{1,20}}\)){{0,60}}"
+)
+_CODE = re.compile(
+    r"\d{3,5}(?: \d{3,5}(?![\w-])){1,39}|(?=[a-z]{0,3}\d)[a-z\d]{4} [a-z\d]{4}(?![\w-])"
+    r"|[^\s,;、，|`\"']{4,200}"
+)
 _NAMED_ITEM = re.compile(
-    rf"\s*?\n{_BULLET}(?P<name>[^\n:=：]{{1,40}}?)(?:[:=：→]|->| [-–—] )\**[ \t]*(?:\S+ ?/ )?[`\"']?(?P<value>\S+).*"
+    rf"\s*?\n{_BULLET}(?P<name>[^\n:=：]{{1,40}}?)(?:[:=：→]|->| [-–—] |(?<=\w)(?:  |\t))"
+    r"\**[ \t]*(?:\S+ ?/ )?[`\"']?(?P<value>\S+).*"
 )
 _RULE = re.compile(r"[\s|:+=─│┼├┤-]*")
 
@@ -134,6 +140,8 @@ def _is_made_up(value: str) -> bool:
 
 
 def _opens_list(value: str, label: Label) -> bool:
+    if " " in value:
+        return label.kind in ("password", "pin")
     grouped = label.kind == "password" and re.fullmatch(r"(?i)([a-z]{4,6})(?:-[a-z]{4,6})+", value)
     return (
         bool(grouped or shape(value) >= Shape.DIGITS)
@@ -144,7 +152,7 @@ def _opens_list(value: str, label: Label) -> bool:
 
 def _make(value: str) -> str:
     """What the codes of one list have in common: their length, and where the separators stand."""
-    return re.sub(r"[A-Za-z0-9+/]", "x", value)
+    return re.sub(r"[A-Za-z0-9+/]", "x", value.partition(" ")[0])
 
 
 def _named_items(text: str, label: Label, at: int) -> Iterator[Found]:

@@ -14,7 +14,7 @@ _LONGEST = 10
 _SEED_WORD = (
     r"(?!(?i:the|and|are|was|for|with|from|not|but|your|words|phrase|here)\b)(?:[A-Za-zà-ÿ][a-zà-ÿ]{2,7}|[A-Z]{3,8})\b"
 )
-_SEED = re.compile(rf"(?<![A-Za-zà-ÿ]){_SEED_WORD}(?:(?:[\s,|*`\"'-]|\d\d?[.):]?){{1,24}}+{_SEED_WORD}){{11,24}}")
+_SEED = re.compile(rf"(?<![A-Za-zà-ÿ]){_SEED_WORD}(?:(?:[\s,|#*`\"'-]|\d\d?[.):]?){{1,24}}+{_SEED_WORD}){{11,24}}")
 _APP_PASSWORD = re.compile(r"[a-z]{4}(?: [a-z]{4}){3}\b")
 
 

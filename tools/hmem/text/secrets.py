@@ -99,10 +99,11 @@ def _found(text: str) -> tuple[Secret, ...]:
 
 
 def _plainly(text: str) -> str:
-    """With a continued command on one line, and quotes unescaped. Spaces fill in, so that every place holds."""
+    """With a continued command on one line, and without escapes. Spaces fill in, so that every place holds."""
     text = text.replace("\r\n", " \n").replace("\xa0", " ")
     text = re.sub(r'\\"(?=[:,}\]])', '" ', text).replace('\\"', ' "')
-    return re.sub(r" [\\^`] ?\n", lambda mark: " " * len(mark[0]), text)
+    text = re.sub(r" \.{4,} ", lambda dots: ":".ljust(len(dots[0])), text)
+    return re.sub(r"(?:\\| [\^`]) ?\n|!!str|<!\[CDATA\[|\]\]>", lambda mark: " " * len(mark[0]), text)
 
 
 def _subject(blanked: str, found: Found, value: str) -> str:

@@ -16,7 +16,8 @@ _ADDRESS = (
 _NEARBY = re.compile(r"(?:[^\n.。;§]|[.;](?=\S)){0,120}(?:\s{1,4}[^\s§]{8,80}(?=\s*$|[ \t]*\n))?")
 _RUN = re.compile(r"(?<![^\s\"'`>=:(,])[A-Za-z0-9]{8,64}(?=[\s\"'`<),;]|\.?$)")
 _AFTER_NAME = re.compile(
-    r"(?:(?<![^\s(])[a-z][a-z\d_]{1,15}(?:[:/]| / )|(?:connect|begin|add_?user|alias set)[( ][^\n]{1,120}?[\"' ])"
+    r"(?:(?<![^\s(])[a-z][a-z\d_]{1,15}(?:[:/]| / )"
+    r"|(?:[cC]onnect(?:ion)?|begin|add_?user|alias set)[( ][^\n]{1,120}?[\"' ])"
     r"(?P<value>[A-Za-z0-9]{8,20})(?=[\s)\"',]|\.?$)"
 )
 _PLAIN = r"[A-Za-z][A-Za-z0-9!#$%&*@^_.+~-]+"
@@ -58,7 +59,7 @@ def stray(text: str, taken: bytearray) -> Iterator[Found]:
             continue
         for word in _RUN.finditer(text, label.end, rest.end()):
             named = text[max(label.end, word.start() - 24) : word.start()].replace("_", " ")
-            made_up = is_jumbled(word[0]) or (label.kind != "token" and re.fullmatch(r"[a-z]{6,}\d{2,4}", word[0]))
+            made_up = is_jumbled(word[0]) or (label.kind != "token" and re.fullmatch(r"[a-z]{7,}\d{2,4}", word[0]))
             if (
                 made_up
                 and shape(word[0])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -60,8 +61,13 @@ _SOURCE_CODE = re.compile(
     r"|_?(?:[A-Za-z][a-z\d]*[_.])*(?:[a-z]{2,}|[A-Z]{2,}|(?:[A-Z]*+[a-z]{2,}+)++)\w?[(\[][^!@#$%^&*?~]*$|![a-z]+$|%[a-z]|.*[a-z]::[a-z]"
     r"|[a-z]{3,}\(\d+\.\d|[a-z]+\d*[a-z]*\.(?:[A-Z][a-z]+\d*){2,}(?:$|[.(])|_[A-Z]\w+[a-z]{3}$|\$[A-Z][a-z]+=|\(?[fbr]{0,2}[\"']|\([A-Za-z_]+,?$|[{)`]|\.[a-z_]+(?:$|\()|-\{|\$\d[\d.,]*(?:/\w+)?$|[^\]]*\]\(|_*[a-z]+(?:_[a-z]+)*_(?:token|key|secret|password|value)$|_[A-Za-z_]+$"
 )
+# However random they look.
 _PUBLIC = re.compile(
-    r"[a-z]{2,3}_[A-Z]{2}\.[A-Z][\w-]+|(?:[A-Z]\.)+[A-Z]|@[a-z_.]+|0x[0-9A-F]{8,16}|[A-Z]{2,8}-\d{1,5}|(?:Test|Benchmark)[A-Z_][A-Za-z]{2}[\w/]*|test_[a-z]{2}\w+|[a-z_-]+:v?\d+(?:\.\d+)+|[A-Z]{2,5}\d{0,3}(?:/[A-Z]{2,5}\d{0,3})+|[\w-]+/v?\d+(?:\.\d+)+|[a-z]+@|0x[0-9a-fA-F]{40}|(?:bc1|age1|npub1)[a-z\d]{30,}|pk_(?:live|test)_\w+|AAAA[BCE][23][NV].*|.*/\d+(?:,\d+)*/\w{1,5}"
+    r"0x[0-9a-fA-F]{40}|0x[0-9A-F]{8,16}|(?:bc1|age1|npub1)[a-z\d]{30,}|pk_(?:live|test)_\w+"  # addresses
+    r"|AAAA[BCE][23][NV].*|(?:p=)?MII[BC]IjANBg.*|(?:pbkdf2|scrypt):.*|\$(?:2[aby]|argon2\w*)\$.*"  # keys, hashes
+    r"|(?:Test|Benchmark)[A-Z_][A-Za-z]{2}[\w/]*|test_[a-z]{2}\w+|[A-Z]{2,8}-\d{1,5}"  # tests, tickets
+    r"|(?:Big)?(?:U?[Ii]nt|Float)\d+[A-Za-z]*|[bB]ase\d\d[a-z]*|[a-z]{2,3}_[A-Z]{2}\.[A-Z][\w-]+"  # types, encodings
+    r"|[\w-]+[/:]v?\d+(?:\.\d+)+|[A-Z]{2,5}\d{0,3}(?:/[A-Z]{2,5}\d{0,3})+|(?:[A-Z]\.)+[A-Z]|@[a-z_.]+|[a-z]+@"
 )
 _PLAIN = re.compile(
     r"(?:[~.]{0,2}/|[A-Z]:\\)[\w.-]{1,24}(?:[/\\][\w .-]{0,40})+|(?:[\w.-]+/)+(?:[\w-]+\.[a-z]{2,5})?"  # paths
@@ -87,7 +93,12 @@ def is_placeholder(value: str) -> bool:
 
 
 def shape(value: str) -> Shape:
-    value = value[:_JUDGED]
+    return _shape(value[:_JUDGED])
+
+
+# Each finder asks about the same words.
+@lru_cache(maxsize=4096)
+def _shape(value: str) -> Shape:
     if len(value) < 4 or is_placeholder(value) or _SOURCE_CODE.match(value):
         return Shape.NONE
     if _PUBLIC.fullmatch(value) or _is_markup(value):
