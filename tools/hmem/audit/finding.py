@@ -22,6 +22,10 @@ class Finding(NamedTuple):
     where: Sequence[Place]
     certain: bool | None = None
     """For a pair: False when it may be the other kind."""
+    ids: Sequence[str] | None = None
+    """The passages concerned, for a verdict."""
+    guess: bool | None = None
+    """True when it rests on the wording alone."""
 
     def as_json(self) -> dict[str, Any]:
         fields = {key: value for key, value in self._asdict().items() if value is not None}

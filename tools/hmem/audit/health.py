@@ -8,6 +8,7 @@ from ..base.decoding import BOM
 from ..host import layout, program
 from ..host.home import Home
 from ..host.memory_files import MemoryFile
+from ..reading.memory import GET_JUDGED
 from .finding import ERROR, NOTE, WARNING, Finding, Place
 from .survey import LONGEST_QUOTE, Survey
 
@@ -26,7 +27,7 @@ def capacity(survey: Survey) -> Iterator[Finding]:
                 "capacity",
                 ERROR if usage["level"] == "red" else WARNING,
                 f"{file.path.name} is {usage['percent']}% full: {state}.",
-                "Run `hmem tidy` for a plan that makes room by moving text, word for word, into notes.",
+                f"To make room, {GET_JUDGED}. Text moves into notes word for word.",
                 [Place(survey.name(file.path))],
             )
 

@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path
 
 from ..host import envfile
-from ..host.memory_files import MOVED_LOGS, MOVED_NOTES
-from .finding import NOTE, WARNING, Finding
+from ..reading import index
+from ..store import verdicts
+from .finding import NOTE, WARNING, Finding, Place
 from .survey import Survey
 
 _QUOTED = r"[`'\"“「]([a-z0-9][a-z0-9._-]{1,63})[`'\"”」]"
@@ -25,13 +25,30 @@ _NOTE_PATH = r"(?:(?<![\w$])[A-Za-z]:|(?<![\w$}])~?)[/\\](?:[^\s/\\]+[/\\]){0,30
 
 def check(survey: Survey) -> Iterator[Finding]:
     targets = _Targets(survey)
+    yield from _index_entries(survey)
     for entry in survey.entries:
-        if any(
+        if not index.parse(entry.text) and any(
             sign in entry.text.lower() for sign in ("_", "skill", "技能", "スキル", "навык", "hmem", ".md", "memory:")
         ):
-            for span in entry.sentences:
+            for span in (span for span in entry.sentences if verdicts.key(span.text) not in survey.reading.verdicts):
                 for severity, message, remedy in dict.fromkeys(targets.missing(span.text)):
                     yield Finding("pointer", severity, message, remedy, [entry.place(span.start, span.end)])
+
+
+def _index_entries(survey: Survey) -> Iterator[Finding]:
+    store = survey.store
+    for source in survey.reading.sources.values():
+        for found in filter(None, map(index.parse, [*source.entries, source.index or ""])):
+            here, leads_here = found.is_found_in(store), found.leads_into(store)
+            if here and leads_here:
+                continue
+            remedy = "Run `hmem install --from OLD_HOME`, naming the old home or a copy of it."
+            message = f"The notes that this entry names are not in {index.folder(store)}."
+            if here:
+                message = f"This entry leads to {found.folder}, but this home's notes are in {index.folder(store)}."
+                remedy = "`hmem tidy` mends the path."
+            line = source.text.count("\n", 0, max(0, source.text.find(found.text))) + 1
+            yield Finding("pointer", WARNING, message, remedy, [Place(survey.name(source.file.path), line, found.text)])
 
 
 class _Targets:
@@ -44,8 +61,7 @@ class _Targets:
             if name not in self.skills:
                 yield WARNING, f"No skill named {name} is installed.", "Install or create it, or correct the entry."
         for name in self._missing_notes(sentence):
-            mend = "If the home has moved, run `hmem tidy`. " if sentence.startswith((MOVED_NOTES, MOVED_LOGS)) else ""
-            yield WARNING, f"There is no note {name}.", f"{mend}Find it with `hmem search`, and correct the entry."
+            yield WARNING, f"There is no note {name}.", "Find it with `hmem search`, and correct the entry."
         for dollar, name in re.findall(_VARIABLE, sentence) if "_" in sentence else ():
             ours = envfile.GENERATED.fullmatch(name) or re.search(r"(?:hermes|HERMES_HOME)\}?[/\\]\.env", sentence)
             credential = envfile.SECRET_NAME.search(name) or (dollar and ours)
@@ -55,7 +71,10 @@ class _Targets:
                 yield WARNING if ours else NOTE, f"{name} is set neither in the env file nor here.", remedy
 
     def _is_set(self, name: str) -> bool:
-        return name == "HERMES_HOME" or bool(self.survey.credentials.variables.get(name) or os.environ.get(name))
+        credentials = self.survey.credentials
+        return name in ("HERMES_HOME", *credentials.unsaved) or bool(
+            credentials.variables.get(name) or os.environ.get(name)
+        )
 
     def _missing_notes(self, sentence: str) -> Iterator[str]:
         for name in _names("hmem read|memory://", _NOTE_NAME, sentence):
@@ -74,7 +93,7 @@ class _Targets:
         home = self.survey.home
         external = home.config.get("skills.external_dirs", [])
         listed = external if isinstance(external, list) else [external]
-        roots = [home.path / Path(os.path.expandvars(str(folder))).expanduser() for folder in ("skills", *listed)]
+        roots = [home.path / os.path.expanduser(os.path.expandvars(str(one))) for one in ("skills", *listed)]  # noqa: PTH111
         names = set()
         for file in (file for root in roots for depth in range(4) for file in root.glob("*/" * depth + "SKILL.md")):
             if file.is_file() and os.access(file, os.R_OK):

@@ -1,13 +1,14 @@
 """Run every check on one home."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ..base.errors import HmemError, explain
-from ..host import memory_files
 from ..host.home import Home
 from ..host.memory_files import MemoryFile
+from ..reading.memory import Reading
+from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..store.scope import Viewer
 from ..text.secrets import mask
@@ -36,6 +37,7 @@ class Report(NamedTuple):
     """The gravest first."""
     error: str | None = None
     """Why a profile could not be audited."""
+    passages: Sequence[dict[str, Any]] = ()
 
     @property
     def clean(self) -> bool:
@@ -46,21 +48,24 @@ class Report(NamedTuple):
             "home": str(self.home.path),
             "profile": self.home.profile,
             "files": {target: {"path": str(file.path), **file.usage} for target, file in self.files.items()},
+            "passages": list(self.passages),
             "findings": [finding.as_json() for finding in self.findings],
         } | ({"error": self.error} if self.error else {})
 
 
 def run(store: Store, viewer: Viewer | None = None) -> Report:
-    files = memory_files.read_both(store.home)
+    reading = Reading(store, Credentials(store.home), viewer)
+    files = {source.file.target: source.file for source in reading.sources.values()}
     # Hermes answers from its own interpreter, which takes as long to start as the other checks take to run.
     answers: list[health.Verdicts | None] = []
     asking = threading.Thread(target=lambda: answers.append(health.ask_filter(store.home, files)))
     asking.start()
-    survey = Survey(store, viewer or Viewer(), files)
+    survey = Survey(store, reading.viewer, files, reading)
     findings = [finding for check in CHECKS for finding in check(survey)]
     asking.join()
     findings += health.blocked(survey, answers[0] if answers else None)
-    return Report(store.home, files, sorted(findings, key=lambda finding: -SEVERITIES.index(finding.severity)))
+    findings.sort(key=lambda finding: -SEVERITIES.index(finding.severity))
+    return Report(store.home, files, findings, passages=reading.as_json())
 
 
 def run_profiles(home: Home) -> list[Report]:

@@ -1,18 +1,21 @@
 """Everything that the checks read, read once, with each secret masked before any check sees it."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..base.decoding import MIB, read_text
 from ..base.errors import HmemError, explain
-from ..host import layout, memory_files
+from ..host import memory_files
 from ..host.memory_files import MemoryFile
+from ..reading import pairs
+from ..reading.memory import Reading
+from ..reading.pairs import Pair, Text
+from ..reading.units import units
 from ..store.credentials import Credentials
 from ..store.folder import Store
-from ..store.note import NOTE_LIMIT, REVIEWED_TIERS, Note
+from ..store.note import NOTE_LIMIT, Note
 from ..store.scope import Viewer
 from ..text import passages
 from ..text.secrets import MASK
@@ -23,50 +26,50 @@ if TYPE_CHECKING:
     from ..store.history import Record
 
 LONGEST_QUOTE = 2000
-# In a note that tidy wrote, headings and quotations only say where the text came from.
-_CONTEXT = re.compile(r"^(?:#{1,6} |> ).*$", re.MULTILINE)
-_PARAGRAPH = re.compile(r"\S.*(?:\n.*\S.*)*")
 
 
 class Leak(NamedTuple):
     place: Place
     holder: str
     """`host`, `soul`, `backup`, `note` or `database`."""
+    sure: bool = True
 
 
 class Entry:
     """One entry of a host file, or one paragraph of SOUL.md or a note."""
 
-    def __init__(self, file: str, line: int, text: str, tier: str) -> None:
-        self.file, self.line, self.text = file, line, text
+    def __init__(self, file: str, line: int, text: str, tier: str, shown: Callable[[str], str] = str) -> None:
+        self.file, self.line, self.text, self.shown = file, line, text, shown
         self.tier = tier  # `host`, `soul`, or the note's tier
 
     @cached_property
     def passages(self) -> list[passages.Passage]:
-        return passages.read(self.text)
+        return units(self.text)
 
     @cached_property
     def sentences(self) -> list[Span]:
         return split(self.text)
 
     def place(self, start: int = 0, end: int | None = None) -> Place:
-        return Place(self.file, self.line + self.text.count("\n", 0, start), self.text[start:end][:LONGEST_QUOTE])
+        line = self.line + self.text.count("\n", 0, start)
+        return Place(self.file, line, self.shown(self.text[start:end])[:LONGEST_QUOTE])
 
 
 class Survey:
-    def __init__(self, store: Store, viewer: Viewer, files: dict[str, MemoryFile]) -> None:
+    def __init__(
+        self, store: Store, viewer: Viewer, files: dict[str, MemoryFile], reading: Reading | None = None
+    ) -> None:
         self.store, self.home, self.viewer, self.files = store, store.home, viewer, files
-        self.credentials = Credentials(self.home)
-        self.entries: list[Entry] = []
+        self.credentials = reading.credentials if reading else Credentials(self.home)
+        self.reading = reading or Reading(store, self.credentials, viewer)
+        self.texts = pairs.texts(self.reading)
+        self.entries = [self.entry(text) for text in self.texts]
         self.leaks: list[Leak] = []
         self.unreadable: list[Finding] = []
         self.note_names: set[str] = set()
         self.backed_up: set[str] = set()
-        self.credentials.learn(file.text for file in files.values())
         for file in files.values():
-            name = self.name(file.path)
-            text = self.scan(name, file.text, "host")
-            self.entries += [Entry(name, entry.line, entry.text, "host") for entry in layout.intended_entries(text)]
+            self.scan(self.name(file.path), file.text, "host")
         for path, holder in self._other_files():
             try:
                 self._read(path, holder)
@@ -84,6 +87,13 @@ class Survey:
         changes = (watch.unrecorded(self.store), *recorded)
         return [change for change in changes if change and change.kind == history.OBSERVED]
 
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        return pairs.find(self.reading, self.texts)
+
+    def entry(self, text: Text) -> Entry:
+        return Entry(self.name(text.path), text.line, text.text, text.tier, self.reading.shown)
+
     def name(self, path: Path) -> str:
         return path.relative_to(self.home.path).as_posix() if path.is_relative_to(self.home.path) else str(path)
 
@@ -95,19 +105,20 @@ class Survey:
     def scan(self, name: str, text: str, holder: str) -> str:
         """Record the text's secrets, and return it masked, with every line still at its number."""
         found = self.credentials.find(text)
-        firsts: dict[str, int] = {}
+        firsts: dict[str, tuple[int, bool]] = {}
         parts, done, line = [], 0, 1
         for secret in found:
             line += text.count("\n", done, secret.start)
-            firsts.setdefault(secret.value, line)
+            firsts.setdefault(secret.value, (line, secret.sure))
             parts += [text[done : secret.start], MASK, "\n" * secret.value.count("\n")]
             line, done = line + secret.value.count("\n"), secret.end
         masked = "".join(parts) + text[done:]
         lines = masked.split("\n") if found else []
-        quotes = {number: _masked_sentences(lines[number - 1]) for number in set(firsts.values())}
-        for number in firsts.values():
+        quotes = {number: _masked_sentences(lines[number - 1]) for number, _ in firsts.values()}
+        for number, sure in firsts.values():
             quote = quotes[number].pop(0) if len(quotes[number]) > 1 else quotes[number][0]
-            self.leaks.append(Leak(Place(name, number, quote[:LONGEST_QUOTE]), holder))
+            if sure or holder == "host":
+                self.leaks.append(Leak(Place(name, number, quote[:LONGEST_QUOTE]), holder, sure))
         return masked
 
     def _other_files(self) -> Iterator[tuple[Path, str]]:
@@ -120,20 +131,18 @@ class Survey:
         name, known_leaks = self.name(path), len(self.leaks)
         text = read_text(path, NOTE_LIMIT if holder == "note" else MIB)
         masked = self.scan(name, text, holder)
-        if holder == "soul":
-            self._add_paragraphs(name, masked, 1, "soul")
-        elif holder == "backup":
+        if holder == "backup":
             self.backed_up.update(memory_files.parse(masked))
-        else:
+        elif holder == "note":
             # Until the header shows that the note is the viewer's, its sentences may be another user's.
             quoted = self.leaks[known_leaks:]
             self.leaks[known_leaks:] = [Leak(leak.place._replace(text=""), holder) for leak in quoted]
             note = Note.parse(path.relative_to(self.store.folder).as_posix(), text)
             if note.scope in self.viewer.scopes:
                 self.leaks[known_leaks:] = quoted
-                self._add_note(name, note, masked.split("\n"))
+                self._add_names(note)
 
-    def _add_note(self, name: str, note: Note, lines: list[str]) -> None:
+    def _add_names(self, note: Note) -> None:
         names = (
             note.id,
             note.title,
@@ -143,16 +152,6 @@ class Survey:
             note.get("permalink"),
         )
         self.note_names.update(name.casefold() for name in names if name)
-        approved = note.tier in REVIEWED_TIERS and note.status == "approved"
-        if approved or (note.tier == "note" and note.get("source") == "tidy"):
-            header = len(lines) - note.body.count("\n") - 1
-            self._add_paragraphs(name, "\n".join(lines[header:]), header + 1, note.tier)
-
-    def _add_paragraphs(self, name: str, text: str, line: int, tier: str) -> None:
-        text, counted = _CONTEXT.sub("", text), 0
-        for match in _PARAGRAPH.finditer(text):
-            line, counted = line + text.count("\n", counted, match.start()), match.start()
-            self.entries.append(Entry(name, line, match[0].rstrip(), tier))
 
 
 def _masked_sentences(line: str) -> list[str]:

@@ -6,6 +6,7 @@ import click
 
 from ..audit import report
 from ..audit.finding import ERROR, SEVERITIES, WARNING, Finding
+from ..reading.memory import GET_JUDGED
 from ..store.folder import Store
 from .common import Call, fill_bar, say, standard
 
@@ -55,10 +56,14 @@ def _print(result: report.Report) -> None:
     counts = Counter(finding.severity for finding in result.findings)
     parts = [f"{count} {name}{'s' * (count > 1)}" for name in reversed(SEVERITIES) if (count := counts[name])]
     say(f"\n{', '.join(parts) or 'Nothing found'}.")
+    if any(finding.guess for finding in result.findings):
+        say(f"A guess goes by the wording alone. To give verdicts, {GET_JUDGED}.")
 
 
 def _print_finding(finding: Finding) -> None:
-    say(f"\n{finding.severity} [{finding.kind}] {finding.message}", fg=COLOURS.get(finding.severity))
+    kind = finding.kind + ", a guess" * bool(finding.guess)
+    ids = f" ({', '.join(finding.ids)})" if finding.ids else ""
+    say(f"\n{finding.severity} [{kind}] {finding.message}{ids}", fg=COLOURS.get(finding.severity))
     for place in finding.where[:PLACES_SHOWN]:
         quote = " ".join(place.text.split())
         say(f"  {place.file}:{place.line}  {quote[:QUOTE_WIDTH]}{'…' * (len(quote) > QUOTE_WIDTH)}".rstrip())

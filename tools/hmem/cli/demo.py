@@ -28,12 +28,12 @@ def demo(call: Call, with_plan: bool) -> int:
 
 def _print(result: Demo, with_plan: bool) -> None:
     kinds = Counter(finding["kind"] for finding in result.findings if finding["severity"] != "note")
-    roles = Counter(step.get("role", step["action"]) for step in result.tidy.steps)
+    actions = Counter(step["action"] for step in result.tidy.steps)
+    topics = ", ".join(dict.fromkeys(step.topic for step in result.tidy.plan.steps if step.topic))
     say("hmem audit         found " + ", ".join(f"{count} {kind}" for kind, count in kinds.items()))
-    say(
-        f"hmem tidy --apply  moved {roles['log']} logs, {roles['procedure']} procedures and {roles['fact']} facts "
-        f"to notes, {roles['secret']} secret to the env file"
-    )
+    say(f"the agent          judged {len(result.tidy.plan.steps)} passages: keep, move or archive (scripted here)")
+    say(f"hmem tidy --apply  archived {actions['archive']} logs and put {actions['secret']} secret in the env file,")
+    say(f"                   moved {actions['move']} passages to the notes {topics}")
     if with_plan:
         print_plan(result.tidy)
     say()

@@ -1,26 +1,26 @@
 """hmem tidy."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import click
 
+from ..base.errors import BadInput
 from ..base.shell import shell_word
+from ..reading.judging import Given
 from ..tidy import plan as plans
-from ..tidy import run
-from .common import Call, fill_bar, say, standard
+from ..tidy import report, run
+from . import asking
+from .common import Call, fill_bar, given_text, say, standard
 
 FILE = click.Path(dir_okay=False, path_type=Path)
-SECTIONS = {
-    "logs": "Logs and leftovers, to the archive",
-    "procedures": "Procedures, to a note",
-    "lasting": "Lasting facts, out of the prompt and into a note (check these)",
-    "merges": "Merged; this wording goes to the archive",
-    "transfers": "To the other file",
-}
+COLOURS = {"- ": "red", "+ ": "green"}
 
 
 @click.command()
 @click.option("--apply", is_flag=True, help="Carry the plan out. This is the approval; nothing more is asked.")
+@click.option("--verdicts", metavar="FILE", help="Plan from these verdicts, and guess nothing. - is standard input.")
+@click.option("--ask", is_flag=True, help="Give the verdicts yourself, with single keys.")
 @click.option(
     "--target",
     type=click.IntRange(1, 100),
@@ -29,16 +29,31 @@ SECTIONS = {
     metavar="PERCENT",
     help="How full a file that is over 80% should end up.",
 )
+@click.option("--encoding", metavar="NAME", help="Convert a file that was saved in this code page, such as cp1252.")
 @click.option("--index-only", is_flag=True, help="Leave one index entry a file; the rest goes into system blocks.")
 @click.option("--save-plan", type=FILE, help="Write the plan as JSON, to edit.")
 @click.option("--plan", "plan_file", type=FILE, help="Use a saved plan instead of making one.")
 @standard
 def tidy(
-    call: Call, apply: bool, target: int, index_only: bool, save_plan: Path | None, plan_file: Path | None
+    call: Call,
+    apply: bool,
+    verdicts: str | None,
+    ask: bool,
+    target: int,
+    encoding: str | None,
+    index_only: bool,
+    save_plan: Path | None,
+    plan_file: Path | None,
 ) -> None:
     """Make room by moving text, word for word, into notes.
 
-    Also repairs encodings and separators and moves secrets to the env file. Changes nothing without --apply.
+    Also repairs separators and moves secrets to the env file. Changes nothing without --apply. Without verdicts the
+    plan is a draft. Verdicts name the ids that `hmem audit --json` lists:
+
+    \b
+      {"keep": [ID], "move": {"TOPIC": [ID]}, "archive": [ID],
+       "same": [[ID, REPEAT]], "conflict": [[ID, ID]], "false_alarm": [ID], "other_file": [ID],
+       "secret": {ID: "the words before the value"}, "no_secret": [ID]}
 
     \b
     Example:
@@ -46,40 +61,35 @@ def tidy(
       hmem tidy --apply
     """
     call.require_owner()
-    given = plans.load(plan_file) if plan_file else None
-    result = (run.apply if apply else run.preview)(call.store, target, given, index_only=index_only)
+    if sum(map(bool, (verdicts, ask, plan_file))) > 1:
+        raise BadInput("Give only one of --verdicts, --ask and --plan.")
+    _check_encoding(encoding)
+    given = asking.verdicts(call, encoding) if ask else _given(verdicts) if verdicts else None
+    saved = plans.load(plan_file) if plan_file else None
+
+    def do(act: Callable[..., run.Tidy]) -> run.Tidy:
+        return act(
+            call.store, target, saved, index_only=index_only, verdicts=given, encoding=encoding, viewer=call.viewer
+        )
+
+    result = do(run.apply if apply else run.preview)
+    if ask and not apply and (result.steps or result.stored):
+        _print_result(result)
+        if not click.confirm("Apply this?", default=True):
+            return say("Nothing has changed.")
+        result = do(run.apply)
     if save_plan:
         plans.save(result.plan, save_plan)
-    call.show(result.as_json(), lambda: _print(result, plan_file or save_plan))
+    same = " --index-only" * index_only + (f" --encoding {shell_word(encoding)}" if encoding else "")
+    same += f" --target {target}" * (target != run.DEFAULT_TARGET)
+    if source := plan_file or (None if verdicts else save_plan):
+        same += f" --plan {shell_word(source)}"
+    approval = "the same command with --apply" if verdicts else f"hmem tidy --apply{same}"
+    return call.show(result.as_json(), lambda: _print(result, approval))
 
 
 def print_plan(result: run.Tidy) -> None:
-    for step in result.steps:
-        if step["action"] == "repair":
-            say(f"Repair {step['file']}, line {step['line']}: {step['reason']}")
-        elif step["action"] == "secret":
-            say(
-                f"Secret in {step['file']}, to the env file" + (f" as {name}" if (name := step.get("variable")) else "")
-            )
-    for section, heading in SECTIONS.items():
-        if steps := [step for step in result.plan.steps if not step.stays and _section(step) == section]:
-            say(f"\n{heading}:", bold=True)
-            for moved in steps:
-                _diff("-", moved.file, moved.text + (f"  ({moved.reason})" if moved.role == "blocked" else ""))
-    for move in result.moves:
-        say(f"\nInto the system block {move.block.get('label')}, which is in every prompt too:", bold=True)
-        for entry in move.entries:
-            _diff("-", move.file, entry)
-    written = [
-        (outcome.source.name, entry)
-        for outcome in result.outcomes
-        for entry in outcome.entries
-        if entry not in outcome.source.file.entries
-    ]
-    if written:
-        say("\nEntries that are new or read differently:", bold=True)
-    for name, entry in written:
-        _diff("+", name, entry)
+    _print_lines(report.plan(result))
 
 
 def print_fill(result: run.Tidy) -> None:
@@ -90,27 +100,39 @@ def print_fill(result: run.Tidy) -> None:
             fill_bar(outcome.source.name, data[moment][outcome.source.file.target])
 
 
-def _print(result: run.Tidy, saved: Path | None) -> None:
-    print_plan(result)
-    say()
-    print_fill(result)
-    say()
-    for warning in result.warnings:
-        say(warning, fg="yellow")
+def _given(verdicts: str) -> Given:
+    # A model often puts the JSON where the file's name belongs.
+    return Given.parse(verdicts if verdicts.lstrip().startswith("{") else given_text(None, Path(verdicts)))
+
+
+def _check_encoding(name: str | None) -> None:
+    try:
+        "".encode(name or "utf-8")
+    except (LookupError, ValueError):
+        raise BadInput(f"There is no encoding {name!r}. Name one such as cp1252, cp1253, gb18030 or cp932.") from None
+
+
+def _print(result: run.Tidy, approval: str) -> None:
+    _print_result(result)
     if result.change:
         say(f"Applied as change {result.change}; `hmem undo` takes it back. Hermes sees it from the next session.")
     elif result.steps:
-        options = " --index-only" * bool(result.moves) + (f" --plan {shell_word(saved)}" if saved else "")
-        say(f"Nothing has changed. To approve: hmem tidy --apply{options}")
+        say(f"Nothing has changed. To approve: {approval}")
+    elif result.stored:
+        say(f"Nothing needs to move now. To store the verdicts: {approval}")
     else:
-        say("Nothing to tidy.")
+        say("Nothing more can move." if result.warnings else "Nothing to tidy.")
 
 
-def _section(step: plans.Step) -> str:
-    if step.action == "move":
-        return "procedures" if step.role == "procedure" else "lasting"
-    return {"archive": "logs", "merge": "merges"}.get(step.action, "transfers")
+def _print_result(result: run.Tidy) -> None:
+    _print_lines(report.done(result) if result.change else report.plan(result))
+    say()
+    print_fill(result)
+    say()
+    for remark in report.remarks(result):
+        say(remark, fg="yellow")
 
 
-def _diff(sign: str, name: str, text: str) -> None:
-    say(f"{sign} {name}: " + text.replace("\n", f"\n{sign}   "), fg="red" if sign == "-" else "green")
+def _print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        say(line, fg=COLOURS.get(line[:2]), bold=line.startswith("\n"))

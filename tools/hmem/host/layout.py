@@ -64,9 +64,9 @@ def _without_marks(text: str) -> str:
 
 def _encoding_faults(file: MemoryFile) -> list[Fault]:
     name, decoded = file.path.name, file.decoded
-    if decoded.encoding != "utf-8" or re.search("[\udc80-\udcff]", decoded.raw):
-        saved = "holds bytes that are not UTF-8" if decoded.encoding == "utf-8" else f"is saved as {decoded.encoding}"
-        return [Fault("encoding", "error", 1, f"{name} {saved}, so Hermes leaves memory out of the prompt.")]
+    if decoded.encoding != "utf-8":
+        message = f"{name} is saved as {decoded.encoding}, so Hermes leaves memory out of the prompt."
+        return [Fault("encoding", "error", 1, message)]
     if BOM in decoded.raw:
         line = decoded.raw.count("\n", 0, decoded.raw.index(BOM)) + 1
         return [Fault("encoding", "error", line, f"{name} holds a byte order mark, so Hermes blocks that entry.")]

@@ -2,11 +2,12 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from ..base.decoding import BOM, MIB, Decoded, decode, read_bytes
+from ..base.errors import BadInput
 from ..base.files import locked
 from .home import Home
 
@@ -46,7 +47,7 @@ class MemoryFile:
 
     @cached_property
     def decoded(self) -> Decoded:
-        remedy = "Hermes cannot read it either. Convert it with `hmem tidy --encoding NAME`, such as cp1252 or gb18030."
+        remedy = "Hermes cannot read it. To convert it, name its encoding, such as cp1252: `hmem tidy --encoding NAME`."
         return decode(self.data, str(self.path), remedy, self.encoding)
 
     @property
@@ -69,13 +70,31 @@ def path_of(home: Home, target: str) -> Path:
     return home.path / "memories" / FILE_NAMES[target]
 
 
-def read(home: Home, target: str) -> MemoryFile:
+def read(home: Home, target: str, encoding: str | None = None) -> MemoryFile:
+    """`encoding` applies only to a file that is not Unicode already."""
     path = path_of(home, target)
-    return MemoryFile(target, path, home.config.limit(target), read_bytes(path, MIB) if path.exists() else b"")
+    file = MemoryFile(target, path, home.config.limit(target), read_bytes(path, MIB) if path.exists() else b"")
+    try:
+        if encoding:
+            decode(file.data)
+    except BadInput:
+        return _converted(replace(file, encoding=encoding))
+    return file
 
 
-def read_both(home: Home) -> dict[str, MemoryFile]:
-    return {target: read(home, target) for target in FILE_NAMES}
+def read_both(home: Home, encoding: str | None = None) -> dict[str, MemoryFile]:
+    return {target: read(home, target, encoding) for target in FILE_NAMES}
+
+
+def _converted(file: MemoryFile) -> MemoryFile:
+    if "\n§".encode() in file.data:
+        raise BadInput(
+            f"{file.path} is UTF-8 in part, so reading all of it as {file.encoding} would garble that part. "
+            "`hmem audit` names the line to retype."
+        )
+    if file.decoded.data != file.data:
+        raise BadInput(f"{file.path} does not come back the same through {file.encoding}. Name its encoding exactly.")
+    return file
 
 
 def backups(home: Home) -> list[Path]:

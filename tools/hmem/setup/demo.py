@@ -8,11 +8,19 @@ from typing import Any
 from ..audit import report
 from ..host import memory_files
 from ..host.home import Home
+from ..reading.judging import Given
 from ..store.folder import Store
 from ..store.undo import undo
 from ..tidy import run
 
 USER = ["Looks after the catalogue of a small public library.", "Prefers the command first and the reasons after it."]
+VERDICTS = {
+    "archive": ("2026-09-14", "In progress", "Status 2 Oct", "Done today"),
+    "Runbooks": ("Releasing the catalogue", "When the search index stalls"),
+    "Images": ("Cover images", "Local history"),
+    "Front desk": ("The password for", "The self-service kiosk"),
+}
+"""What an agent would say, by each passage's first words: archive, or move to a topic. All else is kept."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +42,13 @@ def play() -> Demo:
         memory.write_bytes(sample)
         memory_files.path_of(home, "user").write_bytes(memory_files.join(USER).encode())
         store = Store.open(home)
-        findings = report.run(store).as_json()["findings"]
-        tidy = run.apply(store)
+        audit = report.run(store).as_json()
+        tidy = run.apply(store, verdicts=_verdicts(audit["passages"]))
         undo(store)
-        return Demo(findings, tidy, memory.read_bytes() == sample)
+        return Demo(audit["findings"], tidy, memory.read_bytes() == sample)
+
+
+def _verdicts(passages: list[dict[str, Any]]) -> Given:
+    said = {name: [one["id"] for one in passages if one["text"].startswith(words)] for name, words in VERDICTS.items()}
+    keep = [one["id"] for one in passages if not any(one["id"] in ids for ids in said.values())]
+    return Given(keep=keep, archive=said.pop("archive"), move=said)

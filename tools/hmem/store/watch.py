@@ -9,7 +9,7 @@ from ..base import clock
 from ..base.errors import BadInput
 from ..base.files import locked, write_atomic
 from ..host import memory_files
-from . import history
+from . import first_seen, history
 from .credentials import Credentials
 from .folder import Store
 from .history import HOST_FILES, OBSERVED, Record, Touched
@@ -34,7 +34,11 @@ def unrecorded(store: Store, current: dict[str, str] | None = None) -> Record | 
     """What `observe` would record now. Writes nothing."""
     if not (seen := _seen(store)):
         return None
-    pairs = [(name, seen.get(name, text), text) for name, text in (current or _current(store)).items()]
+    try:
+        current = current or _current(store)
+    except BadInput:
+        return None  # history and undo must work while a file cannot be read
+    pairs = [(name, seen.get(name, text), text) for name, text in current.items()]
     files = [Touched(name, Snapshot(before), Snapshot(after)) for name, before, after in pairs]
     if not (files := [file for file in files if any(file.entries())]):
         return None
@@ -83,5 +87,8 @@ def _seen(store: Store) -> dict[str, str]:
 
 
 def _save_seen(store: Store, current: dict[str, str]) -> None:
-    if current != _seen(store):
+    if current != (seen := _seen(store)):
+        known = {entry for text in seen.values() for entry in memory_files.parse(text)}
+        entries = (entry for text in current.values() for entry in memory_files.parse(text))
+        first_seen.note(store, (entry for entry in entries if entry not in known))
         write_atomic(_seen_path(store), json.dumps(current, ensure_ascii=False, indent=1).encode())

@@ -59,7 +59,7 @@ def _part_log_from_lesson(span: Span, entry: str) -> list[Span]:
     for joint in islice(_JOINT.finditer(span.text), 6):
         head, tail = span.text[: joint.end()].rstrip(), span.text[joint.end() :]
         lesson = gather(re.split(_JOINT, tail, maxsplit=1)[0], entry)
-        if tail and (lesson.has("rule") or _is_lesson(tail)):
+        if tail and (lesson.has("rule") or is_lesson(tail)):
             log = gather(head, entry)
             if log.passing >= _LOG_ALONE and not log.has("rule"):
                 return [Span(span.start, span.start + len(head), head), Span(span.end - len(tail), span.end, tail)]
@@ -67,12 +67,12 @@ def _part_log_from_lesson(span: Span, entry: str) -> list[Span]:
     return [span]
 
 
-def _is_lesson(text: str) -> bool:
+def is_lesson(text: str) -> bool:
     return re.split("[:：,，]", text[:40].lower())[0].strip() in cues.phrases("lesson_labels")
 
 
 def _leans(before: str, text: str, evidence: Evidence) -> bool:
-    half_sentence = before.endswith((";", "；", "—", "–", " -")) and not _is_lesson(text)
+    half_sentence = before.endswith((";", "；", "—", "–", " -")) and not is_lesson(text)
     return half_sentence or evidence.opens_with("leaning")
 
 
@@ -82,7 +82,7 @@ def _role(texts: list[str], found: list[Evidence], at: int) -> str:
         at + 1 < len(texts) and steps.is_item(texts[at + 1]) and _opens(texts, at)
     ):
         return "debris"
-    if evidence.has("rule") or _is_lesson(texts[at]):
+    if evidence.has("rule") or is_lesson(texts[at]):
         return "rule"
     if evidence.passing >= _LOG_ALONE:
         return "log"

@@ -6,6 +6,7 @@ from typing import Any
 from ..base import clock
 from ..base.errors import Refused
 from ..host import memory_files, program
+from ..reading.units import units
 from ..store import catalog, templates, tiers
 from ..store.change import changing
 from ..store.folder import Store
@@ -13,7 +14,6 @@ from ..store.note import Note
 from ..store.scope import SHARED, Viewer
 from . import shelf
 from .outcome import Outcome
-from .units import units
 
 ORIGIN = "moved_from"
 """The key that marks a block as holding the entries of one of Hermes's files, and names the file."""
@@ -102,12 +102,14 @@ def _check(store: Store, block: Note, others: list[Note], entries: list[str]) ->
         tiers.check_budget(others, block)
     except Refused as error:
         raise Refused(
-            f"{block.get(ORIGIN)} does not fit in a system block. {error} A saved plan can move more."
+            f"{block.get(ORIGIN)} does not fit in a system block. {error} Judge more of it as movable first."
         ) from None
     # Hermes does not screen what a provider injects, so a block must not become a way round its filter.
     for entry, verdict in zip(entries, program.blocked(store.home, entries) or (), strict=False):
         if verdict:
-            raise Refused(f"Hermes blocks the entry {entry!r} ({verdict}). Reword it, or archive it in a saved plan.")
+            raise Refused(
+                f"Hermes blocks the entry {entry!r} ({verdict}). Reword it, or give it the verdict `archive`."
+            )
 
 
 def _index_entry(store: Store, outcome: Outcome, block: Note) -> str:

@@ -2,14 +2,19 @@
 
 import itertools
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from ..host import memory_files
+from ..reading import index
+from ..reading.source import Source
+from ..reading.units import Piece, remainder
+from ..store.first_seen import Days
 from ..store.folder import Store
+from ..store.note import Note
+from . import shelf
 from .plan import Step
 from .shelf import Shelves
-from .source import Source
-from .units import Piece, remainder
 
 
 @dataclass(frozen=True)
@@ -46,20 +51,80 @@ def left_of(source: Source, steps: list[Step]) -> list[str]:
     return remainder(source.entries[steps[0].entry - 1], pieces, source.file.limit)
 
 
-def work_out(store: Store, source: Source, steps: list[Step]) -> Outcome:
-    opened = shelves = Shelves.open(store, source.file.target)
-    kept: list[str] = []
-    for number, own in sorted(by_entry(source, steps).items()):
-        kept += left_of(source, own)
-        entry, position = source.entries[number - 1], 0
-        for action, run in itertools.groupby(own, lambda step: step.action):
-            spans = []
+def sent_on(sources: Mapping[str, Source], steps: list[Step], name: str) -> list[str]:
+    """What this file gets from the other. The sentences of one entry arrive together."""
+    return [
+        text
+        for source in sources.values()
+        for own in by_entry(source, steps).values()
+        if source.name != name and any(step.to == name for step in own)
+        for text in left_of(source, [replace(step, to=None if step.to == name else name) for step in own])
+    ]
+
+
+def size(store: Store, source: Source, steps: list[Step]) -> int:
+    """How long the file would be. Quicker than `work_out`, as it drafts no note."""
+    own = [step for step in steps if step.file == source.name]
+    kept = _kept(source, own) + [
+        step.text for step in steps if step.action == "keep" and step.to == source.name != step.file
+    ]
+    topics = list(dict.fromkeys(step.topic for step in own if step.action == "move" and step.topic))
+    return len(memory_files.join([*kept, *filter(None, [_index_entry(store, source, own, kept, topics)])]))
+
+
+def work_out(
+    store: Store,
+    source: Source,
+    steps: list[Step],
+    arriving: list[str] | None = None,
+    written: Mapping[str, Note] | None = None,
+) -> Outcome:
+    """`written` holds the notes as the other file's moves leave them, since both may add to one topic."""
+    shelves = replace(Shelves.open(store, source.file.target), written=dict(written or {}))
+    own, days = [step for step in steps if step.file == source.name], Days(store)
+    for number, parts in sorted(by_entry(source, own).items()):
+        entry, end = source.entries[number - 1], 0
+        for (action, topic, blocked), run in itertools.groupby(parts, _destination):
+            starts = []
             for step in run:
-                position = entry.index(step.text, position) + len(step.text)
-                spans.append((position - len(step.text), position))
+                starts.append(entry.index(step.text, end))
+                end = starts[-1] + len(step.text)
             if action != "keep":
-                context = entry if spans[0][0] else ""
-                shelves = shelves.add(entry[spans[0][0] : position], archive=action != "move", context=context)
-    kept += [step.text for step in steps if step.action == "keep" and step.to == source.name != step.file]
-    current = shelves == opened and (not source.index or opened.repointed(source.index) == source.index)
-    return Outcome(source, list(dict.fromkeys(kept)), shelves, source.index if current else shelves.index())
+                text, context = entry[starts[0] : end], entry if starts[0] else ""
+                name = f"{source.file.target}-blocked" if blocked else ""
+                if action == "move":
+                    wanted = index.topic_name(topic) if topic else shelf.topic(text, context)
+                    name = shelf.note_name(store, wanted, tuple(note.title for note in shelves.written.values()))
+                shelves = shelves.add(text, archive=action != "move", context=context, name=name, day=days.of(text))
+    if arriving is None:
+        arriving = [step.text for step in steps if step.action == "keep" and step.to == source.name != step.file]
+    kept = list(dict.fromkeys([*_kept(source, own), *arriving]))
+    entry_now = _index_entry(store, source, own, kept, list(shelves.topics))
+    old = index.parse(source.index or "")
+    if old and entry_now != old.repointed(store) and old.says_more_than(store):
+        shelves = shelves.add(old.text, archive=True)
+    return Outcome(source, kept, shelves, entry_now)
+
+
+def _destination(step: Step) -> tuple[str, str | None, bool]:
+    return step.action, step.topic, step.role == "blocked"
+
+
+def _kept(source: Source, own: list[Step]) -> list[str]:
+    return [text for _, parts in sorted(by_entry(source, own).items()) for text in left_of(source, parts)]
+
+
+def _index_entry(store: Store, source: Source, own: list[Step], kept: list[str], topics: list[str]) -> str | None:
+    target, old = source.file.target, index.parse(source.index or "")
+    archiving = any(step.action in ("archive", "merge") and step.role != "blocked" for step in own)
+    logs = archiving or store.exists(index.note_path(f"{target}-log"))
+    if old and not topics:
+        entry = old.repointed(store)
+        if entry == old.text or len(entry) <= memory_files.INDEX_ENTRY_LIMITS[target]:
+            return entry
+    if topics or old:
+        return index.worded(store, target, topics, old, logs=logs)
+    # Old logs are not worth an entry that takes more room than they did.
+    pointer = index.worded(store, target, (), None, logs=logs) if archiving else None
+    worth_it = pointer and len(memory_files.join([*kept, pointer])) < len(memory_files.join(source.entries))
+    return pointer if worth_it else None

@@ -9,11 +9,12 @@ from ..base.decoding import read_text
 from ..base.errors import BadInput
 from ..base.files import write_atomic
 from ..host.memory_files import FILE_NAMES
+from ..store.settings import KINDS
 
 FORMAT = 1
 ACTIONS = {
     "keep": "stays in the prompt; add `to` (MEMORY.md or USER.md) to change its file",
-    "move": "goes, word for word, to the note that the index entry names",
+    "move": "goes, word for word, to the note named in `topic`",
     "archive": "goes, word for word, to the log archive",
     "merge": "says the same as the step whose id is `into`; this wording is archived",
 }
@@ -31,6 +32,12 @@ class Step:
     reason: str = ""
     into: int | None = None
     to: str | None = None
+    topic: str | None = None
+    """The note that a move goes to."""
+    passage: str | None = None
+    """The id that the audit gives it."""
+    guess: bool = False
+    """Whether it leaves on its wording alone, with no verdict."""
 
     @property
     def stays(self) -> bool:
@@ -77,7 +84,7 @@ def load(path: Path) -> Plan:
 
 def _step(item: Any, where: str) -> Step:
     required = {"id": int, "file": str, "entry": int, "text": str, "action": str}
-    optional = {"role": str, "reason": str, "into": int, "to": str}
+    optional = {"role": str, "reason": str, "into": int, "to": str, "topic": str, "passage": str, "guess": bool}
     if not isinstance(item, dict):
         raise BadInput(f"{where} must be an object.")
     given = {key: value for key, value in item.items() if value is not None}
@@ -85,7 +92,7 @@ def _step(item: Any, where: str) -> Step:
         raise BadInput(f"{where} has the unknown key `{min(unknown)}`.")
     for key, kind in (required | optional).items():
         if (key in required or key in given) and type(given.get(key)) is not kind:
-            raise BadInput(f"{where} needs `{key}` as {'text' if kind is str else 'a whole number'}.")
+            raise BadInput(f"{where} needs `{key}` as {KINDS[kind]}.")
     step = Step(**given)
     if step.action not in ACTIONS:
         raise BadInput(f"{where}: the action must be one of {', '.join(ACTIONS)}, not {step.action!r}.")

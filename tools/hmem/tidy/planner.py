@@ -1,22 +1,25 @@
-"""Choosing what leaves the prompt, such that the agent is no worse for it."""
+"""Choosing what leaves the prompt: what was judged first, and in a draft also what the wording suggests."""
 
-import re
-from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
-from ..host import layout, program
+from ..host import layout
 from ..host.config import PROVIDER
 from ..host.memory_files import YELLOW, join
+from ..reading import pairs
+from ..reading.judging import Judged
+from ..reading.memory import GET_JUDGED, POINTER, STAYING, Passage, Reading
+from ..reading.source import Source
+from ..store.credentials import Credentials
 from ..store.folder import Store
-from ..text import likeness, routing
-from ..text.clauses import Side
+from ..store.verdicts import ARCHIVE, KEEP, MERGE, MOVE
 from . import shelf
-from .outcome import by_entry, left_of, work_out
+from .outcome import by_entry, left_of, size
 from .plan import Plan, Step
 from .ranking import least_needed_first
-from .source import Source
-from .units import PASSING, units
 
+__all__ = ["DEFAULT_TARGET", "POINTER", "REASONS", "make", "plan"]
+DEFAULT_TARGET = 60
 REASONS = {
     "log": "a log or status line",
     "debris": "left over from a template or an import",
@@ -29,142 +32,130 @@ REASONS = {
     "pointer": "it leads to moved notes",
     "blocked": "Hermes's filter keeps it from the prompt; reword it to bring it back",
 }
-POINTER = re.compile(rf"[/\\]{shelf.FOLDER}[/\\](?:memory|user)(?:-log)?\.md|\bmoved-(?:memory|user)\b")
 
 
 def make(store: Store, sources: dict[str, Source], target: int) -> Plan:
-    plan = Plan({name: source.fingerprint for name, source in sources.items()}, _read(sources))
-    _mark_blocked(store, plan.steps)
+    """A draft, for a caller that holds the sources."""
+    return plan(Judged(Reading(store, Credentials(store.home), sources=sources)), target, draft=True)
+
+
+def plan(judged: Judged, target: int, *, draft: bool, unblock: bool = False) -> Plan:
+    """Only a `draft` acts on guesses. With `unblock`, even a rule leaves if Hermes blocks it."""
+    reading = judged.reading
+    held = pairs.disputed(pairs.find(reading) if draft else pairs.conflicts(reading))
+    numbers = {passage.id: number for number, passage in enumerate(reading.passages, 1)}
+    steps = [_step(judged, passage, numbers, passage.id in held) for passage in reading.passages]
+    if draft:
+        _take_the_sure(reading, steps, unblock)
+    made = Plan({name: source.fingerprint for name, source in reading.sources.items()}, steps)
+    for source in reading.sources.values():
+        made.notes += _make_room(reading, source, steps, target, draft)
+    for step in steps:
+        step.reason = "it says the same as another" if step.action == MERGE else REASONS[step.role]
+        step.topic = step.topic if step.action == MOVE else None
+        step.guess = step.guess and not step.stays and step.role != "blocked"
+    return made
+
+
+def _step(judged: Judged, passage: Passage, numbers: dict[str, int], disputed: bool) -> Step:
+    step = Step(numbers[passage.id], passage.file, passage.entry, passage.text, role=passage.role, passage=passage.id)
+    action, topic = passage.verdict or (None, None)
+    if action in (ARCHIVE, MERGE):
+        return replace(step, action=action, into=numbers[judged.merges[passage.id].id] if action == MERGE else None)
+    if action == KEEP:
+        step.to = judged.transfers.get(passage.id)
+    if disputed:
+        return replace(step, role="contradiction")
+    # A value that may be a secret is not copied to a note on a guess.
+    return replace(step, topic=topic, guess=action is None and not judged.reading.doubts(passage.text))
+
+
+def _take_the_sure(reading: Reading, steps: list[Step], unblock: bool) -> None:
+    """One blocked sentence hides its whole entry, so taking it out gives the agent the rest back."""
+    for step, passage in zip(steps, reading.passages, strict=True):
+        if why := (reading.blocked or {}).get(step.text):
+            # These are for the user to reword, which the audit asks for as long as they stay.
+            needed = passage.role in STAYING or "invisible" in why
+            step.role, step.action = "blocked", KEEP if needed and not unblock else ARCHIVE
+        elif step.role == "log" and reading.is_sure_log(passage):
+            step.action = ARCHIVE
+    for source in reading.sources.values():
+        for own in by_entry(source, steps).values():
+            if any(map(layout.BOUNDARY.search, left_of(source, own))):  # what is left would read as a separator
+                _set((step for step in own if step.guess), KEEP)
+
+
+def _make_room(reading: Reading, source: Source, steps: list[Step], target: int, draft: bool) -> list[str]:
+    """Returns what there is to say of this file."""
+    store, limit = reading.store, source.file.limit
+    goal, repaired = limit * target // 100, len(join([*source.entries, *filter(None, [source.index])]))
+    crowded = max(len(join(source.file.entries)), repaired, size(store, source, steps)) * 100 > YELLOW * limit
     config = store.home.config
-    reachable = config.provider == PROVIDER or not config.sandboxed
-    for source in sources.values():
-        entries = list(by_entry(source, plan.steps).values())
-        for steps in entries:
-            _move_passing(source, steps)
-        limit, repaired = source.file.limit, len(join([*source.entries, *filter(None, [source.index])]))
-        crowded = max(len(join(source.file.entries)), repaired) * 100 > YELLOW * limit
-        if crowded and reachable:
-            _make_room(store, sources, source, plan.steps, limit * target // 100)
-        size = work_out(store, source, plan.steps).chars
-        if size > repaired and size * 100 > YELLOW * limit:
-            # The index entry would cost more than the moves free.
-            for step in (step for steps in entries for step in steps if step.role != "blocked"):
-                step.action = "keep"
-            size = repaired
-        if crowded and size * 100 > target * limit:
-            plan.notes.append(_missed(source, target, reachable))
-    for step in plan.steps:
-        step.reason = REASONS[step.role]
-    return plan
+    if config.sandboxed and config.provider != PROVIDER:
+        return [_out_of_reach(source, target)] if crowded and size(store, source, steps) > goal else []
+    entries = list(by_entry(source, steps).values())
+    staying = [step for own in entries for step in own if step.stays]
+    unmoved = size(store, source, steps)
+    for own in entries:
+        # What a log leaves behind would make little sense alone.
+        if not all(step.stays for step in own) and all(step.topic for step in own if step.stays):
+            _set((step for step in own if step.stays), MOVE)
+    if crowded or target != DEFAULT_TARGET:
+        _move(store, source, steps, ((_movable(source, own), goal) for own in entries))
+    if crowded and draft and source.file.target == "memory":
+        # Any guess may evict a rule, so a draft stops once the file is not crowded, unless it is told to go on.
+        enough = limit * YELLOW // 100 if target == DEFAULT_TARGET else goal
+        _move(store, source, steps, least_needed_first(source, steps, enough))
+    if (now := size(store, source, steps)) >= max(unmoved, repaired):
+        _set(staying, KEEP)  # the index entry would cost more than the moves free
+        now = unmoved
+    return [_missed(reading, source, target, steps)] if crowded and now > goal else []
 
 
-def _read(sources: dict[str, Source]) -> list[Step]:
-    entries = [(name, at, entry) for name, source in sources.items() for at, entry in enumerate(source.entries, 1)]
-    parts = [units(entry) for _, _, entry in entries]
-
-    def is_log(side: Side) -> bool:
-        return all(unit.role == "log" for unit in parts[side.entry] if side.start < unit.end and unit.start < side.end)
-
-    disputed: dict[int, list[Side]] = {}
-    for pair in likeness.find_pairs([entry for _, _, entry in entries]):
-        # Two logs that differ tell of two moments; there is nothing to settle.
-        if (pair.kind == "contradiction" or not pair.certain) and not (is_log(pair.a) and is_log(pair.b)):
-            for side in (pair.a, pair.b):
-                disputed.setdefault(side.entry, []).append(side)
-    steps: list[Step] = []
-    for position, (name, number, entry) in enumerate(entries):
-        for unit in parts[position]:
-            role = unit.role
-            if POINTER.search(entry):
-                role = "pointer"
-            elif any(side.start < unit.end and unit.start < side.end for side in disputed.get(position, ())):
-                role = "contradiction"
-            elif role == "fact" and name == "USER.md" and not _surely_reference(unit.text):
-                role = "preference"
-            steps.append(Step(len(steps) + 1, name, number, unit.text, role=role))
-    return steps
+def _movable(source: Source, own: list[Step]) -> list[Step]:
+    """An entry's opening names the subject of the rest, so it leaves only with all of it."""
+    staying = [step for step in own if step.stays]
+    movable = [step for step in staying if step.topic]
+    if movable != staying:
+        movable = [step for step in movable if step is not own[0]]
+    left = left_of(source, [replace(step, action=MOVE) if step in movable else step for step in own])
+    return [] if any(map(layout.BOUNDARY.search, left)) else movable
 
 
-def _surely_reference(text: str) -> bool:
-    route = routing.route(text)
-    return route.kind == "reference" and route.confident
-
-
-def _mark_blocked(store: Store, steps: list[Step]) -> None:
-    """One blocked sentence hides its whole entry, so archiving it gives the agent the rest back."""
-    for step, verdict in zip(steps, program.blocked(store.home, [step.text for step in steps]) or (), strict=False):
-        if verdict:
-            step.role, step.action = "blocked", "archive"
-
-
-def _move_passing(source: Source, steps: list[Step]) -> None:
-    _try_moving(source, [step for step in steps if step.role in PASSING and step.stays], steps)
-
-
-def _try_moving(source: Source, leaving: list[Step], own: list[Step]) -> bool:
-    """Move them, unless what is left of their entry would then read as less needed than it is, or as a separator."""
-    if not leaving:
-        return False
-    facts = [unit.text for unit in units(source.entries[own[0].entry - 1]) if unit.role == "fact"]
-    held = [step.text for step in own if step.role in PASSING and step.stays and step not in leaving]
-    for step in leaving:
-        step.action = PASSING.get(step.role, "move")
-    left = left_of(source, own)
-    demoted = any(
-        not any(text in unit.text or unit.text in text for text in (facts if unit.role == "fact" else held))
-        for entry in left
-        for unit in units(entry)
-        if unit.role in (*PASSING, "fact")
-    )
-    if spoilt := demoted or any(map(layout.BOUNDARY.search, left)):
-        for step in leaving:
-            step.action = "keep"
-    return not spoilt
-
-
-def _make_room(store: Store, sources: dict[str, Source], source: Source, steps: list[Step], goal: int) -> None:
-    """While the file stays crowded, go on until nothing changes, so that a second tidy has nothing to do."""
-    before = None
-    while before != (now := [(step.role, step.action) for step in steps]):
-        before = now
-        _move_lasting(store, source, steps, goal)
-        if work_out(store, source, steps).chars * 100 <= YELLOW * source.file.limit:
-            return
-        _reread(store, sources, source, steps)
-
-
-def _move_lasting(store: Store, source: Source, steps: list[Step], goal: int) -> None:
-    size, entries = work_out(store, source, steps).chars, by_entry(source, steps)
-    for group, bearable in least_needed_first(source, steps, goal):
+def _move(store: Store, source: Source, steps: list[Step], groups: Iterable[tuple[list[Step], int]]) -> None:
+    """Move each group in turn, until the file is no longer than the next one can bear."""
+    estimate = size(store, source, steps)
+    for group, bearable in groups:
         # The estimate leaves out the index entry, so it only says when a true count is worth making.
-        if size <= bearable and (size := work_out(store, source, steps).chars) <= bearable:
+        if estimate <= bearable and (estimate := size(store, source, steps)) <= bearable:
             return
-        if _try_moving(source, group, own := entries[group[0].entry]):
-            size -= sum(len(step.text) + 3 for step in group)
-            _move_passing(source, own)
+        passing = all(step.guess and step.role in ("log", "debris") for step in group)
+        _set(group, ARCHIVE if passing else MOVE)
+        if guessed := [step for step in group if step.guess]:
+            topic = shelf.topic(" ".join(step.text for step in guessed))
+            for step in guessed:
+                step.topic = topic
+        estimate -= sum(len(step.text) + 3 for step in group)
 
 
-def _reread(store: Store, sources: dict[str, Source], source: Source, steps: list[Step]) -> None:
-    """Whether two sentences disagree depends on the text around them, and some of that has just left."""
-    left = {name: replace(one, entries=work_out(store, one, steps).kept) for name, one in sources.items()}
-    entries, facts = left[source.name].entries, defaultdict(list)
-    for step in _read(left):
-        if step.file == source.name and step.role == "fact":
-            facts[entries[step.entry - 1]].append(step.text)
-    for own in by_entry(source, steps).values():
-        plain = [text for entry in left_of(source, own) for text in facts[entry]]
-        for step in own:
-            if step.stays and step.role == "contradiction" and any(text.endswith(step.text) for text in plain):
-                step.role = "fact"
+def _set(steps: Iterable[Step], action: str) -> None:
+    for step in list(steps):
+        step.action = action
 
 
-def _missed(source: Source, target: int, reachable: bool) -> str:
-    if not reachable:
-        return (
-            f"{source.name} stays over {target}%: the agent's file tool runs in a container or over SSH and could "
-            "not read moved facts. `hmem install --provider` lifts this."
-        )
+def _out_of_reach(source: Source, target: int) -> str:
     return (
-        f"{source.name} stays over {target}%: what is left may be needed in every prompt. Move or merge more by "
-        f"editing a plan (`hmem tidy --save-plan FILE`), or raise memory.{source.file.target}_char_limit."
+        f"{source.name} stays over {target}%: the agent's file tool runs in a container or over SSH and could "
+        "not read moved facts. `hmem install --provider` lifts this."
+    )
+
+
+def _missed(reading: Reading, source: Source, target: int, steps: list[Step]) -> str:
+    staying = [p for step, p in zip(steps, reading.passages, strict=True) if step.stays and step.file == source.name]
+    opening = f"{source.name} stays over {target}%"
+    if unjudged := sum(passage.verdict is None for passage in staying):
+        return f"{opening}: {unjudged} of its passages have no verdict and may be needed. To judge them, {GET_JUDGED}."
+    return (
+        f"{opening}: what is left was judged to be needed in every prompt, or belongs with such text. You can raise "
+        f"memory.{source.file.target}_char_limit, or run `hmem install --guard`, which keeps what does not fit."
     )

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from ..base.decoding import BOM
 from ..base.errors import Refused
 from ..host import memory_files
+from ..reading.source import Source
 from ..text import likeness, sentences
 from .outcome import Outcome, by_entry
 from .plan import Plan, Step
-from .source import Source
 
 MARKUP = " \t#*+-§:：" + BOM
 
 
-def check_plan(plan: Plan, sources: dict[str, Source]) -> None:
+def check_plan(plan: Plan, sources: dict[str, Source], *, judged: bool = False) -> None:
     """The plan is about these very files, and accounts for each of their sentences once."""
     for name, source in sources.items():
         if plan.made_from.get(name) != source.fingerprint:
@@ -25,13 +25,13 @@ def check_plan(plan: Plan, sources: dict[str, Source]) -> None:
         for strays in grouped.values():
             raise Refused(f"Step {strays[0].id} names entry {strays[0].entry}, which {name} does not have.")
     for step in plan.steps:
-        if step.action == "merge":
+        if step.action == "merge" and not judged:
             _check_merge(step, [other for other in plan.steps if other.id == step.into])
 
 
 def check_outcomes(plan: Plan, outcomes: list[Outcome], elsewhere: Sequence[str] = ()) -> None:
     """Looks for the text in what would be written, trusting none of the code that put it there."""
-    notes = [note.body for outcome in outcomes for note in (outcome.shelves.facts, outcome.shelves.logs) if note]
+    notes = [note.body for note in outcomes[-1].shelves.written.values()]
     notes += elsewhere
     written = _squeezed(" ".join([*(entry for outcome in outcomes for entry in outcome.entries), *notes]))
     for step in plan.steps:

@@ -1,20 +1,32 @@
 """A tidy from start to end: shown, or applied as one change."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..base.errors import Refused
 from ..host import memory_files, program
+from ..reading import judging, source
+from ..reading.judging import Given
+from ..reading.memory import GET_JUDGED, Reading
+from ..reading.units import PASSING
+from ..store import verdicts
 from ..store.change import Change, changing
 from ..store.credentials import AFTERCARE, Credentials
 from ..store.folder import Store
-from ..store.scope import SHARED
-from . import blocks, planner, proof, source
-from .outcome import Outcome, work_out
+from ..store.scope import SHARED, Viewer
+from ..text import likeness
+from . import blocks, planner, proof
+from .outcome import Outcome, sent_on, work_out
 from .plan import Plan
+from .planner import DEFAULT_TARGET
+from .standing import standing
 
-DEFAULT_TARGET = 60
-MOVED_HOME = "The index entry names a path where the notes no longer are."
+__all__ = ["DEFAULT_TARGET", "MOVED_HOME", "Tidy", "apply", "prepare", "preview", "repoint", "write"]
+MOVED_HOME = (
+    "The index entry names another folder than this home's notes. If Hermes sees the home under another path, "
+    "as in Docker, run the tidy there."
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +37,10 @@ class Tidy:
     warnings: list[str]
     moves: list[blocks.Move] = field(default_factory=list)
     change: str | None = None
+    stored: dict[str, bytes | None] = field(default_factory=dict)
+    """The files that keep the verdicts."""
+    shown: Callable[[str], str] = str
+    """Masks what may be a secret."""
 
     @property
     def steps(self) -> list[dict[str, Any]]:
@@ -36,13 +52,15 @@ class Tidy:
                 steps.append({"action": "repair", "file": found.name, "line": fault.line, "reason": fault.message})
             for name in found.variables:
                 steps.append({"action": "secret", "file": found.name, "variable": name, "reason": "a secret value"})
+            for name in found.restored:
+                steps.append({"action": "restore", "file": found.name, "variable": name, "reason": "no secret"})
             if found.index and outcome.shelves.repointed(found.index) != found.index:
                 line = found.text[: max(0, found.text.find(found.index))].count("\n") + 1
                 steps.append({"action": "repair", "file": found.name, "line": line, "reason": MOVED_HOME})
         steps += [{"action": "secret", "file": name, "reason": "a secret value in a backup"} for name in self.backups]
-        steps += [step.as_json() for step in self.plan.steps if not step.stays]
+        steps += [step.as_json() | {"text": self.shown(step.text)} for step in self.plan.steps if not step.stays]
         return steps + [
-            {"action": "block", "file": move.file, "text": entry, "to": move.block.get("label")}
+            {"action": "block", "file": move.file, "text": self.shown(entry), "to": move.block.get("label")}
             for move in self.moves
             for entry in move.entries
         ]
@@ -51,6 +69,7 @@ class Tidy:
         files = {outcome.source.file.target: outcome for outcome in self.outcomes}
         return {
             "steps": self.steps,
+            "draft": any(step.guess for step in self.plan.steps),
             "before": {target: outcome.source.file.usage for target, outcome in files.items()},
             "after": {target: memory_files.usage(o.entries, o.source.file.limit) for target, o in files.items()},
             "index": {target: outcome.index for target, outcome in files.items()},
@@ -60,30 +79,53 @@ class Tidy:
         }
 
 
-def preview(store: Store, target: int = DEFAULT_TARGET, plan: Plan | None = None, *, index_only: bool = False) -> Tidy:
-    """Writes nothing."""
-    return _prepare(store, Credentials(store.home), target, plan, index_only)
+def preview(
+    store: Store,
+    target: int = DEFAULT_TARGET,
+    plan: Plan | None = None,
+    *,
+    index_only: bool = False,
+    verdicts: Given | None = None,
+    encoding: str | None = None,
+    viewer: Viewer | None = None,
+) -> Tidy:
+    """Writes nothing. With `verdicts`, even empty ones, or an `encoding` to convert from, no guess is acted on."""
+    return prepare(_read(store, Credentials(store.home), viewer, encoding), target, plan, index_only, verdicts)
 
 
-def apply(store: Store, target: int = DEFAULT_TARGET, plan: Plan | None = None, *, index_only: bool = False) -> Tidy:
+def apply(
+    store: Store,
+    target: int = DEFAULT_TARGET,
+    plan: Plan | None = None,
+    *,
+    index_only: bool = False,
+    verdicts: Given | None = None,
+    encoding: str | None = None,
+    viewer: Viewer | None = None,
+) -> Tidy:
     with changing(store, "tidy", host=True) as change:
-        tidy = _prepare(store, change.credentials, target, plan, index_only)
-        for move in tidy.moves:
-            change.write(move.block)
-        for outcome in tidy.outcomes:
-            _write(change, outcome)
-        change.wanted.update({f"memories/{name}": data for name, data in tidy.backups.items()})
-        change.summary = _summary(tidy)
+        tidy = prepare(_read(store, change.credentials, viewer, encoding), target, plan, index_only, verdicts)
+        write(change, tidy)
     moved_secret = any(step["action"] == "secret" for step in tidy.steps)
     warnings = tidy.warnings + [AFTERCARE] * moved_secret
     return replace(tidy, warnings=warnings, change=change.record.id if change.record else None)
 
 
-def _prepare(store: Store, credentials: Credentials, target: int, given: Plan | None, index_only: bool) -> Tidy:
-    sources = source.load(store, credentials)
-    plan = given or planner.make(store, sources, target)
-    proof.check_plan(plan, sources)
-    outcomes = [work_out(store, found, plan.steps) for found in sources.values()]
+def repoint(store: Store) -> Tidy:
+    """Lead the index entries to this home's notes, and move nothing for room."""
+    return apply(store, 100, verdicts=Given())
+
+
+def prepare(reading: Reading, target: int, saved: Plan | None, index_only: bool, given: Given | None) -> Tidy:
+    store, judged = reading.store, judging.take(reading, given or Given())
+    reading, sources = judged.reading, judged.reading.sources
+    draft = given is None and not any(found.file.encoding for found in sources.values())
+    plan = saved or planner.plan(judged, target, draft=draft, unblock=index_only)
+    proof.check_plan(plan, sources, judged=saved is None)
+    outcomes: list[Outcome] = []
+    for name, found in sources.items():
+        written = outcomes[-1].shelves.written if outcomes else {}
+        outcomes.append(work_out(store, found, plan.steps, sent_on(sources, plan.steps, name), written))
     outcomes, warnings = _filtered(store, outcomes)
     outcomes, moves = blocks.reduce(store, outcomes) if index_only else (outcomes, [])
     proof.check_outcomes(plan, outcomes, [text for move in moves for text in (move.block.body, *move.old_index)])
@@ -93,41 +135,86 @@ def _prepare(store: Store, credentials: Credentials, target: int, given: Plan | 
             if any(step.to == outcome.source.name != step.file for step in plan.steps):
                 raise Refused(f"{message} Move more out of it, or send less there.")
             warnings.append(message)
+    if not (index_only or saved):
+        warnings = plan.notes + _unsure_merges(plan) + (_left_alone(reading, plan) if draft else []) + warnings
+    stored = {} if saved else judged.wanted | verdicts.stored(store, standing(judged, plan))
+    backups = source.cleaned_backups(store, reading.credentials)
     return Tidy(
-        plan, outcomes, source.cleaned_backups(store, credentials), ([] if index_only else plan.notes) + warnings, moves
+        plan,
+        outcomes,
+        backups,
+        warnings,
+        moves,
+        stored=stored,
+        shown=reading.undoubted,
     )
+
+
+def write(change: Change, tidy: Tidy) -> None:
+    store = change.store
+    for move in tidy.moves:
+        change.write(move.block)
+    for note in tidy.outcomes[-1].shelves.written.values():
+        if not (store.exists(note.path) and store.read(note.path) == note):
+            # A note started by hand has no header yet, and its text keeps the audience of Hermes's files.
+            tier = "archive" if note.path.endswith(("-log.md", "-blocked.md")) else "note"
+            change.write(note if note.header else note.with_meta(tier=tier, scope=SHARED, source="tidy"))
+    for outcome in tidy.outcomes:
+        file = outcome.source.file
+        if outcome.changed:
+            change.set_entries(file.target, outcome.entries)
+        if file.encoding:
+            change.encodings[f"memories/{file.path.name}"] = file.encoding
+    change.wanted |= tidy.stored | {f"memories/{name}": data for name, data in tidy.backups.items()}
+    change.summary = _summary(tidy)
+
+
+def _read(store: Store, credentials: Credentials, viewer: Viewer | None, encoding: str | None) -> Reading:
+    return Reading(store, credentials, viewer, source.load(store, credentials, encoding))
+
+
+def _unsure_merges(plan: Plan) -> list[str]:
+    merges = ((step, plan.steps[step.into - 1]) for step in plan.steps if step.into)
+    return [
+        f"{step.passage} and {other.passage} were judged the same, but a value or a denial differs. Check them."
+        for step, other in merges
+        if likeness.may_disagree(step.text, other.text)
+    ]
+
+
+def _left_alone(reading: Reading, plan: Plan) -> list[str]:
+    """What the audit reports and a draft does not act on."""
+    staying = [(step, passage) for step, passage in zip(plan.steps, reading.passages, strict=True) if step.stays]
+    notes = []
+    if not plan.notes and any(passage.role in PASSING and not passage.verdict for _, passage in staying):
+        notes.append(
+            f"Some text looks like a log or a procedure, but stays without a verdict. To judge it, {GET_JUDGED}."
+        )
+    if any(step.role == "blocked" for step, _ in staying):
+        notes.append("Hermes blocks text that looks needed; `hmem audit` says how to reword it.")
+    return notes
 
 
 def _filtered(store: Store, outcomes: list[Outcome]) -> tuple[list[Outcome], list[str]]:
     """Put every entry that we worded or cut to Hermes's own filter."""
     fresh = [entry for outcome in outcomes for entry in outcome.entries if entry not in outcome.source.file.entries]
     known = [entry for outcome in outcomes for entry in outcome.source.entries] if fresh else []
-    verdicts = program.blocked(store.home, fresh + known)
-    if verdicts is None:
+    answers = program.blocked(store.home, fresh + known)
+    if answers is None:
         return outcomes, ["No installed Hermes was found, so its entry filter was not asked."]
-    blocked = {entry: verdict for entry, verdict in zip(fresh + known, verdicts, strict=True) if verdict}
+    blocked = {entry: why for entry, why in zip(fresh + known, answers, strict=True) if why}
     warnings, passed = [], []
     for outcome in outcomes:
         if outcome.index in blocked:
             outcome = replace(outcome, index=outcome.shelves.index(topics=False))
-            if verdict := (program.blocked(store.home, [outcome.entries[-1]]) or [None])[0]:
-                raise Refused(f"Hermes would block the index entry for its path ({verdict}). Set another store_folder.")
+            if why := (program.blocked(store.home, [outcome.entries[-1]]) or [None])[0]:
+                raise Refused(f"Hermes would block the index entry for its path ({why}). Set another store_folder.")
         for entry in blocked.keys() & set(outcome.kept):
-            if not blocked.keys() & set(outcome.source.entries):
-                raise Refused(f"Hermes would block the entry {entry!r} ({blocked[entry]}). Edit a saved plan.")
+            if not blocked.keys() & set(known):
+                raise Refused(f"Hermes would block the entry {entry!r} ({blocked[entry]}). Keep or move all of it.")
             warnings.append(f"Hermes blocks an entry of {outcome.source.name} ({blocked[entry]}); see `hmem audit`.")
         passed.append(outcome)
     return passed, warnings
-
-
-def _write(change: Change, outcome: Outcome) -> None:
-    store = change.store
-    for note, tier in ((outcome.shelves.facts, "note"), (outcome.shelves.logs, "archive")):
-        if note and not (store.exists(note.path) and store.read(note.path) == note):
-            # A note started by hand has no header yet, and its text keeps the audience of Hermes's files.
-            change.write(note if note.header else note.with_meta(tier=tier, scope=SHARED))
-    if outcome.changed:
-        change.set_entries(outcome.source.file.target, outcome.entries)
 
 
 def _summary(tidy: Tidy) -> str:
@@ -136,4 +223,4 @@ def _summary(tidy: Tidy) -> str:
         for outcome in tidy.outcomes
         if outcome.changed
     )
-    return "; ".join(sizes) or "Secrets taken out of backups"
+    return "; ".join(sizes) or ("Secrets taken out of backups" if tidy.backups else "Verdicts stored")

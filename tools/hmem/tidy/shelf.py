@@ -1,140 +1,108 @@
-"""The notes that receive moved text, and the index entry that leads an agent to them."""
+"""The notes that receive moved text: one for each topic, and for each of Hermes's files an archive."""
 
-import os
 import re
-from collections import Counter
-from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
+import unicodedata
+from dataclasses import dataclass, field, replace
+from itertools import count
 
 from ..base import clock
-from ..host.memory_files import FILE_NAMES, INDEX_ENTRY_LIMITS, MOVED_LOGS, MOVED_NOTES
+from ..host.memory_files import FILE_NAMES
+from ..reading import index
+from ..reading.index import FOLDER, LONGEST_TOPIC
+from ..reading.units import LABEL, label, subject
 from ..store.folder import Store
 from ..store.note import Note
-from ..store.scope import SHARED
+from ..store.scope import OWNER, SHARED
 from ..text import passages
-from ..text.evidence import gather
 from ..text.words import keywords
 
-FOLDER = "moved"
-LABEL = re.compile(r"([^\n:：;.!?。]{2,60})(?::\s|：)")
-OLD_PATH = re.compile(rf"(?:{MOVED_NOTES}.*?: read|{MOVED_LOGS}) (.+?[/\\]{FOLDER}[/\\]([\w-]+\.md))")
-TOPIC_LENGTH = 32
-MOST_TOPICS = 60
+__all__ = ["FOLDER", "LABEL", "Shelves", "label", "note_name", "subject", "topic"]
+UNNAMED = "Other notes"
 
 
 @dataclass(frozen=True)
 class Shelves:
-    """For one memory file: a note of facts and procedures, and an archive of logs."""
+    """What one of Hermes's files has moved out."""
 
     store: Store
     target: str
     facts: Note | None
+    """The one note that holds every topic, where text was moved by hand or by the first release."""
     logs: Note | None
+    written: dict[str, Note] = field(default_factory=dict)
+    """The notes that gain text, by path."""
+    topics: tuple[str, ...] = ()
+    """Those that this file adds to."""
 
     @classmethod
     def open(cls, store: Store, target: str) -> "Shelves":
-        paths = (_path(target, archive) for archive in (False, True))
-        return cls(store, target, *(store.read(path) if store.exists(path) else None for path in paths))
+        paths = (index.note_path(name) for name in (target, f"{target}-log"))
+        facts, logs = (store.read(path) if store.exists(path) else None for path in paths)
+        return cls(store, target, facts, logs)
 
-    def add(self, text: str, *, archive: bool, context: str = "") -> "Shelves":
-        """`context` is the start of the entry that the text was part of."""
-        note = (self.logs if archive else self.facts) or self._new(archive)
-        heading = f"Archived {clock.now():%Y-%m-%d}" if archive else topic(text, context)
-        parts = [note.body.rstrip()]
-        if _headings(note)[-1:] != [heading]:
-            parts.append(f"## {heading}")
-        if context:
-            parts.append(f"> From the entry that begins: {_opening(context)}")
-        note = note.with_body("\n\n".join([*parts, text]).lstrip("\n"))
-        return replace(self, logs=note) if archive else replace(self, facts=note)
+    def add(self, text: str, *, archive: bool, context: str = "", name: str = "", day: str = "") -> "Shelves":
+        """`context` is the entry that the text was part of, `name` the note's, and `day` when it was first seen."""
+        log = f"{self.target}-log"
+        name = name or (log if archive else note_name(self.store, topic(text, context), self.topics))
+        path, heading = index.note_path(name), day or clock.now().date().isoformat()
+        note = self.written.get(path) or (
+            self.store.read(path) if self.store.exists(path) else self._new(name, archive)
+        )
+        if f"\n\n{text}\n\n" not in f"\n\n{note.text}\n\n" or context:
+            parts = [note.body.rstrip()]
+            if re.findall(r"(?m)^## (.*)", note.body)[-1:] != [heading]:
+                parts.append(f"## {heading}")
+            if context:
+                parts.append(f"> From the entry that begins: {_opening(context)}")
+            note = note.with_body("\n\n".join([*parts, text]).lstrip("\n"))
+        return replace(
+            self,
+            logs=note if name == log else self.logs,
+            written=self.written | {path: note},
+            topics=self.topics if archive else tuple(dict.fromkeys([*self.topics, name])),
+        )
 
     def index(self, *, topics: bool = True) -> str:
-        """Topics are named newest first: by one word each if need be, and as many as fit. The path is never cut."""
-        names = list(dict.fromkeys(reversed(_headings(self.facts)))) if self.facts and topics else []
-        limit = INDEX_ENTRY_LIMITS[self.target]
-        short, whole = _shortened(names), min(len(names), MOST_TOPICS)
-        while whole and len(self._index([*names[:whole], *short[whole:]])) > limit:
-            whole -= 1
-        names = list(dict.fromkeys([*names[:whole], *short[whole:]]))
-        shown = min(len(names), MOST_TOPICS)
-        while len(entry := self._index(names[:shown], more=shown < len(names))) > limit and shown:
-            shown -= 1
-        return entry
+        """An index entry that starts afresh. Without `topics` it only leads to the folder."""
+        unlisted = None if topics else index.Index("", "", (), (), more=True)
+        entry = index.worded(self.store, self.target, self.topics, unlisted, logs=bool(self.logs)) or ""
+        return entry if topics else re.sub(r" for: .*", ".", entry)
 
     def repointed(self, entry: str) -> str:
-        """The entry with today's path, if the home has moved and its own path leads nowhere."""
-        named = OLD_PATH.match(entry)
-        if named and not os.path.exists(named[1]) and self.store.exists(path := f"{FOLDER}/{named[2]}"):  # noqa: PTH110
-            return entry.replace(named[1], str(self.store.locate(path)), 1)
-        return entry
+        found = index.parse(entry)
+        return found.repointed(self.store) if found and found.is_found_in(self.store) else entry
 
     def is_index(self, entry: str) -> bool:
-        """Whether the entry says nothing that `index` could not say again."""
-        entry = self.repointed(entry)
-        listed = re.search(r"\.md for: (.+)\.$", entry)
-        names = listed[1].split("; ") if listed else []
-        more = names[-1:] == ["more"]
-        names = names[:-1] if more else names
-        known = _headings(self.facts) if self.facts else []
-        ours = all(any(name in heading for heading in known) for name in names)
-        return bool(self.facts or self.logs) and ours and entry == self._index(names, more=more)
+        return index.parse(entry) is not None
 
-    def _index(self, topics: list[str], *, more: bool = False) -> str:
-        if self.facts is None:
-            return f"{MOVED_LOGS} {self.store.locate(_path(self.target, True))}"
-        logs = f" (old logs: {PurePosixPath(self.logs.path).name} beside it)" if self.logs else ""
-        entry = f"{MOVED_NOTES}{logs if self.target == 'memory' else ''}: read {self.store.locate(self.facts.path)}"
-        return f"{entry} for: {'; '.join(topics + ['more'] * more)}." if topics else entry
-
-    def _new(self, archive: bool) -> Note:
-        title = f"{'Logs' if archive else 'Notes'} moved from {FILE_NAMES[self.target]}"
+    def _new(self, name: str, archive: bool) -> Note:
+        what = "Logs" if name.endswith("-log") else "Text that Hermes blocks,"
+        title = f"{what} moved from {FILE_NAMES[self.target]}" if archive else name
         tier = "archive" if archive else "note"
-        return Note.new(_path(self.target, archive), title, "", source="tidy", tier=tier, scope=SHARED)
+        return Note.new(index.note_path(name), title, "", source="tidy", tier=tier, scope=SHARED)
 
 
-def label(text: str) -> str | None:
-    """What a text opens with before a colon, as in "Sponsors: two reads at most"."""
-    match = LABEL.match(text)
-    return match[1].strip("*_# ") or None if match else None
-
-
-def subject(text: str) -> str | None:
-    """The label, unless it only marks a log, as a date or "Status" does."""
-    if not (named := label(text)):
-        return None
-    last = named.rpartition(" > ")[2] + ":"
-    return None if gather(last, text).passing > 0 or gather(text).opens_with("status") else named
+def note_name(store: Store, wanted: str, new: tuple[str, ...] = ()) -> str:
+    """The topic's note, in whatever case it was first named. Another user's note of that name is left alone."""
+    held = (unicodedata.normalize("NFC", path.stem) for path in index.folder(store).glob("*.md"))
+    spelt = {name.casefold(): name for name in (*new, *held)}
+    names = (f"{wanted} {number}" if number > 1 else wanted for number in count(1))
+    return next(name for name in (spelt.get(name.casefold(), name) for name in names) if _is_open(store, name))
 
 
 def topic(text: str, context: str = "") -> str:
-    """The text's own label, or its first telling words after the label of the entry that it was part of."""
-    own, outer = (named if named and len(named) <= TOPIC_LENGTH else None for named in map(subject, (text, context)))
+    """A guess: the label of the text or its entry, or else one word, since a few would read as half a sentence."""
+    labels = (named.rpartition(" > ")[2] for named in map(subject, (context, text)) if named)
     lasting = " ".join(passage.text for passage in passages.read(text) if passage.role not in ("log", "debris"))
-    words = [word for word in keywords(lasting or text) if len(word) <= 20 and not word[0].isdigit()]
-    words = list(dict.fromkeys(word for word in words if ";" not in word))
-    return own or " ".join([outer, *words[:2]] if outer else words[:3]) or "other notes"
+    words = [word for word in keywords(lasting or text) if word[0].isalpha()][:3]
+    names = [word for word in words if word[0].isupper() and not (lasting or text).startswith(word)]
+    usable = (guess for guess in (*labels, *names, *words) if len(guess) <= LONGEST_TOPIC and re.search(r"\w", guess))
+    return index.topic_name(next(usable, UNNAMED))
 
 
-def _shortened(topics: list[str]) -> list[str]:
-    """Each topic's most telling word: one that no other has, a name before a plain word, a long one before a short."""
-    uses = Counter(word for name in topics for word in set(name.casefold().split()))
-
-    def telling(name: str) -> str:
-        first = name.split()[0]
-        return max(
-            name.split(),
-            key=lambda word: (-uses[word.casefold()], word[:1].isalpha(), word != first and word.istitle(), len(word)),
-        )
-
-    return [telling(name) for name in topics]
-
-
-def _path(target: str, archive: bool) -> str:
-    return f"{FOLDER}/{target}{'-log' if archive else ''}.md"
-
-
-def _headings(note: Note) -> list[str]:
-    return re.findall(r"^## ([^;\n]*\S)", note.body, re.MULTILINE)
+def _is_open(store: Store, name: str) -> bool:
+    note = store.read(path) if store.exists(path := index.note_path(name)) else None
+    return note is None or (note.scope in (SHARED, OWNER) and note.tier == "note")
 
 
 def _opening(entry: str) -> str:
