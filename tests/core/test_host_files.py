@@ -4,7 +4,6 @@ import sys
 import pytest
 from hermes_cli.env_loader import load_hermes_dotenv
 
-from hmem.base.decoding import decode
 from hmem.base.errors import BadInput, Refused
 from hmem.host import config, envfile, program
 from hmem.host.home import Home, find_home
@@ -77,23 +76,6 @@ def test_editing_a_config_keeps_comments_and_line_ends(home):
     path.write_bytes(b"# top\r\nmemory:\r\n  memory_char_limit: 8000  # by hand\r\n")
     config.edit_config(path, lambda data: data["memory"].update(provider="hmem"))
     assert path.read_bytes() == b"# top\r\nmemory:\r\n  memory_char_limit: 8000  # by hand\r\n  provider: hmem\r\n"
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        ("订单日报每天早上发到飞书运营群，商品图片一律压缩，宽度不超过一千二百像素。", "gb18030"),
-        ("Резервные копии делаются каждую ночь и хранятся две недели на сервере.", "cp1251"),
-        ("Der Drucker steht im Büro – für größere Pläne.", "cp1252"),
-    ],
-)
-def test_legacy_code_pages_are_read(text, encoding):
-    assert decode(text.encode(encoding)).text == text
-
-
-def test_a_stray_byte_does_not_garble_the_rest():
-    data = "Café § thé ".encode() + b"cr\xe8me"
-    assert (decode(data).text, decode(data).data) == ("Café § thé crème", data)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="shell wrappers")

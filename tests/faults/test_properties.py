@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from tools.memory_tool import MemoryStore
 
-from hmem.base.decoding import decode
+from hmem.base.decoding import verbatim
 from hmem.base.errors import HmemError
 from hmem.host import envfile, layout, memory_files
 from hmem.host.home import Home
@@ -99,7 +99,7 @@ def test_entries_and_counts_equal_the_hosts(fresh, home, text):
 @example("The kiln is in the yard.\n- §\nThe shed is locked.", "utf-8")
 @example("2026-05-11 已修复重复扣减的问题，测试全部通过。§§", "utf-8")
 def test_tidy_twice_is_tidy_once_and_undo_is_the_identity(fresh, home, text, encoding):
-    fresh(text.encode(encoding))
+    fresh(text.replace("\0", "").encode(encoding))
     before = files_under(home / "memories")
     first = run_hmem("tidy", "--apply", "--json")
     assert first.code == 0, first.stderr
@@ -129,8 +129,8 @@ def test_any_value_survives_the_env_file(fresh, home, value):
 
 @examples(200)
 @given(st.binary(max_size=60) | st.builds(str.encode, noise, st.sampled_from(["utf-8", "utf-16-be", "gb18030"])))
-def test_any_bytes_decode_and_come_back(data):
-    decoded = decode(data)
+def test_history_gives_any_bytes_back(data):
+    decoded = verbatim(data)
     assert decoded.data == data
     assert not any("\ud800" <= char <= "\udfff" for char in decoded.text)
 

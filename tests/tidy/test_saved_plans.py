@@ -30,13 +30,13 @@ def test_keep_merge_and_reroute(case, home, edited):
     def change(steps):
         step(steps, "Package manager").update(action="merge", into=step(steps, "Use pnpm")["id"])
         step(steps, "User wants short").update(to="USER.md")
-        step(steps, "Newsletter").update(action="move")
+        step(steps, "Newsletter").update(action="move", topic="Mail")
 
     assert edited(change).code == 0
     assert not [entry for entry in read_entries(home) if entry.startswith(("Package", "User wants", "Newsletter"))]
     assert "User wants short replies without emoji." in read_entries(home, "USER.md")
     assert "Package manager for crumbwell" in (home / "hmem/notes/moved/memory-log.md").read_text("utf-8")
-    assert "Newsletter goes out" in (home / "hmem/notes/moved/memory.md").read_text("utf-8")
+    assert "Newsletter goes out" in (home / "hmem/notes/moved/Mail.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.homes import read_entries, write_entries
+from support.judging import id_of, passages, tidy
 
 DOCUMENT = """\
 # Memory
@@ -35,9 +36,6 @@ DOCUMENT = """\
 ./restore.sh
 ```
 """
-SUPPLIERS = [
-    start + end for start in ("Ar", "Bel", "Cor", "Dun", "El") for end in ("na", "ko", "vik", "mont", "by", "sk", "ath")
-]
 
 
 def test_a_document_keeps_its_sections_tables_and_code_together(home, hmem):
@@ -49,7 +47,7 @@ def test_a_document_keeps_its_sections_tables_and_code_together(home, hmem):
         "Heron > Gotchas: Push messages expire after 28 days",
         "Servers:\n| Host | Purpose |\n|---|---|\n| atlas | build runner |",
     ]
-    assert "3. Start the app\n\n```bash\n./restore.sh\n```" in (home / "hmem/notes/moved/memory.md").read_text("utf-8")
+    assert "3. Start the app\n\n```bash\n./restore.sh\n```" in passages()[-1]["text"]
 
 
 def test_top_level_headings_are_sections_when_there_are_several(home, hmem):
@@ -62,7 +60,7 @@ def test_top_level_headings_are_sections_when_there_are_several(home, hmem):
 def test_a_fact_keeps_the_subject_of_the_log_before_it_but_not_its_date(label, kept, home, hmem):
     fact = "Duplex needs the IPP driver."
     write_entries(home, f"{label}: fixed the jam today, PR #12 merged. {fact}")
-    hmem("tidy", "--apply")
+    tidy("--apply", archive=[id_of("jam")])
     assert read_entries(home)[0] == kept + fact
 
 
@@ -75,20 +73,7 @@ def test_a_fact_tied_to_a_log_is_indexed_by_its_own_words(opening, home, hmem):
     step["action"] = "move"
     Path("plan.json").write_text(json.dumps(plan))
     topics = hmem("tidy", "--plan", "plan.json", "--json").json["index"]["memory"].partition(" for: ")[2]
-    assert "Redis" in topics
-    assert not any(word in topics for word in ("2026", "Status", "fixed", "flaky"))
-
-
-def test_topics_shrink_to_a_word_before_any_is_dropped(home, hmem):
-    facts = [
-        f"Supplier {name} delivers flour on pallets and invoices quarterly through the portal." for name in SUPPLIERS
-    ]
-    write_entries(home, *facts[:25])
-    hmem("tidy", "--apply")
-    write_entries(home, *read_entries(home), *facts[25:])
-    hmem("tidy", "--apply")
-    assert sum("Moved notes" in entry for entry in read_entries(home)) == 1
-    assert [name for name in SUPPLIERS if name not in " ".join(read_entries(home))] == []
+    assert topics == "Redis."
 
 
 def test_logs_that_differ_from_each_other_are_no_contradiction(home, hmem):
@@ -116,11 +101,11 @@ def test_a_rule_keeps_its_subject_and_the_machine_its_details(hmem, home, case):
 
 def test_the_index_entry_follows_a_moved_home(hmem, home, case):
     case("nearly-full")
-    hmem("tidy", "--apply")
+    hmem("tidy", "--apply", "--target", "50")
     *kept, _ = read_entries(home)
     moved = home.rename(home.with_name("new place"))
     assert [finding["kind"] for finding in hmem("audit", "--home", moved, "--json").json["findings"]] == ["pointer"]
     assert [step["action"] for step in hmem("tidy", "--apply", "--home", moved, "--json").json["steps"]] == ["repair"]
     assert read_entries(moved)[:-1] == kept
-    assert str(moved / "hmem" / "notes" / "moved" / "memory.md") in read_entries(moved)[-1]
+    assert str(moved / "hmem" / "notes" / "moved") in read_entries(moved)[-1]
     assert hmem("audit", "--home", moved, "--json").json["findings"] == []

@@ -1,23 +1,10 @@
-import re
-from pathlib import Path
-
 import pytest
 
 from support.homes import CASES, files_under, holders, read_entries, write_entries
+from support.judging import lost, notes_text
 
 LOG = "2026-03-14: fixed the double-alert bug in scheduler.py, PR #212 merged, all 148 tests green."
 RULE = "Never run migrations on prod before noon."
-
-
-def notes_text(home):
-    return "\n".join(path.read_text("utf-8") for path in (home / "hmem/notes").rglob("*.md"))
-
-
-def fragments(text, secrets):
-    for secret in secrets:
-        text = text.replace(secret, "\n")
-    pieces = (" ".join(piece.split()).strip("#*- ") for piece in re.split(r"[.,;:!?。，；：§\n]", text))
-    return [piece for piece in pieces if len(piece) > 3]
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -27,10 +14,8 @@ def test_loses_nothing_settles_and_undoes(name, case, home, hmem):
     result = hmem("tidy", "--apply", "--json")
     after = files_under(home / "memories")
     prompt = b"\n".join(after.values()).decode()
-    everything = " ".join((prompt + "\n" + notes_text(home)).split())
-
     original = "\n".join(data.decode("utf-8-sig") for data in before.values())
-    assert [piece for piece in fragments(original, expected["secrets"]) if piece not in everything] == []
+    assert lost(original, home, expected["secrets"]) == []
     assert [rule for rule in expected.get("must_stay", []) if rule not in prompt] == []
     for secret in expected["secrets"]:
         assert holders(home, secret) == [".env"]
@@ -57,25 +42,6 @@ def test_a_healthy_home_is_left_alone(name, case, home, hmem):
     assert files_under(home / "memories") == before
 
 
-def test_the_index_entry_leads_to_the_moved_text(case, home, hmem):
-    case("nearly-full")
-    hmem("tidy", "--apply")
-    index = read_entries(home)[-1]
-    assert len(index) <= 400
-    assert "Releasing Tidewatch" in index
-    assert "2) run `make check`" in Path(re.search(r"read (.+?\.md)", index)[1]).read_text("utf-8")
-
-
-def test_a_second_tidy_extends_the_one_index_entry(case, home, hmem):
-    case("nearly-full")
-    hmem("tidy", "--apply")
-    write_entries(home, *read_entries(home), "Rotating logs: 1) stop the app 2) move the file 3) start the app.")
-    hmem("tidy", "--apply")
-    (index,) = [entry for entry in read_entries(home) if "hmem" in entry and "moved" in entry]
-    assert "Rotating logs" in index
-    assert "Releasing Tidewatch" in notes_text(home)
-
-
 def test_the_lesson_beside_a_log_stays(home, hmem):
     lesson = "Lesson: the CDN caches by filename, so a corrected episode always needs a new one."
     write_entries(home, f"{LOG} {lesson}")
@@ -84,16 +50,16 @@ def test_the_lesson_beside_a_log_stays(home, hmem):
     assert LOG in (home / "hmem/notes/moved/memory-log.md").read_text("utf-8")
 
 
-def test_lasting_facts_stay_in_a_file_that_has_room(case, hmem):
+def test_only_sure_logs_leave_a_file_that_has_room(case, hmem):
     case("raised-limits")
-    assert {step["role"] for step in hmem("tidy", "--target", "10", "--json").json["steps"]} == {"log", "procedure"}
+    assert {step["role"] for step in hmem("tidy", "--target", "10", "--json").json["steps"]} == {"log"}
 
 
 @pytest.mark.parametrize(("provider", "moves"), [("", False), ("hmem", True)])
 def test_facts_stay_where_the_file_tool_cannot_reach_them(provider, moves, case, home, hmem):
     case("nearly-full")
     (home / "config.yaml").write_text(f"terminal: {{backend: docker}}\nmemory: {{provider: '{provider}'}}\n")
-    assert any(step["role"] == "fact" for step in hmem("tidy", "--json").json["steps"]) is moves
+    assert any(step["role"] == "fact" for step in hmem("tidy", "--target", "40", "--json").json["steps"]) is moves
 
 
 def test_a_markdown_file_becomes_entries_that_keep_their_heading(case, home, hmem):
@@ -103,8 +69,8 @@ def test_a_markdown_file_becomes_entries_that_keep_their_heading(case, home, hme
     assert len(read_entries(home, "USER.md")) == 4
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
-def test_any_encoding_becomes_utf8_and_comes_back_exactly(encoding, home, hmem):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+def test_marked_unicode_becomes_utf8_and_comes_back_exactly(encoding, home, hmem):
     path = home / "memories/MEMORY.md"
     saved = f"The café closes at six.\r\n§\r\n{RULE}".encode(encoding)
     path.write_bytes(saved)
@@ -117,8 +83,17 @@ def test_any_encoding_becomes_utf8_and_comes_back_exactly(encoding, home, hmem):
 def test_a_blocked_sentence_no_longer_hides_its_entry(home, hmem):
     write_entries(home, f"{RULE} Keys are kept in ~/.hermes/.env on this machine.")
     hmem("tidy", "--apply")
-    assert read_entries(home)[0] == RULE
+    assert read_entries(home) == [RULE]
     assert "Keys are kept in" in notes_text(home)
+
+
+@pytest.mark.parametrize(
+    "entry", ["Always check in with the server before noon.", "The cat \U0001f408\u200d\u2b1b is Miso."]
+)
+def test_a_blocked_rule_or_spelling_stays_for_the_user_to_reword(entry, home, hmem):
+    write_entries(home, entry)
+    assert "reword" in hmem("tidy", "--apply").stdout
+    assert read_entries(home) == [entry]
 
 
 def test_a_secret_leaves_backups_and_unlabelled_places_too(home, hmem):

@@ -8,7 +8,7 @@ from .survey import Survey
 
 __all__ = ["check", "find"]
 _REMEDIES = {
-    "duplicate": "If so, give them the verdict `same`, the fuller one first; if not, `false_alarm`.",
+    "duplicate": "Give them the verdict `same`, the fuller one first; `conflict` if they disagree; or else `false_alarm`.",
     "contradiction": "Ask the user which is true, and give the other the verdict `archive`; if both, `false_alarm`.",
 }
 _ELSEWHERE = " A side without an id is not in memory's two files: edit it where it stands."
@@ -20,7 +20,8 @@ _DOUBT = {
 
 def check(survey: Survey) -> Iterator[Finding]:
     for pair in survey.pairs:
-        message = f"{pair.reason.capitalize()}.{'' if pair.certain else _DOUBT[pair.kind]}"
+        reason = pair.reason.capitalize() if pair.judged else f"By their words: {pair.reason}"
+        message = f"{reason}.{'' if pair.certain else _DOUBT[pair.kind]}"
         where = [survey.entry(side.within).place(side.start, side.end) for side in pair.sides]
         ids = [passage.id for passage in pair.passages]
         remedy = _REMEDIES[pair.kind] + _ELSEWHERE * (len(ids) < 2) if ids else "Edit one of them where it stands."

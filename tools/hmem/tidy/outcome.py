@@ -107,7 +107,7 @@ def work_out(
 
 
 def _destination(step: Step) -> tuple[str, str | None, bool]:
-    return step.action, step.topic, step.role == "blocked"
+    return step.action, step.topic if step.action == "move" else None, step.role == "blocked"
 
 
 def _kept(source: Source, own: list[Step]) -> list[str]:
@@ -116,7 +116,7 @@ def _kept(source: Source, own: list[Step]) -> list[str]:
 
 def _index_entry(store: Store, source: Source, own: list[Step], kept: list[str], topics: list[str]) -> str | None:
     target, old = source.file.target, index.parse(source.index or "")
-    archiving = any(step.action in ("archive", "merge") and step.role != "blocked" for step in own)
+    archiving = any(step.action == "archive" and step.role != "blocked" for step in own)
     logs = archiving or store.exists(index.note_path(f"{target}-log"))
     if old and not topics:
         entry = old.repointed(store)
@@ -125,6 +125,6 @@ def _index_entry(store: Store, source: Source, own: list[Step], kept: list[str],
     if topics or old:
         return index.worded(store, target, topics, old, logs=logs)
     # Old logs are not worth an entry that takes more room than they did.
-    pointer = index.worded(store, target, (), None, logs=logs) if archiving else None
+    pointer = index.worded(store, target, (), None, logs=logs) if archiving and target == "memory" else None
     worth_it = pointer and len(memory_files.join([*kept, pointer])) < len(memory_files.join(source.entries))
     return pointer if worth_it else None

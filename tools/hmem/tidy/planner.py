@@ -8,7 +8,7 @@ from ..host.config import PROVIDER
 from ..host.memory_files import YELLOW, join
 from ..reading import pairs
 from ..reading.judging import Judged
-from ..reading.memory import GET_JUDGED, POINTER, STAYING, Passage, Reading
+from ..reading.memory import GET_JUDGED, POINTER, Passage, Reading
 from ..reading.source import Source
 from ..store.credentials import Credentials
 from ..store.folder import Store
@@ -52,7 +52,7 @@ def plan(judged: Judged, target: int, *, draft: bool, unblock: bool = False) -> 
         made.notes += _make_room(reading, source, steps, target, draft)
     for step in steps:
         step.reason = "it says the same as another" if step.action == MERGE else REASONS[step.role]
-        step.topic = step.topic if step.action == MOVE else None
+        step.topic = step.topic if step.action == MOVE or not step.guess else None
         step.guess = step.guess and not step.stays and step.role != "blocked"
     return made
 
@@ -75,7 +75,7 @@ def _take_the_sure(reading: Reading, steps: list[Step], unblock: bool) -> None:
     for step, passage in zip(steps, reading.passages, strict=True):
         if why := (reading.blocked or {}).get(step.text):
             # These are for the user to reword, which the audit asks for as long as they stay.
-            needed = passage.role in STAYING or "invisible" in why
+            needed = passage.role in ("rule", "preference") or "invisible" in why
             step.role, step.action = "blocked", KEEP if needed and not unblock else ARCHIVE
         elif step.role == "log" and reading.is_sure_log(passage):
             step.action = ARCHIVE
@@ -156,6 +156,7 @@ def _missed(reading: Reading, source: Source, target: int, steps: list[Step]) ->
     if unjudged := sum(passage.verdict is None for passage in staying):
         return f"{opening}: {unjudged} of its passages have no verdict and may be needed. To judge them, {GET_JUDGED}."
     return (
-        f"{opening}: what is left was judged to be needed in every prompt, or belongs with such text. You can raise "
-        f"memory.{source.file.target}_char_limit, or run `hmem install --guard`, which keeps what does not fit."
+        f"{opening}: what is left was judged to be needed in every prompt. With `hmem install --guard`, what does not "
+        f"fit is saved beside the file and still reaches the prompt. Or raise the limit: `hermes config set "
+        f"memory.{source.file.target}_char_limit {source.file.limit * 3 // 2}`."
     )

@@ -6,6 +6,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from ..host.memory_files import FILE_NAMES
+from ..reading import index
 from ..reading.memory import GET_JUDGED
 from .plan import Step
 from .run import Tidy
@@ -30,6 +31,7 @@ def plan(tidy: Tidy) -> Iterator[str]:
             yield f"\nRead as {encoding}, {outcome.source.name} says this. If it is garbled, name another encoding:"
             yield from (_marked("+", tidy.shown(entry)) for entry in outcome.entries)
     yield from _moves(tidy, [step for step in tidy.plan.steps if not step.stays])
+    yield from _waiting(tidy)
     for move in tidy.moves:
         yield f"\nInto the system block {move.block.get('label')}, which is in every prompt too:"
         yield from (_marked("-", f"{move.file}: {tidy.shown(entry)}") for entry in move.entries)
@@ -48,10 +50,14 @@ def done(tidy: Tidy) -> Iterator[str]:
     """The plan has been seen, so only its guesses are shown again."""
     yield from _repairs(tidy)
     leaving = [step for step in tidy.plan.steps if not step.stays]
-    for place, count in Counter(_place(step) for step in leaving if not step.guess).items():
-        yield f"Moved {count} passage{'s' * (count > 1)} to {place}."
+    entries = dict.fromkeys((_place(step), step.file, step.entry) for step in leaving if not step.guess)
+    for place, count in Counter(place for place, _, _ in entries).items():
+        yield f"Moved text from {count} {'entries' if count > 1 else 'entry'} to {place}."
     yield from (f"Moved the entries of {move.file} into the block {move.block.get('label')}." for move in tidy.moves)
     yield from _moves(tidy, [step for step in leaving if step.guess])
+    if tidy.outcomes[-1].shelves.written:
+        yield f"The notes are in {index.folder(tidy.outcomes[-1].shelves.store)}."
+    yield from _waiting(tidy)
 
 
 def remarks(tidy: Tidy) -> list[str]:
@@ -71,6 +77,13 @@ def _repairs(tidy: Tidy) -> Iterator[str]:
             )
         elif step["action"] == "restore":
             yield f"No secret: the text of {step['variable']} goes back into {step['file']}"
+
+
+def _waiting(tidy: Tidy) -> Iterator[str]:
+    if waiting := dict.fromkeys(
+        step.passage.partition(".")[0] for step in tidy.plan.steps if step.passage and step.stays and step.topic
+    ):
+        yield f"May move, but stays for now: {', '.join(waiting)}"
 
 
 def _moves(tidy: Tidy, steps: list[Step]) -> Iterator[str]:
