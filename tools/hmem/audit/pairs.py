@@ -8,7 +8,7 @@ from .survey import Survey
 
 __all__ = ["check", "find"]
 _REMEDIES = {
-    "duplicate": "Give them the verdict `same`, the fuller one first; `conflict` if they disagree; or else `false_alarm`.",
+    "duplicate": "Give them the verdict `same`, the fuller one first; `conflict` if they disagree; else `false_alarm`.",
     "contradiction": "Ask the user which is true, and give the other the verdict `archive`; if both, `false_alarm`.",
 }
 _ELSEWHERE = " A side without an id is not in memory's two files: edit it where it stands."
