@@ -10,7 +10,7 @@ import re
 import shutil
 from collections import Counter
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
@@ -191,5 +191,6 @@ def test_any_order_of_changes(home, monkeypatch):
         derandomize=SCALE == 1,
         deadline=None,
         suppress_health_check=checks,
+        phases=[Phase.generate],
     )
     run_state_machine_as_test(lambda: Notes(home), settings=chosen)

@@ -8,7 +8,7 @@ import click
 
 from ..base.errors import BadInput
 from ..store import history as records
-from ..store import steps, watch
+from ..store import purge, steps, watch
 from ..store import undo as undoing
 from .common import Call, project_option, say, standard
 
@@ -47,6 +47,7 @@ def history(call: Call, limit: int, project: str | None) -> None:
     store = call.project(project)
     # History can be read even where the store cannot be written.
     with contextlib.suppress(OSError, BadInput):
+        purge.catch_up(store)
         watch.catch_up(store, shown=True)
     seen = ((steps.seen_by(record, call.viewer), undone) for record, undone in records.standing(store))
     own = ((record, undone) for record, undone in seen if record)

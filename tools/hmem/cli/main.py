@@ -32,7 +32,7 @@ COMMANDS = {
     "context": "notes:context",
     "move": "notes:move",
     "delete": "notes:delete",
-    "recent": "notes:recent",
+    "recent": "search:recent",
     "search": "search:search",
     "remember": "remember:remember",
     "import": "importing:import_",

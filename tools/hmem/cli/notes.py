@@ -1,4 +1,4 @@
-"""hmem read, write, edit, context, move, delete and recent."""
+"""hmem read, write, edit, context, move and delete."""
 
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,7 @@ import click
 from ..notebook.edits import OPERATIONS
 from ..notebook.operations import Notebook
 from .common import Call, given_text, project_option, say, standard, text_options
+from .search import recent as recent
 
 
 def _notebook(call: Call, project: str | None) -> Notebook:
@@ -133,22 +134,6 @@ def context(call: Call, name: str, depth: int, project: str | None) -> None:
     for note in found["related"]:
         lines.append(f"{'  ' * note['depth']}{arrows[note['direction']]} {note['relation']} {note['title']}")
     lines += [f"  -> {link['relation']} {link['target']} (no such note)" for link in found["unresolved"]]
-    call.show(found, lambda: _list(lines, found["omitted"]))
-
-
-@click.command()
-@click.argument("timeframe", default="7d")
-@project_option
-@standard
-def recent(call: Call, timeframe: str, project: str | None) -> None:
-    """List the notes changed within TIMEFRAME: 12h, 7d (the default), 2w, yesterday or a date.
-
-    \b
-    Example:
-      hmem recent 2w
-    """
-    found = _notebook(call, project).recent(timeframe)
-    lines = [f"{note['modified'][:16].replace('T', ' ')}  {note['title']} ({note['path']})" for note in found["notes"]]
     call.show(found, lambda: _list(lines, found["omitted"]))
 
 

@@ -11,7 +11,7 @@ from ..base.errors import BadInput
 from ..notebook.operations import Notebook
 from ..store import cards, catalog, deciding, forget, pace, review, tiers, undo
 from ..store.scope import Viewer
-from . import health
+from . import health, overview
 from .identity import Caller, across_workspaces
 from .remember import remember
 
@@ -88,8 +88,12 @@ def _context(request: Request) -> str:
 
 
 def _recent(request: Request) -> str:
-    recent = request.notebook.recent(request.words or "7d")
-    return _lines(list(map(_titled, recent["notes"])), recent["omitted"]) or f"Nothing since {recent['since'][:10]}."
+    recent = overview.recent(request.notebook, request.words or "7d")
+    facts = [f"{item['date'] or 'undated'}  {item['text']} ({item['path']})" for item in recent["facts"]]
+    listed = {item["path"] for item in recent["facts"]}
+    changed = [_titled(note) for note in recent["notes"] if note["path"] not in listed and note["tier"] != "transcript"]
+    omitted = recent["counts"]["total"] - len(facts)
+    return _lines(facts if omitted else facts + changed, omitted) or f"Nothing since {recent['since'][:10]}."
 
 
 def _remember(request: Request) -> str:
@@ -98,7 +102,10 @@ def _remember(request: Request) -> str:
     note = remember(request.notebook, text, explicit=explicit, workspace=workspace, source="user")
     if note["status"] == "pending":
         return f"It waits for approval: {_command(request, 'approve')} {note['id']}"
-    return f"You rejected this before ({note['id']})." if note["status"] == "rejected" else f"Kept in {note['path']}."
+    if note["status"] == "rejected":
+        return f"You rejected this before ({note['id']})."
+    alike = [f"Also stored, as {like['id']}: {like['text']}" for like in note.get("similar", ())]
+    return _lines([f"Kept in {note['path']}.", *alike], 0)
 
 
 def _forget(request: Request) -> str:

@@ -86,13 +86,20 @@ class Import:
 
 
 def run(
-    store: Store, viewer: Viewer, kind: str, path: Path, progress: Callable[[Iterable[Any]], Iterable[Any]] = iter
+    store: Store,
+    viewer: Viewer,
+    kind: str,
+    path: Path,
+    progress: Callable[[Iterable[Any]], Iterable[Any]] = iter,
+    *,
+    bring: Callable[[Import, Path], None] | None = None,
 ) -> Import:
-    """The source is only read."""
+    """The source is only read. `bring` is for an importer from a higher layer."""
     if not path.exists():
         raise BadInput(f"There is nothing at {path}.")
-    module, name = IMPORTERS[kind].split(":")
-    bring = getattr(importlib.import_module(f".{module}", __package__), name)
+    if bring is None:
+        module, name = IMPORTERS[kind].split(":")
+        bring = getattr(importlib.import_module(f".{module}", __package__), name)
     with changing(store, "import", audience=viewer.audience) as change:
         job = Import(change, viewer, {card.id: card for card in catalog.cards(store, None)}, progress)
         bring(job, path)

@@ -9,6 +9,7 @@ from pathlib import Path
 from ..base.decoding import read_text
 from ..base.errors import BadInput, HmemError, explain
 from ..store.note import NOTE_LIMIT, OVER_A_LIMIT, Note
+from . import agents
 from .importing import Import
 
 SUFFIXES = (".md", ".markdown")
@@ -60,7 +61,8 @@ def _bring_one(job: Import, file: Path, name: str) -> None:
     theirs = {f"original_{key}": note.meta[key] for key in OURS if key in note.meta}
     ours = {"id": identity, "tier": "note", "scope": job.viewer.audience, "status": "unreviewed", "source": "import"}
     written = datetime.fromtimestamp(file.stat().st_mtime).astimezone().isoformat(timespec="seconds")
-    missing = {key: value for key, value in (("title", note.title), ("created", written)) if not note.get(key)}
+    implied = {"title": note.title, "created": written} | agents.own_keys(note, file)
+    missing = {key: job.mask(value) for key, value in implied.items() if not note.get(key)}
     keys = dict.fromkeys(OURS) | missing | theirs | ours
     # It keeps its own path, which links rely on, unless that is taken.
     path = f"{note.path.rpartition('.')[0] or note.path}.md"

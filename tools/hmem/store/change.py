@@ -99,6 +99,10 @@ def changing(
             change = Change(store, kind, summary, Credentials(store.home), by, audience)
             yield change
             _commit(change)
+        if kind not in ("erase", "forget"):
+            from . import purge  # it loads SQLite, without which a command that changes nothing starts sooner
+
+            purge.catch_up(store)
 
 
 def content(store: Store, name: str) -> bytes | None:

@@ -46,7 +46,7 @@ class File:
 
 def is_echo(note: Note | Card) -> bool:
     """Whether hmem made it unasked, from words that were said or are kept elsewhere."""
-    return note.tier == "transcript" or note.source == "summary" or note.source in MIRRORS
+    return note.tier == "transcript" or note.source in ("summary", *MIRRORS) or note.source.startswith("said in ")
 
 
 class Holdings:

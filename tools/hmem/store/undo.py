@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..base import clock
 from ..base.errors import Refused
 from ..host import memory_files
-from . import history, steps, watch
+from . import history, purge, steps, watch
 from .change import Change, changing, content, entries_of
 from .folder import Store
 from .history import HOST_FILES, OBSERVED, Record, Touched
@@ -30,6 +30,7 @@ def undo(store: Store, change_id: str | None = None, audience: str = OWNER, *, v
         raise Refused("There is nothing to undo: hmem has recorded no change here.")
     audience = viewer.audience if viewer else audience
     with changing(store, "undo", audience=audience, host=store.project is None) as change:
+        purge.catch_up(store)
         watch.catch_up(store, shown=False)
         record, later = _choose(store, change_id, audience, viewer)
         change.summary, change.undoes = f"Undo {record.id}: {record.summary}", record.id
