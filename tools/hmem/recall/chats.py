@@ -4,12 +4,13 @@ import heapq
 from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from .exchanges import Cue
 from .query import FAINT, Fact, Query, Term
 from .rarity import SMALL_STORE, newest_holding_most, rarity
-from .tables import PLACE_BITS, UNDATED
+from .tables import UNDATED
 from .view import Traits, View
 
 
@@ -49,12 +50,14 @@ STRETCH, LIFT = 1.6, 1.2
 IN_PERIOD = 2.0
 SEEDS = 30
 UNPROMPTED = 0.3
-NEEDED, NEEDED_BESIDE = 0.45, 0.25
+NEEDED, NEEDED_BESIDE = 0.33, 0.2
 """The share of the query that the best message must hold, and the share for those that come with it."""
 SHARES = {"asked": 0.8, "beside": 0.4, "own": 0.8}
 """What a word is worth that was not told: in a question, in the other half of the exchange, and in the reply itself."""
-SAME_SUBJECT = 0.6
-"""The share of an earlier statement's matching words that a later one must have to be about the same thing."""
+SAME_SUBJECT, CHANGED_SUBJECT = 0.8, 0.3
+"""The share of an earlier statement's matching words that a later one must have to be about the same thing.
+Less will do if it speaks of a change."""
+MOST_CHANGES = 2
 MEANING_FROM, MEANING_WORTH = 0.3, 2.5
 
 
@@ -144,7 +147,7 @@ class Chats:
         number = weights.number * bool(self.query.wants & (Fact.NUMBER | Fact.TIME))
         replying = weights.reply + weights.reply_asked_for * self.query.asks_assistant
         total = {}
-        for key, reply_key, end, *_, length, cues in self.traits.values():
+        for key, reply_key, end, *_, length, cues, _ in self.traits.values():
             if key < reply_key and not self._only_asks_again(self.traits[key]):
                 style = weights.length * length + lasting * bool(cues & _LASTING) + number * bool(cues & _NUMBER)
                 total[key] = said[key] + style + weights.similar * self._similar.get(key, 0.0)
@@ -206,24 +209,29 @@ class Chats:
         return SHARES["beside"] * (key in found.replied)
 
     def later(self, key: int) -> Iterator[int]:
-        """What the user has since said that may change this message: the latest on its subject, and a correction."""
+        """What the user has said since this message: changes to its subject, and the latest word on it."""
         if key in self.replies or not (earlier := self.traits.get(key)):
             return
         subject = [found for found in self.found if key in found.said]
-        needed = SAME_SUBJECT * sum(found.rarity for found in subject)
-        rivals = [
-            (one.moment, one.key)
-            for one in self.traits.values()
-            if one.cues & _TELLS
-            and (one.moment, one.key) > (earlier.moment, key)
-            and sum(found.rarity for found in subject if one.key in found.told) >= needed > 0
-        ]
-        if rivals:
-            yield (earlier := self.traits[max(rivals)[1]]).key
-        for following in self.view.exchange_traits([earlier.end]):
-            if following.cues & Cue.CORRECTS and following.key >> PLACE_BITS == earlier.key >> PLACE_BITS:
-                self.traits[following.key] = following
-                yield following.key
+        whole = sum(found.rarity for found in subject)
+        since = [one for one in self.traits.values() if one.cues & _TELLS and _age(one) > _age(earlier)]
+        changes = {
+            one: sum(found.rarity for found in subject if one.key in found.said and found.term.start in one.changed)
+            for one in since
+        }
+        changing = [one for one in since if changes[one] >= CHANGED_SUBJECT * whole > 0]
+        yield from (one.key for one in heapq.nlargest(MOST_CHANGES, changing, lambda one: (changes[one], _age(one))))
+        held = {one: sum(found.rarity for found in subject if one.key in found.told) for one in since}
+        if restating := [one for one in since if held[one] >= SAME_SUBJECT * whole > 0]:
+            yield max(restating, key=_age).key
+
+    def correction(self, key: int) -> Iterator[int]:
+        """The user's next message, if it takes something back. It need have no word of the query."""
+        if earlier := self.traits.get(self.replies.get(key, key)):
+            for following in self.view.exchange_traits([earlier.end]):
+                if following.cues & Cue.CORRECTS:
+                    self.traits[following.key] = following
+                    yield following.key
 
     def span(self, key: int) -> tuple[int, int]:
         """The keys of the message's first and last passage."""
@@ -232,4 +240,5 @@ class Chats:
         return key, self.traits[key].reply - 1
 
 
+_age = attrgetter("moment", "key")
 _TELLS, _NUMBER, _LASTING = Cue.TELLS.value, Cue.NUMBER.value, Cue.LASTING.value

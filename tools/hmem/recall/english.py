@@ -69,6 +69,11 @@ LASTING = re.compile(
     r"(?i)\b(?:i (?:\w+ )?prefer|my preference|i['’]d rather|i (?:always|never)|from now on)\b"
     r"|^(?:please )?(?:always|never) (?!mind)"
 )
+CHANGES = re.compile(
+    r"(?i)\b(?:now|new|instead|no longer|any ?more|updated|changed|moved|pushed|rescheduled|postponed|extended"
+    r"|shortened|increased|decreased|reduced|raised|lowered|dropped|improved|adjusted|switched|revised"
+    r"|renamed|went (?:up|down))\b"
+)
 CORRECTS = re.compile(r"(?i)\W*(?:actually|no,|sorry|oops|wait\b|correction|i meant|make (?:it|that)|scratch that)")
 TELLS_TIME = re.compile(
     r"\b(?:yesterday|tomorrow|tonight|today|ago|recently|since|the other day|weeks|months|years|(?:19|20)\d\d"

@@ -15,6 +15,8 @@ USER = ("user", "human")
 ASSISTANT = ("assistant", "agent", "ai", "model")
 OPENING_TERMS = 70
 """A reply says what it is about in its first lines."""
+NEAR_CHANGE = 70
+"""Characters on either side of a word such as "moved" or "now"."""
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
 
@@ -47,6 +49,8 @@ class Reading(NamedTuple):
     reply: list[str]
     """The rest of the reply, and any code that the user pasted."""
     cues: int
+    changed: list[str]
+    """What the user speaks of as new or changed."""
 
 
 def is_chat(speakers: Iterable[str]) -> bool:
@@ -79,7 +83,18 @@ def read(passages: Sequence[Passage], exchange: Exchange) -> Reading:
     }
     held = sum(cue.value for cue, found in cues.items() if found)
     rest = answer[OPENING_TERMS:] + terms.of(" ".join(_CODE.findall(message)))
-    return Reading(told, terms.of(" ".join(requests)), answer[:OPENING_TERMS], rest, held)
+    return Reading(
+        told, terms.of(" ".join(requests)), answer[:OPENING_TERMS], rest, held, _changed(_CODE.sub("", message))
+    )
+
+
+def _changed(message: str) -> list[str]:
+    near: list[str] = []
+    for sentence in _SENTENCE.split(message):
+        for cue in english.CHANGES.finditer(sentence):
+            before, after = sentence[max(0, cue.start() - NEAR_CHANGE) : cue.start()], sentence[cue.end() :]
+            near += terms.of(f"{before} {after[:NEAR_CHANGE]}")
+    return [word for word in dict.fromkeys(near) if word not in english.SMALL_WORDS]
 
 
 def parted(message: str) -> tuple[list[str], list[str]]:

@@ -50,7 +50,7 @@ class Reader:
     def __init__(self, ranking: Ranking) -> None:
         self.ranking, self.view, self.chats = ranking, ranking.view, ranking.chats
         found = [(one.term, one.rarity) for one in self.chats.found] or [(m.term, m.rarity) for m in ranking.matches]
-        self.words = [(term.prefix or term.text, rarity) for term, rarity in found]
+        self.words = [(term.start, rarity) for term, rarity in found]
 
     def each(self, ranked: Iterable[tuple[int, float]]) -> Iterator[Found]:
         query = f"SELECT {_COLUMNS}, scope, successor, corrects, kind, stamp {_FROM}"

@@ -47,6 +47,11 @@ class Term(NamedTuple):
     """The other words of a name such as "Cold War", without which this one is no longer that name."""
 
     @property
+    def start(self) -> str:
+        """By which it is looked for in a text that has not been stemmed."""
+        return self.prefix or self.text
+
+    @property
     def prefix(self) -> str:
         """The start that related words share, for those that stemming does not bring together."""
         return self.text[: min(5, max(4, len(self.text) - 2))] if len(self.text) > 4 and self.text.isalpha() else ""

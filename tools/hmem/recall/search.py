@@ -114,12 +114,19 @@ def _prefetch(
         seen.add(text)
         return not (skip and skip(hit)) and text not in in_prompt()
 
+    def with_correction(ranked: Iterable[tuple[int, float]]) -> Iterator[Found]:
+        for one in reader.each(ranked):
+            if is_wanted(one.hit):
+                # The correction goes first, so that the statement is never the last one for which there is room.
+                yield from with_correction((key, one.hit.score) for key in ranking.chats.correction(one.key))
+                yield one
+
     def wanted() -> Iterator[Found]:
         relevant = ((key, score) for key, score in ranking.ranked() if floor.clears(ranking, key))
-        for place, one in enumerate(one for one in reader.each(relevant) if is_wanted(one.hit)):
+        for place, one in enumerate(with_correction(relevant)):
             yield one
-            later = [(key, one.hit.score) for key in ranking.chats.later(one.key)] if place < BRINGING_LATER else []
-            yield from (other for other in reader.each(later) if is_wanted(other.hit))
+            if place < BRINGING_LATER:
+                yield from with_correction((key, one.hit.score) for key in ranking.chats.later(one.key))
 
     fitted = reader.fitted(merged(wanted(), k), PREFETCH_CHARACTERS)
     # Asked again, since the prompt may hold a hit as it was cut before.

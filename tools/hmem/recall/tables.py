@@ -19,7 +19,7 @@ from .query import Fact
 PLACE_BITS = 20
 UNDATED = 1
 """The day of a passage that has none."""
-VERSION = "3"
+VERSION = "4"
 """Raise it when terms, passages or tables change: the tables are then built again."""
 TABLES = {
     "recall_state": "TABLE recall_state (name PRIMARY KEY, value)",
@@ -37,7 +37,8 @@ TABLES = {
     # A chat with an assistant is in these two instead, under the key of each exchange's first passage.
     "exchanges": """VIRTUAL TABLE exchanges USING fts5(told, asked, opening, reply, detail=column, columnsize=0,
         tokenize="porter ascii")""",
-    "exchange_traits": "TABLE exchange_traits (key INTEGER PRIMARY KEY, reply, end, moment, day, words, length, cues)",
+    "exchange_traits": """TABLE exchange_traits (key INTEGER PRIMARY KEY, reply, end, moment, day, words, length, cues,
+        changed)""",
     "endings": "TABLE endings (key INTEGER, stem)",
     "vectors": "TABLE vectors (serial INTEGER PRIMARY KEY AUTOINCREMENT, key INTEGER UNIQUE, vector)",
 }
@@ -188,14 +189,15 @@ def _add_exchanges(db: sqlite3.Connection, first: int, found: list[Passage], cha
     for exchange in chat:
         reading = exchanges.read(found, exchange)
         said, time = [*reading.told, *reading.asked], found[exchange.place].time
+        keys = (first + place for place in exchange)
         size = (len(set(said) - english.SMALL_WORDS - english.VAGUE_WORDS), log((len(said) + 15) / USUAL_LENGTH))
         db.execute(
             "INSERT INTO exchanges (rowid, told, asked, opening, reply) VALUES (?, ?, ?, ?, ?)",
             (first + exchange.place, *(" ".join(dict.fromkeys(part)) for part in reading[:4])),
         )
         db.execute(
-            "INSERT INTO exchange_traits VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (*(first + place for place in exchange), facts.moment(time), _day(time), *size, reading.cues),
+            "INSERT INTO exchange_traits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*keys, facts.moment(time), _day(time), *size, reading.cues, " ".join(reading.changed)),
         )
 
 

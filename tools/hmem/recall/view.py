@@ -35,6 +35,7 @@ class Traits(NamedTuple):
     """How many words of the user's message say something."""
     length: float
     cues: int
+    changed: str
 
 
 class View:
