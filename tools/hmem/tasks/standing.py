@@ -1,6 +1,7 @@
 """How each task stands: how long it has been quiet, whether anyone is at work on it, and what is due."""
 
 import zlib
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -70,7 +71,7 @@ class Standing:
     @property
     def directory(self) -> str | None:
         """Where a wake can start, if the task's directory is on this machine."""
-        path = Path(self.task.workdir).expanduser()
+        path = Path(os.path.expanduser(self.task.workdir))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
         return str(path.resolve()) if path.is_absolute() and path.is_dir() else None
 
     def _leased(self) -> bool:
