@@ -1,6 +1,8 @@
 """Every test runs in a scratch HOME and HERMES_HOME, with update checks and telemetry off."""
 
 import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -9,6 +11,12 @@ from support.homes import QUIET, copy_case, run_hmem
 from support.model import ScriptedModel
 
 INHERITED = ("HERMES_", "HMEM_", "OMH_", "OBSIDIAN_", "XDG_", "TERMINAL_CWD")
+
+if sys.version_info >= (3, 14):
+    from tools import daemon_pool
+
+    # The Hermes that PyPI serves predates 3.14, and its pool uses internals that are gone there.
+    daemon_pool.DaemonThreadPoolExecutor = ThreadPoolExecutor
 
 
 @pytest.fixture(autouse=True)

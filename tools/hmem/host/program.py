@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from . import inside
+from . import inside, sighting
 from .home import Home
 
 LAUNCHED = re.compile(r"""(?:^#!\s*|exec'*\s+|^(?="))(?:"([^"\n]+)"|'([^'\n]+)'|(/\S+))""", re.MULTILINE)
@@ -114,7 +114,7 @@ def _run(
     return subprocess.run(
         [*command[:-1], script],
         input=json.dumps(question).encode(),
-        env=os.environ | {"HERMES_HOME": str(home.path)},
+        env=os.environ | {"HERMES_HOME": str(home.path), sighting.ASKING: "1"},
         capture_output=True,
         timeout=timeout,
         check=False,

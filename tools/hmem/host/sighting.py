@@ -8,11 +8,14 @@ from pathlib import Path
 from ..base.files import write_atomic
 from .home import Home
 
+ASKING = "HMEM_ASKING"
+"""Set where we start Hermes ourselves, and so under our own path."""
+
 
 def record(home: Home) -> None:
     """Call this inside Hermes. It creates no store."""
     with contextlib.suppress(OSError):
-        if _file(home).parent.is_dir() and _named(_file(home)) != str(home.path):
+        if not os.getenv(ASKING) and _file(home).parent.is_dir() and _named(_file(home)) != str(home.path):
             write_atomic(_file(home), json.dumps({"hermes_home": str(home.path)}).encode())
 
 
