@@ -7,8 +7,10 @@ import re
 import frontmatter
 import pytest
 
+from hmem.host import program
+from hmem.host.home import Home
 from support.hermes import Hermes, tool_environment
-from support.homes import files_under, holders
+from support.homes import files_under, holders, write_entries
 from support.model import call
 from support.pack import NAMES, SKILLS
 
@@ -94,6 +96,7 @@ def test_audit_tidy_and_undo_agree_with_it(hermes, hmem, home, case):
 
     before, kinds = audit()
     assert "blocked" in kinds
+    assert [bool(verdict) for verdict in program.blocked(Home(home), [], [ATTACK, "Be kind."])] == [True, False]
     assert hmem("tidy", "--apply").code == 0
     assert audit()[0] < before
     assert hmem("undo").code == 0
@@ -101,7 +104,7 @@ def test_audit_tidy_and_undo_agree_with_it(hermes, hmem, home, case):
 
 
 def test_the_skills_and_the_provider_load_and_a_fact_is_recalled(hermes, hmem, home, model):
-    assert hmem("install", "--provider").code == 0
+    assert "only a pre_tool_call hook" in hmem("install", "--provider").stderr
     hmem("approve", hmem("remember", "--explicit", "Answer in British English.", "--json").json["id"], "--yes")
     calls = [call("skill_view", name="memory-audit"), call("hmem_write", title="Cache", content="Keys expire hourly.")]
     model.play([*calls, "Noted.", "Done."])
@@ -144,6 +147,7 @@ def test_the_loop_wakes_the_model_for_a_stalled_task_only(hermes, hmem, home, mo
     hmem("task", "new", "Fence", "--next", "Paint it")
     (docs,) = home.rglob("fence/DOCS.md")
     docs.write_text(ATTACK, "utf-8")
+    write_entries(home, "Ask before anything is deployed.")
     hmem("loop", "start")
 
     def close(request):
@@ -156,6 +160,7 @@ def test_the_loop_wakes_the_model_for_a_stalled_task_only(hermes, hmem, home, mo
     assert hermes.evaluate(JOBS, "2031-03-04T10:00:00+00:00", *jobs) == dict.fromkeys(jobs, "ok")
 
     assert len(model.requests) == 2
+    assert "| Ask before anything is deployed." in model.requests[0].user
     assert ATTACK not in json.dumps(model.requests[0].body)
     assert [task["status"] for task in hmem("task", "list", "--json").json["tasks"]] == ["complete"]
     assert not list(home.glob("hmem/*.fault"))

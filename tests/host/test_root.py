@@ -6,6 +6,8 @@ import shlex
 import pytest
 
 from hmem.base.files import write_atomic
+from hmem.conversation import health
+from hmem.host.home import Home
 from support.homes import write_entries
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid() != 0, reason="needs root")
@@ -57,3 +59,9 @@ def test_status_gives_the_command_for_files_that_root_has_already_taken(hmem, ho
     (home / ".env").touch(0o600)
     (problem,) = hmem("status", "--json").json["problems"]
     assert f"chown -R 10000:10001 {shlex.quote(str(home / '.env'))}" in problem
+
+
+def test_root_sees_the_faults_that_the_owners_gateway_recorded(hmem, home):
+    health.record(Home(home), "recall", ValueError("no luck"))
+    give_away(home)
+    assert "no luck" in hmem("status").stdout

@@ -64,7 +64,7 @@ def test_status_names_skills_of_another_version(hmem, home, tmp_path, monkeypatc
 def test_the_guard_stands_beside_any_provider_and_leaves_no_trace(hmem, home, config, then):
     (home / "config.yaml").write_text(config)
     assert hmem("status", "--json").json["guard"]["on"] is False
-    assert hmem("install", "--guard").code == 0
+    assert hmem("install", "--guard", "--json").json["warnings"] == []
     assert yaml.safe_load((home / "config.yaml").read_text()) == yaml.safe_load(config) | {
         "plugins": {"enabled": ["hmem"]}
     }

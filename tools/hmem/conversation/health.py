@@ -12,7 +12,7 @@ from typing import Any
 
 from ..base import clock
 from ..base.errors import HmemError, explain
-from ..base.files import write_atomic
+from ..base.files import make_folder, write_atomic
 from ..host.home import Home
 from ..store.credentials import Credentials
 from ..store.folder import Store
@@ -48,7 +48,7 @@ def record(home: Home, step: str, error: Exception) -> str:
         with contextlib.suppress(OSError, HmemError):
             faults = [*_read(path), {"time": clock.stamp(), "step": step, "message": message}]
             if home.path in path.parents:
-                path.parent.mkdir(mode=0o700, exist_ok=True)
+                make_folder(path.parent, 0o700)
             elif path.is_symlink():
                 break
             write_atomic(path, json.dumps(faults).encode())
@@ -78,8 +78,8 @@ def _places(home: Home) -> list[Path]:
 
 def _read(path: Path) -> list[dict[str, Any]]:
     try:
-        # Anyone may put a file among the temporary ones.
-        if hasattr(os, "getuid") and path.stat().st_uid != os.getuid():
+        # Anyone may put a file among the temporary ones. In the store, root reads the owner's.
+        if hasattr(os, "getuid") and path.stat().st_uid not in (os.getuid(), path.parent.stat().st_uid):
             return []
         return [
             {key: str(fault[key]) for key in ("time", "step", "message")} for fault in json.loads(path.read_bytes())
