@@ -132,3 +132,13 @@ def test_a_turn_in_a_gateway_that_names_nobody_is_not_the_owners(home, monkeypat
     (home / ".env").write_text(TWO_USERS)
     ran = Door().run_tool("terminal", {"command": "hmem recent"}, lambda args: args["command"], session_id="s9")
     assert ran.startswith("export HMEM_AUDIENCE=chat:cron:s9 ")
+
+
+def test_the_owners_shell_does_not_keep_the_audience_of_a_job_that_ran_in_it(home):
+    (home / ".env").write_text(TWO_USERS)
+    door = Door()
+    ran = [
+        door.run_tool("terminal", {"command": "hmem recent"}, lambda args: args["command"], session_id=session)
+        for session in ("s1", RUN, "s1")
+    ]
+    assert [command.split()[1] for command in ran] == ["recent", "HMEM_AUDIENCE=chat:cron:a1", "HMEM_AUDIENCE=global"]

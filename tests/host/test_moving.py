@@ -145,6 +145,16 @@ def test_fetching_from_the_wrong_folder_says_so(hmem, lived_in, given, cause):
     assert (done.code, cause in done.stderr) == (2, True)
 
 
+@pytest.mark.parametrize(("project", "folder"), [("backups", "nas"), ("ops", "venv")])
+def test_a_projects_notes_that_a_backup_skipped_are_named_and_fetched(hmem, home, laptop, project, folder):
+    hmem("projects", "add", project)
+    hmem("write", "Nightly", "--text", "Copied at two.", "--project", project, "--folder", folder)
+    shutil.copytree(home, laptop(), ignore=shutil.ignore_patterns("backups", "venv"))
+    assert "--from OLD_HOME" in hmem("status").stdout
+    hmem("install", "--from", home)
+    assert (hmem("status").code, hmem("read", "Nightly", "--project", project).code) == (0, 0)
+
+
 def test_a_missing_folder_is_never_swapped_for_a_namesake(hmem, home, tmp_path):
     hmem("projects", "add", "garden", "--path", tmp_path / "garden")
     hmem("install")

@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..base.errors import HmemError
@@ -53,10 +53,11 @@ def _loop(store: Store) -> Iterator[Gap]:
 def _places(store: Store) -> Iterator[Gap]:
     synced = {project.path: project.name for project in projects.listed(store) if project.remote}
     for place in backup.places(store):
-        if not place.is_missing(store):
-            continue
         message = f"The folder of {place.what}, {place.path}, is not here."
-        if now := relocation.found_again(store, place):
+        if not place.is_missing(store):
+            if not place.path.exists() and _SKIPPED.search(place.path.as_posix().removeprefix(store.state.as_posix())):
+                yield Gap(f"{message} `hermes backup` skips a folder of that name.", BRING)
+        elif now := relocation.found_again(store, place):
             yield Gap(f"{message} It has arrived as {now}.", INSTALL)
         elif place.path in synced:
             yield Gap(message, f"Run `hmem sync {synced[place.path]}`, or copy the folder there.")
@@ -66,20 +67,24 @@ def _places(store: Store) -> Iterator[Gap]:
 
 def _skipped_notes(store: Store) -> Iterator[Gap]:
     """History travels with a backup, and knows the notes that did not."""
-    written: dict[str, bool] = {}
-    for path in sorted(history.folder(store).glob("[0-9]*.json")):
-        if _SKIPPED.search(path.read_text("utf-8", "replace")):
-            files = history.load(path).files
-            written |= {file.name: file.after is not None for file in files if _SKIPPED.search(file.name)}
-    lost = [
-        name.removeprefix("notes/")
-        for name, stands in written.items()
-        if stands and not history.file_of(store, name).parent.exists()
-    ]
+    states = {project.path: store.state / "projects" / project.id for project in projects.listed(store)}
+    stores = [store, *(replace(store, folder=folder, state=state) for folder, state in states.items())]
+    lost = [name for one in stores if one.folder.exists() or one is store for name in _lost_from(one)]
     if lost:
         names = ", ".join(lost[:3]) + (f" and {len(lost) - 3:,} more" if len(lost) > 3 else "")
         message = f"Notes are missing from a folder whose name `hermes backup` skips: {names}."
         yield Gap(message, f"{BRING} If you removed the folder yourself, create it again, empty.")
+
+
+def _lost_from(store: Store) -> list[str]:
+    written: dict[str, bool] = {}
+    for path in sorted(history.folder(store).glob("[0-9]*.json"), key=str):
+        data = path.read_bytes()
+        if any(f"/{name}/".encode() in data for name in backup.SKIPPED):
+            files = history.load(path).files
+            written |= {file.name: file.after is not None for file in files if _SKIPPED.search(file.name)}
+    standing = (name for name, stands in written.items() if stands)
+    return [name.removeprefix("notes/") for name in standing if not history.file_of(store, name).parent.exists()]
 
 
 def _taken_by_root(store: Store) -> Iterator[Gap]:

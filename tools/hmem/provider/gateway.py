@@ -41,7 +41,7 @@ class Dispatch:
 class Door:
     def __init__(self) -> None:
         self._dispatch: ContextVar[Dispatch | None] = ContextVar("hmem_dispatch", default=None)
-        self._has_dispatched = False
+        self._has_dispatched = self._has_exported = False
 
     @property
     def _in_gateway(self) -> bool:
@@ -54,22 +54,17 @@ class Door:
         self._dispatch.set(Dispatch(source, gateway) if source else None)
 
     def command(self, line: str, source: Any = None, platform: Any = None) -> str | Coroutine[Any, Any, str]:
-        """Only newer releases pass `source` and `platform`. They also set the session's variables for a command."""
+        """Only newer releases pass `source` and `platform`."""
         dispatch = Dispatch(source, None) if hasattr(source, "user_id") else self._dispatch.get()
-        if dispatch is None or not (self._in_gateway or source):
-            caller = hermes.caller()
-            if not self._in_gateway:
-                return _answer(hermes.current_home(), caller, line)
-            if not caller.user and isinstance(platform, str) and platform:
-                caller = Caller(platform)
-            if not ((caller.is_local and caller.platform) or (caller.user and platform)):
-                return UNKNOWN
-            request = (hermes.current_home(), caller, line)
-        elif dispatch.answered or not (dispatch.caller.user or dispatch.caller.is_local):
-            return UNKNOWN
-        else:
+        if dispatch and not dispatch.answered and (dispatch.caller.user or dispatch.caller.is_local):
             dispatch.answered = True
             request = (hermes.home_for(dispatch.source, dispatch.gateway), dispatch.caller, line)
+        elif not self._in_gateway:
+            return _answer(hermes.current_home(), hermes.caller(), line)
+        elif dispatch is None and (caller := _undispatched(platform)):
+            request = (hermes.current_home(), caller, line)
+        else:
+            return UNKNOWN
         try:
             asyncio.get_running_loop()
         except RuntimeError:
@@ -94,9 +89,9 @@ class Door:
         command = args.get("command")
         if tool_name != "terminal" or not isinstance(command, str) or "hmem" not in command:
             return next_call(args)
-        if (caller := self.caller(session_id)).is_local and not self._in_gateway:
+        if (caller := self.caller(session_id)).is_local and not (self._in_gateway or self._has_exported):
             return next_call(args)
-        home = hermes.current_home()
+        home, self._has_exported = hermes.current_home(), True
         try:
             exports = f"export {AUDIENCE_VARIABLE}={shell_word(audience_of(home, caller))}"
             exports += "" if home.config.sandboxed else f" HERMES_HOME={shell_word(home.path)}"
@@ -119,6 +114,14 @@ def register(context: Any) -> None:
         context.register_middleware("tool_execution", door.run_tool)
     else:
         context.register_hook("pre_tool_call", door.before_tool)
+
+
+def _undispatched(platform: object) -> Caller | None:
+    """The session's variables count if the release sets them for a command; in an older one they may be stale."""
+    caller = hermes.caller()
+    if not caller.user and isinstance(platform, str):
+        caller = Caller(platform)
+    return caller if (caller.is_local and caller.platform) or (caller.user and platform) else None
 
 
 def _answer(home: Home, caller: Caller, line: str) -> str:
