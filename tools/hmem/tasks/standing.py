@@ -1,7 +1,7 @@
 """How each task stands: how long it has been quiet, whether anyone is at work on it, and what is due."""
 
-import zlib
 import os
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
