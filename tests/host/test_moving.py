@@ -11,6 +11,7 @@ import yaml
 
 from support.hermes import Hermes
 from support.homes import files_under, read_entries, write_entries
+from support.judging import id_of, tidy
 
 STEPS = "To rotate logs: 1. stop the app 2. run logrotate 3. start the app"
 PASSWORD = "Vole-Amber-5512"
@@ -20,7 +21,7 @@ PASSWORD = "Vole-Amber-5512"
 def lived_in(hmem, home):
     """A home after a tidy that moved a procedure to a note and a password to the env file."""
     write_entries(home, "Base fact.", STEPS, f"The NAS password is {PASSWORD}.")
-    assert hmem("tidy", "--apply").code == 0
+    assert tidy("--apply", "--target", 1, move={"Logs": [id_of("logrotate")]}).code == 0
     assert hmem("remember", "Tulips go in during October.").code == hmem("install", "--provider").code == 0
     assert STEPS not in read_entries(home)
 
@@ -44,14 +45,14 @@ def complaints(hmem, *options):
     """What status says, having checked that audit gives the same commands."""
     problems = hmem("status", "--json", *options).json["problems"]
     audit = hmem("audit", "--json", *options).stdout
-    assert all(problem.split("`")[-2] in audit for problem in problems if "`" in problem)
+    assert all(problem.split("`")[-2].removesuffix(" --apply") in audit for problem in problems if "`" in problem)
     return "\n".join(problems)
 
 
-def assert_whole(hmem, home):
+def assert_whole(hmem, home, *, cloned=False):
     assert complaints(hmem, "--home", home) == ""
-    for words in ("logrotate", "October"):
-        assert hmem("search", words, "--json", "--home", home).json["hits"]
+    found = [bool(hmem("search", words, "--json", "--home", home).json["hits"]) for words in ("logrotate", "October")]
+    assert found == [True, not cloned]
     assert str(home / "hmem" / "notes") in read_entries(home)[-1]
     assert PASSWORD in (home / ".env").read_text("utf-8")
 
@@ -106,7 +107,7 @@ def test_a_clone_gets_its_own_plugin_and_leaves_the_first_profile_alone(hermes, 
     said = complaints(hmem, "--home", new)
     assert all(words in said for words in ("plugin is missing", "/loop-stop", "index entry"))
     assert hmem("install", "--from", home, "--home", new).code == 0
-    assert_whole(hmem, new)
+    assert_whole(hmem, new, cloned=True)
     assert "quick_commands" not in yaml.safe_load((new / "config.yaml").read_bytes())
     assert files_under(home / "hmem") == first
 
@@ -124,7 +125,7 @@ def test_fetching_overwrites_nothing_and_can_be_repeated(hmem, home, lived_in, l
     hmem("write", "Plan", "--text", "The new plan.")
     own = files_under(new / "hmem" / "history")
     brought = hmem("install", "--from", home / "hmem", "--json").json["brought"]
-    assert (brought["left"], len(brought["variables"])) == (["history"], 1)
+    assert (brought["left"], len(brought["variables"])) == ([str(new / "hmem" / "history")], 1)
     assert {hit["text"] for hit in hmem("search", "plan", "--json").json["hits"]} == {"The old plan.", "The new plan."}
     assert own.items() <= files_under(new / "hmem" / "history").items()
     assert "DISCORD" not in (new / ".env").read_text()

@@ -78,11 +78,13 @@ def install(
 
 
 def _bring(call: Call, old_home: Path) -> bringing.Brought:
-    brought = bringing.bring(call.store, old_home)
+    brought = upgrade.fetch(call.store, old_home)
     if not call.as_json:
         say(f"Fetched {brought.files:,} files and {len(brought.variables):,} secrets from {old_home}.")
-        for name in brought.left:
-            say(f"kept      hmem/{name}: this home has its own", fg="yellow")
+        if brought.from_profile:
+            say("That is another profile, so only the notes that were moved out of memory came.")
+        for path in brought.left:
+            say(f"kept      {path}: the old home has another", fg="yellow")
     return brought
 
 

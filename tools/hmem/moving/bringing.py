@@ -1,5 +1,6 @@
 """Fetch from an old home what an export, a clone or a backup left behind. Nothing here is overwritten."""
 
+import contextlib
 import filecmp
 import os
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from ..host import envfile
 from ..host.home import Home
 from ..store.folder import Store
 from ..store.note import Note
+from ..store.scope import SHARED
 from ..store.snapshot import KEY_COMMENT
 
 OF_ONE_HOME = ("*.lock", "*.fault", f"*{TEMPORARY}", "index.db*", "faults.json", "last-start.json", "loop.json")
@@ -24,6 +26,8 @@ class Brought:
     variables: list[str] = field(default_factory=list)
     left: list[str] = field(default_factory=list)
     """What stays as it is here, although the old home has it otherwise."""
+    from_profile: bool = False
+    """Another profile of this Hermes gives only the notes that were moved out of the memory files."""
 
 
 def bring(store: Store, old_home: Path) -> Brought:
@@ -33,35 +37,41 @@ def bring(store: Store, old_home: Path) -> Brought:
     store.create()
     if old.state.samefile(store.state):
         raise BadInput(f"{old_home} is this very home. Give the old one.")
-    brought = Brought()
+    brought = Brought(from_profile=old.home.root.samefile(store.home.root))
     with locked(store.lock_path):
         brought.variables = _bring_variables(old.home, store.home)
-        for name in _travelling(old.state, store.state, brought):
-            source, target = old.state / name, store.state / name
+        for source, target in _shared_notes(old, store) if brought.from_profile else _all(old, store, brought):
             if target.exists() and not filecmp.cmp(source, target, shallow=False):
                 if _is_another_note(source, target):
                     target = target.with_stem(f"{target.stem}-old-home")
-                elif name.suffix != ".json":
-                    brought.left.append(name.as_posix())
+                elif target.suffix in (".md", ".yaml"):
+                    brought.left.append(str(target))
             if not target.exists():
                 write_atomic(target, source.read_bytes())
                 brought.files += 1
     return brought
 
 
-def _travelling(old: Path, new: Path, brought: Brought) -> Iterator[Path]:
-    for folder, folders, files in os.walk(old):
-        place = Path(folder).relative_to(old)
+def _shared_notes(old: Store, new: Store) -> Iterator[tuple[Path, Path]]:
+    for path, _ in old.walk():
+        with contextlib.suppress(BadInput):
+            if old.read(path).scope == SHARED:
+                yield old.locate(path), new.locate(path)
+
+
+def _all(old: Store, new: Store, brought: Brought) -> Iterator[tuple[Path, Path]]:
+    for folder, folders, files in os.walk(old.state):
+        place = Path(folder).relative_to(old.state)
         is_history = place == Path("history") or (len(place.parts) == 3 and place.match("projects/*/history"))
         # Changes are numbered, so two histories cannot be merged.
-        if is_history and (own := sorted((new / place).glob("[0-9]*.json"))):
+        if is_history and (own := sorted((new.state / place).glob("[0-9]*.json"))):
             if not (Path(folder, own[0].name).exists() and filecmp.cmp(own[0], Path(folder, own[0].name), False)):
-                brought.left.append(place.as_posix())
+                brought.left.append(str(new.state / place))
             folders.clear()
             continue
         for file in sorted(Path(folder, name) for name in files):
             if file.is_file() and not file.is_symlink() and not any(map(file.match, OF_ONE_HOME)):
-                yield place / file.name
+                yield file, new.state / place / file.name
 
 
 def _is_another_note(source: Path, target: Path) -> bool:

@@ -9,7 +9,9 @@ from pathlib import Path
 
 from ..base.errors import HmemError
 from ..base.shell import shell_word
+from ..host import memory_files
 from ..host.config import PROVIDER
+from ..reading import index
 from ..store import history, projects
 from ..store.folder import Store
 from ..tasks import schedule, stop_command
@@ -33,6 +35,21 @@ def find(store: Store) -> list[Gap]:
         with contextlib.suppress(HmemError, OSError):
             found += check(store)
     return found
+
+
+def astray(store: Store) -> list[index.Index]:
+    """The index entries that do not lead to notes of this home. The audit reports them in their place."""
+    entries = (entry for file in memory_files.read_both(store.home).values() for entry in file.entries)
+    return [one for one in map(index.parse, entries) if one and not (one.leads_into(store) and one.is_found_in(store))]
+
+
+def of_index(store: Store) -> list[Gap]:
+    return [
+        Gap(f"The index entry leads to {one.folder}, outside this home.", "Run `hmem tidy --apply`.")
+        if one.is_found_in(store)
+        else Gap(f"The notes that the index entry names are not in {index.folder(store)}.", BRING)
+        for one in astray(store)
+    ]
 
 
 def _plugin(store: Store) -> Iterator[Gap]:

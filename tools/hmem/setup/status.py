@@ -39,7 +39,8 @@ def report(store: Store, viewer: Viewer) -> dict[str, Any]:
     problems = [f"The provider's {fault['step']} failed at {fault['time']}: {fault['message']}" for fault in faults]
     problems += survey.problems
     problems += _oversize([note for notes in approved.values() for note in notes], int(budget["chars"]))
-    problems += [credentials.mask(f"{gap.message} {gap.remedy}") for gap in gaps.find(store)]
+    missing = dict.fromkeys([*gaps.find(store), *gaps.of_index(store)])
+    problems += [credentials.mask(f"{gap.message} {gap.remedy}") for gap in missing]
     warnings = [*survey.warnings, *_setup_warnings(store)]
     if why_not and approved["system"] and home.config.provider != PROVIDER:
         warnings.append(f"System blocks reach no prompt, as {why_not}. `hmem install --provider` changes that.")

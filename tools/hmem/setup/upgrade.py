@@ -7,9 +7,10 @@ from typing import Any
 from ..base.errors import HmemError
 from ..host import program, sighting
 from ..host.config import edit_config
-from ..moving import relocation
+from ..moving import bringing, gaps, relocation
 from ..store.folder import Store
 from ..tasks import loop
+from ..tidy import run as tidy
 from . import provider, skills
 
 HOOK_ONLY = (
@@ -46,6 +47,16 @@ def install(store: Store, *, as_provider: bool = False, guard: bool = False, rep
     if (as_provider or guard) and program.has_middleware(store.home) is False:
         done.warnings.append(HOOK_ONLY)
     return done
+
+
+def fetch(store: Store, old_home: Path) -> bringing.Brought:
+    """Bring what is missing from the old home, and lead the index entries to it."""
+    brought = bringing.bring(store, old_home)
+    relocation.follow(Store.open(store.home))
+    store = Store.open(store.home)  # Either step may have changed the settings.
+    if any(entry.is_found_in(store) for entry in gaps.astray(store)):
+        tidy.repoint(store)
+    return brought
 
 
 def differences(store: Store) -> list[str]:
