@@ -13,7 +13,7 @@ from support.hermes import Hermes
 from support.homes import files_under, read_entries, write_entries
 from support.judging import id_of, tidy
 
-STEPS = "To rotate logs: 1. stop the app 2. run logrotate 3. start the app"
+STEPS = "To rotate logs, run logrotate on " + ", ".join(f"worker-{number}" for number in range(40)) + "."
 PASSWORD = "Vole-Amber-5512"
 
 
