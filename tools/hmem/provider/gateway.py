@@ -105,7 +105,7 @@ class Door:
         self.run_tool(tool_name, args, args.update, session_id)
 
 
-def register(context: Any) -> None:
+def register(context: Any) -> Door:
     door = Door()
     sighting.record(hermes.current_home())
     context.register_hook("pre_gateway_dispatch", door.on_dispatch)
@@ -114,6 +114,7 @@ def register(context: Any) -> None:
         context.register_middleware("tool_execution", door.run_tool)
     else:
         context.register_hook("pre_tool_call", door.before_tool)
+    return door
 
 
 def _undispatched(platform: object) -> Caller | None:

@@ -10,7 +10,16 @@ from agent.memory_provider import MemoryProvider
 from ..conversation.identity import Caller
 from ..host.home import Home, find_home
 
-__all__ = ["MemoryProvider", "caller", "current_home", "home_for", "session_variables", "typed_text", "working_folder"]
+__all__ = [
+    "MemoryProvider",
+    "caller",
+    "current_home",
+    "home_for",
+    "is_review",
+    "session_variables",
+    "typed_text",
+    "working_folder",
+]
 SESSION_VARIABLES = [
     *(f"HERMES_SESSION_{name}" for name in ("PLATFORM", "USER_ID", "CHAT_ID", "THREAD_ID", "KEY", "ID")),
     "HERMES_CRON_SESSION",
@@ -60,6 +69,15 @@ def session_variables() -> Mapping[str, str]:
 def caller(session_id: str = "") -> Caller:
     """Whom the running turn is for. Pass the id that a hook was given: the variable may be another turn's."""
     return Caller.from_session({**session_variables(), **({"HERMES_SESSION_ID": session_id} if session_id else {})})
+
+
+def is_review() -> bool:
+    """Whether this is the background review, which has its parent's session id."""
+    try:
+        from tools.skill_provenance import get_current_write_origin
+    except ImportError:
+        return False
+    return bool(get_current_write_origin() == "background_review")
 
 
 def typed_text(message: str) -> str:
