@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
@@ -68,33 +69,58 @@ def write_skills(folder: Path, count: int, anchored: float, broken: float) -> in
     return defects
 
 
+class Lap(NamedTuple):
+    wall: float
+    cpu: float
+
+
 def race(commands: dict[str, str], folder: Path, runs: int) -> tuple[dict[str, float], dict[str, bytes]]:
-    """Median seconds and last output. The tools take turns, so a busy spell falls on all of them."""
-    times: dict[str, list[float]] = {name: [] for name in commands}
+    """Median seconds and last output."""
+    times, outputs = laps(commands, folder, runs)
+    return {name: statistics.median(lap.wall for lap in values) for name, values in times.items()}, outputs
+
+
+def laps(commands: dict[str, str], folder: Path, runs: int) -> tuple[dict[str, list[Lap]], dict[str, bytes]]:
+    """Each round's times and the last output. The tools take turns, so a busy spell falls on all of them."""
+    times: dict[str, list[Lap]] = {name: [] for name in commands}
     outputs = {}
     # An untimed first round compiles each Python tool's bytecode, as pip does when it installs.
     env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder.parent / "bytecode")}
     for _ in range(runs + 1):
         for name, command in commands.items():
-            start = time.perf_counter()
+            start, cpu = time.perf_counter(), _childrens_cpu()
             done = subprocess.run([command, "--format", "json", "."], cwd=folder, env=env, capture_output=True)
-            times[name].append(time.perf_counter() - start)
+            times[name].append(Lap(time.perf_counter() - start, _childrens_cpu() - cpu))
             if done.returncode > 1:
                 raise click.ClickException(f"{name} exited {done.returncode}: {done.stderr[-200:]!r}")
             outputs[name] = done.stdout
-    return {name: statistics.median(values[1:]) for name, values in times.items()}, outputs
+    return {name: values[1:] for name, values in times.items()}, outputs
+
+
+def _childrens_cpu() -> float:
+    return os.times().children_user + os.times().children_system
+
+
+def _ratio(ours: list[Lap], theirs: list[Lap], clock: str) -> str:
+    """The median of the rounds' ratios, and their range."""
+    pairs = [(getattr(one, clock), getattr(other, clock)) for one, other in zip(ours, theirs, strict=True)]
+    if min(other for _, other in pairs) < 0.05 and clock == "cpu":  # CPU time counts in hundredths, or not on Windows
+        return ""
+    ratios = [one / other for one, other in pairs]
+    return f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
 
 
 def measure(commands: dict[str, str], count: int, shares: tuple[float, float], runs: int) -> str:
     with tempfile.TemporaryDirectory() as scratch:
         defects = write_skills(Path(scratch, "pack", "skills"), count, *shares)
-        seconds, outputs = race(commands, Path(scratch, "pack"), runs)
+        times, outputs = laps(commands, Path(scratch, "pack"), runs)
     ours = json.loads(outputs["skill-lint"])
     checked = [ours["skills"], *(json.loads(outputs[name])["files_checked"] for name in ("agnix", "skillcheck"))]
     if min(checked) < count or sum(finding["rule"] == "link-broken" for finding in ours["findings"]) != defects:
         raise click.ClickException(f"a tool skipped work: {checked} of {count} skills, {defects} broken links")
-    cells = [f"{value:.3f} s" for value in seconds.values()]
-    return " | ".join(cells + [f"{seconds['skill-lint'] / seconds[name]:.2f}" for name in ("agnix", "skillcheck")])
+    cells = [f"{statistics.median(lap.wall for lap in values):.3f} s" for values in times.values()]
+    columns = (("agnix", "wall"), ("agnix", "cpu"), ("skillcheck", "wall"))
+    return " | ".join(cells + [_ratio(times["skill-lint"], times[name], clock) for name, clock in columns])
 
 
 def write_oversized(folder: Path) -> None:
@@ -132,9 +158,8 @@ def main(skills: int, runs: int, rivals: str | None) -> None:
     commands = {name: shutil.which(name, path=search) or "" for name in ("skill-lint", "agnix", "skillcheck")}
     if missing := [name for name, command in commands.items() if not command]:
         raise click.ClickException(f"not installed: {', '.join(missing)}")
-    click.echo(
-        "| Skills | skill-lint | agnix | skillcheck | Ratio to agnix | Ratio to skillcheck |\n" + "|---" * 6 + "|"
-    )
+    click.echo("| Skills | skill-lint | agnix | skillcheck | To agnix | To agnix, CPU time | To skillcheck |")
+    click.echo("|---" * 7 + "|")
     for name, shares in CORPORA.items():
         for count, repeats in ((skills, runs), (1, runs * 3)):
             click.echo(f"| {count:,}, {name} | {measure(commands, count, shares, repeats)} |")
