@@ -1,4 +1,4 @@
-"""The model-labelled cases in tests/data/lint, and variations on their frontmatter."""
+"""The model-labelled cases in tests/data/lint and lint-packs, and variations on their frontmatter."""
 
 import json
 
@@ -36,6 +36,33 @@ def test_each_case_is_found_for_its_own_reason(name, case):
     assert faults(CASES / name) == expected
 
 
+PACKS = REPO / "tests/data/lint-packs"
+RULES_BY_PACK = {
+    "pack-duplicate": "duplicate-name-categories",
+    "pack-hidden": "root-hides-pack undiscovered-beside manifest-no-dot",
+    "pack-manifest": "manifest-no-dot",
+    "field-cut": "hash-cuts-channel",
+    "field-hint": "hint-list-one",
+    "field-misspelt": "field-typo-underscore",
+    "field-invalid": "unicode-name-chinese",
+    "hermes-platforms": "platforms-word",
+    "hermes-condition": "condition-text-toolsets",
+    "hermes-unnamed": "needed-file-import",
+    "claude-tag": "description-tag-element",
+    "claude-bang": "bang-span-prose",
+    "file-missing": "missing-file-variable",
+    "file-dropped": "metadata-json-assets",
+    "link-broken": "far-link-top bare-link-licence sibling-skill-gone",
+}
+
+
+@pytest.mark.parametrize(("name", "case"), json.loads((PACKS / "expected.json").read_text("utf-8")).items())
+def test_each_pack_is_found_for_its_own_reason(name, case):
+    expected = {rule for rule, names in RULES_BY_PACK.items() if name.removeprefix("bad-") in names.split()}
+    assert bool(expected) == (case["expect"] == "finding")
+    assert faults(PACKS / name) == expected
+
+
 @pytest.mark.parametrize(
     ("fields", "rule"),
     [
@@ -65,7 +92,6 @@ def test_each_case_is_found_for_its_own_reason(name, case):
                 "# x",
             )
         ),
-        ("Description: Sort.", "field-invalid"),
         ("description: x\ncompatibility: " + "x" * 501, "field-invalid"),
         ("description: x\nmetadata: text", "field-invalid"),
         ("description: x\nmetadata:\n  hermes: [a]", "field-invalid"),
@@ -73,7 +99,7 @@ def test_each_case_is_found_for_its_own_reason(name, case):
             (f"description: {value}", "yaml-syntax")
             for value in ("Use for:", "@me", "`x` y", "*x", "{a} b", '"a" b', '"open', "'it's'", r'"C:\q"', "a\x07")
         ),
-        ("description: 2024-13-45", "yaml-syntax"),
+        ("description: 2024-13-45", "field-invalid"),
         ("description: !!python/name:os.getcwd", "yaml-syntax"),
         ("description: !!bool maybe", "yaml-syntax"),
         ('description: "Sort\nnotes"', "yaml-syntax"),
@@ -156,6 +182,7 @@ def test_a_finding_has_a_place_the_value_the_limit_and_a_remedy():
             "actual": 1025,
             "limit": 1024,
             "fixable": False,
+            "agents": ["copilot", "claude-upload", "spec"],
         }
     ]
 

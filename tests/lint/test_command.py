@@ -3,15 +3,15 @@
 import json
 import re
 import shlex
-import sys
 from pathlib import Path
 
 import pytest
 import yaml
 
-from support.lint import HEADER, REPO, faults, findings, run, skill, write
+from support.lint import HEADER, REPO, faults, findings, run, skill, with_fields, write
 
 BROKEN = "[a](no.md)"
+UNSCANNED = "Hermes's security scanner was not asked, and can still block an install: add --scan.\n"
 
 
 def test_a_skill_a_folder_or_any_of_its_files_checks_it_once(monkeypatch):
@@ -33,7 +33,7 @@ def test_a_skill_a_folder_or_any_of_its_files_checks_it_once(monkeypatch):
 def test_a_skill_within_a_skill_is_its_own_unless_it_is_a_support_file():
     skill("`examples/x/SKILL.md`", {"examples/x/SKILL.md": "sample"})
     skill(BROKEN, root="notes/more/notes")
-    assert [f["path"] for f in findings()] == ["notes/more/notes/SKILL.md"]
+    assert [f["path"] for f in findings("--ignore", "pack")] == ["notes/more/notes/SKILL.md"]
 
 
 @pytest.mark.parametrize("paths", [["empty"], ["empty/README.md"], ["notes", "empty"], ["empty", "--select", "link"]])
@@ -49,10 +49,57 @@ def test_exit_codes():
     assert [run(*a).exit_code for a in ([], ["--strict"], ["absent"], ["--ignore", "nonsense"])] == [0, 1, 2, 2]
 
 
-def test_scan_without_hermes_says_so(monkeypatch):
-    monkeypatch.setitem(sys.modules, "tools.skills_guard", None)
-    result = run("--scan")
-    assert (result.exit_code, "needs hermes-agent" in result.stderr) == (2, True)
+@pytest.mark.parametrize(
+    ("case", "arguments", "expected"),
+    [
+        ("lint/bad-name-not-folder", "", ["warning"]),
+        ("lint/bad-name-not-folder", "--target spec", ["error"]),
+        ("lint/bad-name-not-folder", "--profile spec", ["error"]),
+        ("lint/bad-duplicate-key", "", ["error"]),
+        ("lint/bad-duplicate-key", "--target hermes", ["warning"]),
+        ("lint/bad-backtick-missing", "--target hermes", ["error"]),
+        ("lint/bad-backtick-missing", "--target claude,hermes-0.19", ["error"]),
+        ("lint/bad-backtick-missing", "--target hermes-later", []),
+        ("lint/bad-link-escapes", "--target copilot", ["warning"]),
+        ("lint-packs/bad-platforms-word", "--target hermes-later", ["error"]),
+        ("lint-packs/bad-description-tag-element", "", ["warning"]),
+        ("lint-packs/bad-description-tag-element", "--target claude", ["error"]),
+        ("lint-packs/bad-description-tag-element", "--target claude-code", []),
+        ("lint-packs/bad-hint-list-one", "--target hermes --target skills-cli", []),
+    ],
+)
+def test_an_error_means_that_a_target_refuses_the_skill(case, arguments, expected):
+    assert [f["severity"] for f in findings(REPO / "tests/data" / case, *arguments.split())] == expected
+
+
+def test_targets_can_be_set_and_narrow_the_fixes_too():
+    skill(header=with_fields("argument-hint: [a]"))
+    write({".skill-lint.toml": 'target = ["hermes"]'})
+    assert findings("--fix") == []
+    assert faults("--target", "copilot") == {"field-hint"}
+    assert "there is no agent 'herms'" in run("--target", "herms").stderr
+
+
+@pytest.mark.parametrize("style", ["text", "github"])
+def test_notes_are_counted_unless_asked_for(style):
+    skill(header=with_fields("flavour: plain"))
+    *_, summary = lines = run("--format", style).stdout.splitlines()
+    assert (len(lines), summary) == (2, "Checked 1 skill: 1 note. --notes shows notes.")
+    for asked in (["--notes"], ["--select", "field-unknown"]):
+        assert "unknown field 'flavour'" in run("--format", style, *asked).stdout
+
+
+def test_a_run_for_hermes_says_that_the_scanner_was_not_asked():
+    skill()
+    said = [UNSCANNED in run(*a).stdout for a in ([], ["--target=hermes"], ["--target=claude"], ["--profile=spec"])]
+    assert said == [True, True, False, False]
+
+
+def test_many_files_and_mentions_make_one_finding_and_a_remedy_is_printed_once():
+    skill("`assets/a` `assets/a` `assets/b`", {f"scripts/s{number}.py": "" for number in range(50)})
+    lines = run().stdout.splitlines()
+    assert "scripts/s0.py, scripts/s1.py, scripts/s10.py and 47 more: not named in SKILL.md (hermes-0.19)" in lines[1]
+    assert [line.startswith(" ") for line in lines[1:-1]] == [False, True, False, True, False]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -92,7 +139,7 @@ def test_this_projects_settings():
     assert [(f["path"], f["rule"], f["severity"]) for f in findings()] == [
         ("PROMPT.md", "budget-chars", "warning"),
         ("README.md", "link-anchor", "warning"),
-        ("references/a.md", "link-broken", "error"),
+        ("references/a.md", "link-broken", "warning"),
         ("skills/notes/SKILL.md", "hermes-description", "error"),
         ("skills/notes/SKILL.md", "budget-lines", "warning"),
         ("templates/a.md", "template-limit", "error"),
@@ -142,12 +189,16 @@ def test_suppression_in_frontmatter():
 
 def test_formats():
     skill("See [a](100%.md)", root="a, b/notes")
-    message, remedy = "the link 100%.md points at nothing", "Create 100%.md or correct the link."
-    summary = "Checked 1 skill: 1 error.\n"
-    assert run().stdout == f"a, b/notes/SKILL.md:5:5: error [link-broken] {message}\n    {remedy}\n{summary}"
+    message, remedy = "the link 100%.md points at nothing (all agents)", "Create 100%.md or correct the link."
+    summary = "Checked 1 skill: 1 warning.\n"
+    assert (
+        run().stdout == f"{UNSCANNED}a, b/notes/SKILL.md:5:5: warning [link-broken] {message}\n    {remedy}\n{summary}"
+    )
     annotation = f"{message}. {remedy}".replace("%", "%25")
     where = "file=a%2C b/notes/SKILL.md,line=5,col=5"
-    assert run("--format", "github").stdout == f"::error {where},title=link-broken::{annotation}\n{summary}"
+    assert (
+        run("--format", "github").stdout == UNSCANNED + f"::warning {where},title=link-broken::{annotation}\n{summary}"
+    )
     (sarif,) = json.loads(run("--format", "sarif").stdout)["runs"]
     (result,) = sarif["results"]
     assert result["ruleId"] in [rule["id"] for rule in sarif["tool"]["driver"]["rules"]]
@@ -172,6 +223,6 @@ def test_the_manuals_settings_and_ci_step_and_the_hook_work():
     write({"pyproject.toml": re.search(r"```toml\n(.*?)```", manual, re.S)[1], "README.md": "", "docs/a.md": ""})
     (hook,) = yaml.safe_load((REPO / ".pre-commit-hooks.yaml").read_text("utf-8"))
     for command in (hook["entry"], re.search(r"- run: (skill-lint .*)", manual)[1]):
-        for body, code in (("", 0), (BROKEN, 1)):
+        for body, code in (("", 0), ("`scripts/no.py`", 1)):
             skill(body)
             assert run(*shlex.split(command)[1:]).exit_code == code

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from skill_lint.fetch import mentions
-from support.lint import HEADER, findings, skill
+from support.lint import HEADER, findings, skill, with_fields
 
 pytestmark = pytest.mark.host
 
@@ -88,7 +88,9 @@ def test_a_real_download_aborts_and_leaves_out_what_the_rules_say(home):
         found = findings(f"pack/{name}")
         assert any(f["rule"] == "hermes-fetch" for f in found) == (bundle is None), name
         if bundle:
-            assert {f["actual"] for f in found if f["rule"] == "hermes-unnamed"} == FILES.keys() - bundle
+            assert {
+                n for f in found if f["rule"] == "hermes-unnamed" for n in f["actual"].split(", ")
+            } == FILES.keys() - bundle
     assert 5 < bundles.count(None) < 35
 
 
@@ -105,12 +107,34 @@ def test_the_description_note_begins_where_hermes_cuts():
     assert noted == ask_host(program, descriptions) == [False, True]
 
 
-def test_scan_reports_the_real_scanners_findings_without_the_text():
-    skill("Fine.\nKeys are in ~/.hermes/.env, such as hunter2.\nEdit the crontab.\n")
-    assert findings() == []
-    found = findings("--scan")
-    assert {(f["rule"], f["line"], f["severity"]) for f in found} == {
-        ("hermes-scan", 6, "error"),
-        ("hermes-scan", 7, "warning"),
-    }
-    assert "hunter2" not in json.dumps(found)
+FIELDS = [
+    *(
+        f"platforms: {value}"
+        for value in ("[all]", "linux, macos", "[Linux, macos, windows]", "[darwin, lin, win]", "")
+    ),
+    *(
+        f"metadata:\n  hermes:\n    {line}"
+        for line in (
+            "requires_toolsets: web",
+            "requires_toolsets: [web]",
+            "requires_tools: ls",
+            "fallback_for_tools: ls",
+        )
+    ),
+]
+
+
+def test_errors_on_platforms_and_conditions_are_the_skills_that_hermes_hides(home):
+    for number, fields in enumerate(FIELDS):
+        skill(header=with_fields(fields).replace("name: notes", f"name: s{number}"), root=home / f"skills/s{number}")
+    program = (
+        "import model_tools, tools.registry, agent.prompt_builder as prompt\n"
+        "toolsets = sorted(set(tools.registry.registry.get_tool_to_toolset_map().values()))\n"
+        "answer = [prompt.build_skills_system_prompt({'ls'}, {'web'}), toolsets]"
+    )
+    index, toolsets = ask_host(program, None)
+    hidden = {f"s{number}" for number in range(len(FIELDS)) if f"- s{number}:" not in index}
+    assert {Path(f["path"]).parent.name for f in findings(home / "skills") if f["severity"] == "error"} == hidden
+    assert len(hidden) == 4
+    skill(header=with_fields(f"metadata:\n  hermes:\n    requires_toolsets: {toolsets}"))
+    assert findings("notes") == []

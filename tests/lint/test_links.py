@@ -1,8 +1,6 @@
-from pathlib import Path
-
 import pytest
 
-from support.lint import faults, findings, skill, write
+from support.lint import faults, findings, skill
 
 GUIDE = """\
 # The *Guide*, `v2.0` & more
@@ -74,7 +72,7 @@ def test_sound_links_and_look_alikes(body):
         *((f"[a](references/guide.md#{a})", "link-anchor", 5, 1) for a in ("Setext", "twice-2", "in-code")),
         *(
             (f"[a]({target})", "link-escapes", 5, 1)
-            for target in ("..", "../notes/SKILL.md", "%2E%2E/x.md", "/srv/x.md", "~/x.md", "C:/x.md", "file:///x.md")
+            for target in ("..", "../x.md", "%2E%2E/x.md", "/srv/x.md", "~/x.md", "C:/x.md", "file:///x.md")
         ),
         ("<file:///x.md>", "link-escapes", 5, 1),
     ],
@@ -104,7 +102,7 @@ def test_links_in_a_reference_resolve_from_there():
         ("Run `python run.py`.", {"run.py": ""}, {"hermes-outside"}),
         ("`references/../SKILL.md`", {}, {"hermes-fetch"}),
         ("Give examples/counterexamples.", {}, {"hermes-fetch"}),
-        ("Edit README.md in `references/`, src/scripts/x.py or ./scripts/y.py", {"README.md": "[a](../x)"}, set()),
+        ("Edit README.md in `references/`, src/scripts/x.py or ./scripts/y.py", {"README.md": "[a](..)"}, set()),
         ("Run scripts/a.py.", {"scripts/a.py": "", "scripts/__pycache__/a.pyc": "", "assets/.gitkeep": ""}, set()),
         ("`templates/a.md`", {"templates/a.md": "---\ntitle: {{x}}: y\n---\n[a](URL)", "LICENSE.txt": ""}, set()),
     ],
@@ -112,11 +110,3 @@ def test_links_in_a_reference_resolve_from_there():
 def test_what_hermes_leaves_out(body, files, expected):
     skill(body, files)
     assert faults() == expected
-
-
-def test_a_linked_file_must_stay_inside_the_skill():
-    skill("`references/a.md` `references/b.md` `references/c.md`", {"references/a.md": ""})
-    write({"outside.md": ""})
-    Path("notes/references/b.md").symlink_to("a.md")
-    Path("notes/references/c.md").symlink_to("../../outside.md")
-    assert [(f["path"], f["rule"]) for f in findings()] == [("notes/references/c.md", "file-symlink")]

@@ -2,13 +2,10 @@
 
 import random
 
-from jsonschema import Draft202012Validator
-
 from skill_lint import markdown
 from skill_lint.markdown import EXTERNAL, Markdown, possible_targets
-from skill_lint.schema import FRONTMATTER, surely_valid
 
-ROUNDS = 3000
+ROUNDS = 4000
 PIECES = [
     *["\n\n"] * 9,
     *["\n"] * 5,
@@ -30,6 +27,7 @@ PIECES = [
         "## One two",
         "===",
     ),
+    *("\n```\n", "\n```py\n", "\n# One\n", "\n## One two \n") * 2,
     *("---", "<!--", "-->", "<pre>", "</pre>", "<div>", "<?", "?>", "| a |\n|---|\n", "[", "]", "(", ")", ":", "]("),
     *("[a](a.md)", "![b](b.png 't')", "[c](<c d.md>)", "[d](https://x.y)", "[e](e(1).md)", "[f](f&amp;.md)", "g.md"),
     *(
@@ -63,7 +61,7 @@ def local(links):
 
 
 def test_parsing_less_finds_the_same_links_and_anchors():
-    rng, screened, anchored = random.Random(7), 0, 0
+    rng, screened, anchored, plain = random.Random(7), 0, 0, 0
     for _ in range(ROUNDS):
         text = "".join(rng.choices(PIECES, k=rng.randint(3, 25)))
         whole = WholeMarkdown(text, 0)
@@ -72,23 +70,10 @@ def test_parsing_less_finds_the_same_links_and_anchors():
         assert Markdown(text, 0).anchors == whole.anchors, text
         for anchor in ("one", "one-1", "one-two"):
             assert Markdown(text, 0).has_anchor(anchor) == (anchor in whole.anchors), text
+        assert whole._plain_anchors <= whole.anchors, text
+        plain += bool(whole._plain_anchors)
         if (targets := possible_targets(text)) is not None:
             assert {link.target for link in links} <= targets, text
             screened += bool(links)
         anchored += bool(whole.anchors)
-    assert min(screened, anchored) > 100
-
-
-def test_the_schema_shortcut_never_passes_what_jsonschema_refuses():
-    rng, passed = random.Random(7), 0
-    values = ["notes", "A b", "", " ", "x" * 65, "x" * 1025, 1, 1.5, True, None, [], ["a"], [1], {}, {"a": "b"}, {1: 2}]
-    values += [{"hermes": value} for value in (1, {"tags": 1}, {"tags": ["a"]})]
-    for schema in FRONTMATTER.values():
-        for _ in range(2000):
-            fields = {"name": "notes", "description": "x"}
-            fields |= {key: rng.choice(values) for key in rng.sample(list(schema["properties"]), 2)}
-            fields.pop(rng.choice(["name", *"abcdefghi"]), None)
-            if surely_valid(fields, schema):
-                passed += 1
-                assert Draft202012Validator(schema).is_valid(fields), fields
-    assert passed > 100
+    assert min(screened, anchored, plain) > 100

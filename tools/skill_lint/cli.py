@@ -5,26 +5,30 @@ import gc
 import io
 import os
 import sys
-from importlib import import_module
+from contextvars import copy_context
 from pathlib import Path
+from typing import Any
 
 import click
 
 from .config import Config, ConfigError, find_config, read_config, rule_names
-from .report import FORMATS, rule_reference
+from .findings import AGENTS, RULES
+from .report import FORMATS, as_diff, rule_reference
 from .run import Checker
 from .schema import FRONTMATTER
-from .search import Search
+from .search import Search, git_ignored
+from .source import DRAFTS
 
 
 class Unusable(click.ClickException):
     exit_code = 2
 
 
-def _names(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[str]:
+def _names(_context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
     names = [name for value in values for name in value.replace(",", " ").split()]
-    if unknown := [name for name in names if name not in rule_names()]:
-        raise click.BadParameter(f"there is no rule {unknown[0]!r}; skill-lint --rules lists them")
+    kind, known, lister = ("agent", AGENTS, "--help") if option.name == "target" else ("rule", rule_names(), "--rules")
+    if unknown := [name for name in names if name not in known]:
+        raise click.BadParameter(f"there is no {kind} {unknown[0]!r}; skill-lint {lister} lists them")
     return names
 
 
@@ -33,25 +37,17 @@ def _names(_context: click.Context, _option: click.Parameter, values: tuple[str,
 @click.option("--format", "style", type=click.Choice(list(FORMATS)), default="text", help="How to print findings.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--fix", is_flag=True, help="Repair what is mechanical, then report what is left.")
+@click.option("--diff", is_flag=True, help="Show what --fix would change, and change nothing.")
+@click.option("--notes", is_flag=True, help="Print notes too, not only their number.")
+@click.option("--target", multiple=True, callback=_names, metavar="AGENTS", help=f"Only these: {', '.join(AGENTS)}.")
 @click.option("--select", multiple=True, callback=_names, metavar="RULES", help="Run only these rules or families.")
 @click.option("--ignore", multiple=True, callback=_names, metavar="RULES", help="Skip these rules or families.")
 @click.option("--profile", type=click.Choice(list(FRONTMATTER)), help="spec: the Agent Skills specification alone.")
-@click.option("--scan", is_flag=True, help="Also run Hermes's security scanner (needs hermes-agent).")
+@click.option("--scan", is_flag=True, help="Also ask the security scanner of the installed Hermes.")
 @click.option("--config", "file", type=click.Path(exists=True, dir_okay=False), help="Use this settings file.")
 @click.option("--rules", is_flag=True, help="Print the rule reference and exit.")
 @click.version_option(package_name="hermes-memory-pack")
-def main(
-    paths: tuple[str, ...],
-    style: str,
-    strict: bool,
-    fix: bool,
-    select: list[str],
-    ignore: list[str],
-    profile: str | None,
-    scan: bool,
-    file: str | None,
-    rules: bool,
-) -> None:
+def main(paths: tuple[str, ...], style: str, file: str | None, **options: Any) -> None:
     """Check that Agent Skills will install and load. PATHS are skills, folders or files (default: this folder).
 
     Exits 1 on errors, and 2 on wrong usage or settings.
@@ -59,29 +55,27 @@ def main(
     atexit.register(gc.freeze)  # spares the collection at exit, a tenth of the time for one skill
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    if rules:
-        click.echo(rule_reference())
-        return
-    if scan:
-        _require_scanner()
-    # Not resolved: a linked skill goes by the name of its link.
-    targets = [os.path.abspath(path) for path in paths or ["."]]
+    if options["rules"]:
+        return click.echo(rule_reference())
+    targets = [os.path.abspath(path) for path in paths or ["."]]  # not resolved: a linked skill goes by its link's name
+    here = str(Path.cwd()).rstrip(os.sep) + os.sep
     try:
         config = _settings(targets, file)
-        config = config._replace(
-            profile=profile or config.profile,
-            select=select or config.select,
-            ignore=[*(() if select else config.ignore), *ignore],
-            scan=scan,
-        )
-        search = Search(targets, config)
-        findings = Checker(config, fix).everything(search)
+        given = {name: options[name] for name in ("profile", "select", "target", "scan") if options.get(name)}
+        ignore = [*(() if options["select"] else config.ignore), *options["ignore"]]
+        search = Search(targets, config := config._replace(**given, ignore=ignore, git_ignored=git_ignored(targets)))
+        if options.get("diff"):
+            click.echo(changes := copy_context().run(_preview, search, here), nl=False)
+            sys.exit(int(bool(changes)))
+        findings = Checker(config, options["fix"]).everything(search)
     except (ConfigError, OSError) as error:
         raise Unusable(str(error)) from error
-    here = str(Path.cwd()).rstrip(os.sep) + os.sep
-    shown = [f._replace(path=_shown(f.path, here)) for f in findings]
-    click.echo(FORMATS[style](shown, len(search.skills)))
-    failing = ("error", "warning") if strict else ("error",)
+    read = style in ("text", "github")  # by a person: data formats always hold the notes, and nothing but data
+    if read and not config.scan and config.enables(RULES["hermes-scan"]) and config.weigh("error", ["hermes"]):
+        click.echo("Hermes's security scanner was not asked, and can still block an install: add --scan.")
+    notes = {"notes": bool(options.get("notes") or options["select"])} if read else {}
+    click.echo(FORMATS[style]([f._replace(path=_shown(f.path, here)) for f in findings], len(search.skills), **notes))
+    failing = ("error", "warning") if options["strict"] else ("error",)
     sys.exit(int(any(finding.severity in failing for finding in findings)))
 
 
@@ -90,19 +84,15 @@ def _shown(path: str, here: str) -> str:
 
 
 def _settings(targets: list[str], file: str | None) -> Config:
-    if file:
-        if config := read_config(Path(os.path.abspath(file))):
-            return config
+    start = Path(os.path.commonpath(targets)) if len({Path(path).drive for path in targets}) == 1 else Path.cwd()
+    config = read_config(Path(os.path.abspath(file))) if file else find_config(start) or Config(Path.cwd())
+    if not config:
         raise ConfigError(f"{file} has no [tool.skill-lint] table")
-    try:
-        start = Path(os.path.commonpath(targets))
-    except ValueError:  # several drives
-        start = Path.cwd()
-    return find_config(start) or Config(Path.cwd())
+    return config
 
 
-def _require_scanner() -> None:
-    try:
-        import_module("tools.skills_guard")
-    except ImportError as error:
-        raise Unusable(f"--scan needs hermes-agent in the same environment as skill-lint ({error})") from error
+def _preview(search: Search, here: str) -> bytes:
+    DRAFTS.set(drafts := dict[str, tuple[str, bytes]]())
+    Checker(search.config, fix=True).everything(search)
+    changes = ((old, new, Path(old).read_bytes(), data) for old, (new, data) in sorted(drafts.items()))
+    return b"".join(as_diff(_shown(old, here), _shown(new, here), *contents) for old, new, *contents in changes)

@@ -1,12 +1,13 @@
 """Settings from `.skill-lint.toml` or `[tool.skill-lint]` in pyproject.toml."""
 
 import json
+import tomllib
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .findings import RULES, SEVERITIES, Rule
+from .findings import AGENTS, GATES, RULES, SEVERITIES, Rule
 from .schema import FRONTMATTER, TEXT, Schema, violations
 
 # SKILL.md: the specification's advice, and the most that Hermes's skill_manage accepts. 0 is no limit.
@@ -32,6 +33,8 @@ class Config(NamedTuple):
     severity: Mapping[str, str] = {}
     budgets: Mapping[str, Mapping[str, int]] = {}
     scan: bool = False
+    target: Iterable[str] = ()
+    git_ignored: frozenset[str] = frozenset()
 
     def budget(self, kind: str, unit: str) -> int:
         return self.budgets.get(kind, {}).get(unit, BUDGETS.get(kind, {}).get(unit, 0))
@@ -40,10 +43,20 @@ class Config(NamedTuple):
         wanted = covers(self.select, rule.id) if self.select else rule.spec or self.profile != "spec"
         return wanted and not covers(self.ignore, rule.id)
 
+    def weigh(self, severity: str, agents: list[str]) -> str | None:
+        """What a fault for these agents means to this pack; None if nothing. It fails only where the pack is to go."""
+        if self.target:
+            refused = any(covers(self.target, a) or covers([a], t) for a in agents for t in self.target)
+            if agents and not refused and "spec" not in agents:
+                return None
+        else:
+            refused = self.profile == "spec" or not set(agents) <= set(GATES)
+        return "warning" if severity == "error" and agents and not refused else severity
+
     def excludes(self, path: str) -> bool:
-        """Whether the path, or a folder above it, matches an `exclude` pattern."""
-        if not self.exclude or not Path(path).is_relative_to(self.root):
-            return False
+        """Whether git ignores the path, or it or a folder above it matches an `exclude` pattern."""
+        if path in self.git_ignored or not self.exclude or not Path(path).is_relative_to(self.root):
+            return path in self.git_ignored
         name = Path(path).relative_to(self.root).as_posix() + "/"
         return any(fnmatchcase(name, pattern.removeprefix("./").strip("/") + "/*") for pattern in self.exclude)
 
@@ -70,8 +83,7 @@ def find_config(start: Path) -> Config | None:
 
 def read_config(file: Path) -> Config | None:
     """None for a pyproject.toml without our table."""
-    table = _read_table(file)
-    if table is None:
+    if (table := _read_table(file)) is None:
         return None
     for error in violations(table, _schema()):
         where = ".".join(map(str, error.absolute_path)) or "settings"
@@ -87,13 +99,10 @@ def _read_table(file: Path) -> Any:
         data = file.read_bytes()
         if shared_file and b"skill-lint" not in data.replace(b"\0", b""):
             return None
-        import tomllib
-
         table = tomllib.loads(data.decode(json.detect_encoding(data)))
     except (OSError, ValueError, RecursionError) as error:
         raise ConfigError(f"{file}: {error}") from error
-    tools = table.get("tool")
-    if isinstance(tools, dict) and "skill-lint" in tools:
+    if isinstance(tools := table.get("tool"), dict) and "skill-lint" in tools:
         return tools["skill-lint"]
     return None if shared_file else table
 
@@ -102,15 +111,10 @@ def _schema() -> Schema:
     def closed(properties: Schema) -> Schema:
         return {"type": "object", "properties": properties, "additionalProperties": False}
 
-    names = {"type": "array", "items": {"enum": rule_names()}}
+    names: Schema = {"type": "array", "items": {"enum": rule_names()}}
     paths = {"type": "array", "items": TEXT | {"pattern": r"^(?![/\\]|\w:|\.\.|\./?$)."}}
     budget = closed({unit: {"type": "integer", "minimum": 0} for unit in BUDGETS["skill"]})
-    return closed(
-        {
-            "profile": {"enum": list(FRONTMATTER)},
-            **dict.fromkeys(("select", "ignore"), names),
-            **dict.fromkeys(("exclude", "docs", "shared"), paths),
-            "severity": closed({name: {"enum": list(SEVERITIES)} for name in RULES}),
-            "budgets": closed(dict.fromkeys(BUDGETS, budget)),
-        }
-    )
+    levels = closed({name: {"enum": list(SEVERITIES)} for name in RULES})
+    keys = {"profile": {"enum": list(FRONTMATTER)}, "select": names, "ignore": names, "severity": levels}
+    keys |= {"target": {"type": "array", "items": {"enum": list(AGENTS)}}, "exclude": paths, "docs": paths}
+    return closed(keys | {"shared": paths, "budgets": closed(dict.fromkeys(BUDGETS, budget))})

@@ -30,13 +30,10 @@ def mentions(skill_text: str) -> Iterator[Mention]:
             if "/../" in word or (word.endswith("/..") and text[word_end : word_end + 2] in ("", "\n")):
                 taken = True
                 yield Mention(start, skill_text[start:word_end], None)
-        if not taken and word_end > folder.end() and _opens_a_path(text, start):
+        opens = start == 0 or text[start - 1].isspace() or text.endswith(("](", "`", '"', "'"), 0, start)
+        if opens and not taken and word_end > folder.end():
             taken = True
             yield Mention(start, skill_text[start:word_end], _requested(text[start:word_end]))
-
-
-def _opens_a_path(text: str, start: int) -> bool:
-    return start == 0 or text[start - 1].isspace() or text.endswith(("](", "`", '"', "'"), 0, start)
 
 
 def _requested(word: str) -> str | None:

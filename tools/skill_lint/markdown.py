@@ -3,15 +3,16 @@
 import re
 import unicodedata
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
-from itertools import accumulate
-from typing import TYPE_CHECKING, Any, NamedTuple
+from html.parser import HTMLParser
+from itertools import accumulate, takewhile
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.rules_inline import StateInline
-    from markdown_it.token import Token
+from markdown_it import MarkdownIt, rules_inline
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
 
 _SCHEME = r"[A-Za-z][A-Za-z0-9+.-]+:|//"
 EXTERNAL = re.compile(rf"(?!(?i:file):)(?:{_SCHEME})")
@@ -21,6 +22,8 @@ _TAG = re.compile(r"<(?:(?:a|img|source|video|audio)[\s/]|file:)", re.IGNORECASE
 _PASSAGE_END = re.compile(r"\n\n(?=\S)")
 _MAY_REACH_ON = re.compile(r"```|~~~|[<>]")
 _MAY_HOLD_ANCHOR = re.compile(r"#|<|=[ \t]*$|-[ \t]*$", re.MULTILINE)
+_PLAIN_BLOCK = r"(?:```\w*\n(?:(?!.*```).*\n)*```|#{1,6} (?P<title>[^\\`*_\[<&#\n]+))(?=\n)"
+_LANDMARK = re.compile(rf"\n(?:{_PLAIN_BLOCK}|(?P<doubt> {{0,3}}(?:<|```|~~~)))")
 _MARKUP = frozenset("\\`*_[<&\n")
 _CUSTOM_ID = re.compile(r"\{#([\w-]+)\}$")
 
@@ -33,9 +36,7 @@ class Link(NamedTuple):
 
 def possible_targets(text: str) -> set[str] | None:
     """Every local destination that a link in this text could have, or None if only the parser can tell.
-
-    It may list too many (sample text in a code block), never too few. If all are sound, nothing needs parsing.
-    """
+    It may list too many (sample text in a code block), never too few. If all are sound, nothing needs parsing."""
     if _TAG.search(text):
         return None
     targets = set()
@@ -61,12 +62,11 @@ class Markdown:
         self._skipped = text.count("\n", 0, start)
         self._text = text[start:].replace("\r\n", "\n").replace("\r", "\n")
         self._env: dict[str, Any] = {}
-        self._first_found: set[str] | None = None
 
     @cached_property
     def links(self) -> list[Link]:
         def may_link(text: str) -> bool:
-            return "<" in text or ("[" in text and (defines or possible_targets(text) != set()))
+            return "<" in text or ("[" in text if defines else "](" in text and possible_targets(text) != set())
 
         defines = "]:" in self._text
         found: list[Link] = []
@@ -78,27 +78,24 @@ class Markdown:
         return found
 
     def has_anchor(self, anchor: str) -> bool:
-        """The first question tries only the passages with the anchor's words; most pages are asked no other."""
-        if self._first_found is None:
-            words = anchor.split("-")
-            self._first_found = self._anchors(lambda text: "#" in text and all(map(text.lower().__contains__, words)))
-        return anchor in self._first_found or anchor in self.anchors
+        return anchor in self._plain_anchors or anchor in self.anchors
+
+    @cached_property
+    def _plain_anchors(self) -> set[str]:
+        """The headings that need no parser: at the margin, without markup, and above any HTML or unusual fence."""
+        landmarks = takewhile(lambda found: not found["doubt"], _LANDMARK.finditer(f"\n{self._text}\n"))
+        return {_slug(found["title"].strip()) for found in landmarks if found["title"]}
 
     @cached_property
     def anchors(self) -> set[str]:
-        return self._anchors(_MAY_HOLD_ANCHOR.search)
-
-    def _anchors(self, wanted: Callable[[str], object]) -> set[str]:
         """Heading ids as GitHub makes them, and ids written by hand."""
-        slugs: set[str] = set()
-        repeats: dict[str, int] = {}
-        written = set()
-        blocks = self._blocks(wanted)
+        slugs, written, repeats = set[str](), set[str](), Counter[str]()
+        blocks = self._blocks(_MAY_HOLD_ANCHOR.search)
         for index, block in enumerate(blocks):
             if block.type == "heading_open":
                 slug = base = _slug(title := self._plain_text(blocks[index + 1]))
                 while slug in slugs:
-                    repeats[base] = repeats.get(base, 0) + 1
+                    repeats[base] += 1
                     slug = f"{base}-{repeats[base]}"
                 slugs.add(slug)
                 written.update(_CUSTOM_ID.findall(title))
@@ -117,32 +114,26 @@ class Markdown:
     def _lines(self) -> list[str]:
         return self._text.split("\n")
 
-    def _blocks(self, wanted: Callable[[str], object]) -> list["Token"]:
+    def _blocks(self, wanted: Callable[[str], object]) -> list[Token]:
         """Parse with unwanted passages blanked out, which keeps line numbers.
-
         Text at the margin after a blank line ends every list, quote and table. Only a code fence or raw HTML
-        reaches across it, and a definition applies everywhere, so passages that may hold those stay.
-        """
-        kept: list[str] = []
-        needed = 0
-        for passage in _PASSAGE_END.split(self._text):
-            if "]:" in passage or wanted(passage):
-                needed = len(kept) + 1
-            elif not _MAY_REACH_ON.search(passage):
-                passage = "\n" * passage.count("\n")
-            kept.append(passage)
-        return _parser().parse("\n\n".join(kept[:needed]), self._env) if needed else []
+        reaches across it, and a definition applies everywhere, so passages that may hold those stay."""
+        passages = _PASSAGE_END.split(self._text)
+        needed = ["]:" in passage or bool(wanted(passage)) for passage in passages]
+        while needed and not needed[-1]:
+            needed.pop()
+        pairs = zip(passages, needed, strict=False)
+        kept = (text if need or _MAY_REACH_ON.search(text) else "\n" * text.count("\n") for text, need in pairs)
+        return _parser().parse("\n\n".join(kept), self._env) if needed else []
 
-    def _plain_text(self, block: "Token") -> str:
-        if _MARKUP.isdisjoint(block.content):
-            return block.content
-        parts = self._inline(block)
-        return "".join(part.content for part in parts if part.type in ("text", "text_special", "code_inline"))
+    def _plain_text(self, block: Token) -> str:
+        parts = [block] if _MARKUP.isdisjoint(block.content) else self._inline(block)
+        return "".join(part.content for part in parts if part.type in ("inline", "text", "text_special", "code_inline"))
 
-    def _inline(self, block: "Token") -> list["Token"]:
+    def _inline(self, block: Token) -> list[Token]:
         return _parser().inline.parse(block.content, _parser(), self._env, [])
 
-    def _inline_targets(self, block: "Token") -> Iterator[tuple[str, int]]:
+    def _inline_targets(self, block: Token) -> Iterator[tuple[str, int]]:
         for token in self._inline(block):
             offset = token.meta.get("offset", 0)
             if token.type == "html_inline":
@@ -150,7 +141,7 @@ class Markdown:
             elif token.type in ("link_open", "image") and not block.content.startswith("[^", offset):  # a footnote
                 yield str(token.attrs.get("href", token.attrs.get("src"))), offset
 
-    def _placed(self, block: "Token", targets: Iterable[tuple[str, int]]) -> Iterator[Link]:
+    def _placed(self, block: Token, targets: Iterable[tuple[str, int]]) -> Iterator[Link]:
         """A block's content has lost its markers and indentation, so find each of its lines again in the source."""
         first = block.map[0] if block.map else 0
         lines, starts = block.content.split("\n"), _line_starts(block.content)
@@ -164,9 +155,7 @@ class Markdown:
 
 
 @cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt, rules_inline
-
+def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
     parser.validateLink = lambda url: True  # type: ignore[method-assign]  # or file: links would pass as plain text
     parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
@@ -175,10 +164,10 @@ def _parser() -> "MarkdownIt":
     return parser
 
 
-def _with_offset(parse: Callable[["StateInline", bool], bool]) -> Callable[["StateInline", bool], bool]:
+def _with_offset(parse: Callable[[StateInline, bool], bool]) -> Callable[[StateInline, bool], bool]:
     """markdown-it keeps no position for inline tokens; note where each began."""
 
-    def parse_and_note(state: "StateInline", silent: bool) -> bool:
+    def parse_and_note(state: StateInline, silent: bool) -> bool:
         offset, count = state.pos, len(state.tokens)
         matched = parse(state, silent)
         for token in state.tokens[count:] if matched else ():
@@ -198,15 +187,12 @@ def _slug(title: str) -> str:
 
 
 def _html_targets(html: str) -> Iterator[tuple[str, int]]:
-    for tag, name, value, offset in _attributes(html):
-        if name in ("href", "src") and _TAG.match(f"<{tag} "):
-            yield value, offset
+    linking = (attribute for attribute in _attributes(html) if attribute[1] in ("href", "src"))
+    return ((value, offset) for tag, _, value, offset in linking if _TAG.match(f"<{tag} "))
 
 
 def _attributes(html: str) -> list[tuple[str, str, str, int]]:
     """Tag, name, value and the tag's offset, for each attribute outside comments."""
-    from html.parser import HTMLParser
-
     starts = _line_starts(html)
     found: list[tuple[str, str, str, int]] = []
 

@@ -1,11 +1,12 @@
 """Apply the rules to everything found: suppression, fixes, and a process for each core."""
 
+import gc
 import os
 import re
 import sys
-from collections.abc import Iterator
-from functools import partial
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator
+from concurrent import futures
+from typing import TypeVar
 
 from . import rules as _registered  # noqa: F401
 from .config import Config, covers
@@ -13,6 +14,7 @@ from .findings import RULES, Finding, Place, Problem, Rule
 from .search import Search
 from .subjects import Folder, Page, Skill
 
+Subject = TypeVar("Subject", bound=Folder | Search)
 # Below this many skills for each, a process costs more to start than it saves.
 SKILLS_PER_PROCESS = 100
 _DIRECTIVE = re.compile(r"(?<!`)(<!--|#) *skill-lint: *disable-(line|next-line|file)((?:[ ,]+[a-z][a-z-]*[a-z])+)")
@@ -26,67 +28,76 @@ class Checker:
         self._rule_ids = {kind: [name for name in enabled if issubclass(kind, RULES[name].subject)] for kind in kinds}
 
     def everything(self, search: Search) -> list[Finding]:
-        found = [self._finding(*pair) for pair in self._problems(search)]
         # Masters are fixed before the skills that copy them.
-        for root, kinds in search.pages.items():
-            found += self.folder(root, kinds)
-        return sorted({*found, *self._skills(search.skills)}, key=lambda finding: finding[:6])
+        found = [finding for root, kinds in search.pages.items() for finding in self.folder(root, kinds)]
+        results = dict(zip(search.skills, self._skills(search.skills), strict=True))
+        search.names = {root: name for root, (_, name) in results.items() if name}
+        found += [finding for findings, _ in (*results.values(), self._settle(lambda: search)) for finding in findings]
+        return sorted(set(found), key=lambda finding: finding[:6])
 
     def folder(self, root: str, kinds: dict[str, str] | None = None) -> list[Finding]:
-        """Check a skill, or with `kinds` those pages. A fix moves positions, so each one is followed by a new look."""
-        look = partial(Skill, root, self.config) if kinds is None else partial(Folder, root, self.config, kinds)
-        problems = self._in_folder(look())
-        tried: set[tuple[str, Place]] = (
-            set()
-        )  # two fixes can undo each other, as when a shared copy's master is itself at fault
-        while self.fix and (
-            fixes := [(r.id, p.place, p.fix) for r, p in problems if p.fix and (r.id, p.place) not in tried]
-        ):
-            rule_id, place, fix = fixes[0]
-            tried.add((rule_id, place))
-            fix()
-            problems = self._in_folder(look())
-        return [self._finding(*pair) for pair in problems]
+        """Check a skill, or with `kinds` those pages."""
+        return (self._skill(root) if kinds is None else self._settle(lambda: Folder(root, self.config, kinds)))[0]
 
-    def _skills(self, roots: list[str]) -> Iterator[Finding]:
-        cores = os.cpu_count() or 1
-        if sys.platform == "linux":
-            cores = len(os.sched_getaffinity(0))
+    def _skill(self, root: str) -> tuple[list[Finding], str | None]:
+        findings, skill = self._settle(lambda: Skill(root, self.config))
+        listed = isinstance(skill.field("description"), str) and skill.field("metadata", "internal") is not True
+        return findings, name if listed and isinstance(name := skill.field("name"), str) else None
+
+    def _settle(self, look: Callable[[], Subject]) -> tuple[list[Finding], Subject]:
+        """A fix moves positions, so each one is followed by a new look."""
+        tried: set[tuple[str, Place, str]] = set()  # two fixes can undo each other, as when a master is itself at fault
+        while True:
+            problems = self._unsuppressed(subject := look())
+            fixes = {(rule.id, p.place, p.message): p.fix for rule, p in problems if self.fix and p.fix}
+            if not (key := next((key for key in fixes if key not in tried), None)):
+                return [_finding(*pair) for pair in problems], subject
+            tried.add(key)
+            fixes[key]()
+
+    def _skills(self, roots: list[str]) -> Iterable[tuple[list[Finding], str | None]]:
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         workers = min(cores, len(roots) // SKILLS_PER_PROCESS, 16)
         if workers < 2 or self.fix:
-            return chain.from_iterable(map(self.folder, roots))
-        from concurrent.futures import ProcessPoolExecutor
-
+            return map(self._skill, roots)
         try:
-            pool = ProcessPoolExecutor(workers)
+            pool = futures.ProcessPoolExecutor(workers, initializer=gc.set_threshold, initargs=(20_000,))
         except (OSError, NotImplementedError):  # some sandboxes have no semaphores
-            return chain.from_iterable(map(self.folder, roots))
+            return map(self._skill, roots)
         with pool:
-            return chain.from_iterable(list(pool.map(self.folder, roots, chunksize=25)))
+            return list(pool.map(self._skill, roots, chunksize=25))
 
-    def _in_folder(self, folder: Folder) -> list[tuple[Rule, Problem]]:
-        if isinstance(folder, Skill) and folder.main.name in folder.bad_links:
-            return [(rule, problem._replace(fix=None)) for rule, problem in self._problems(folder)]
-        pages = {page.path: page for page in map(folder.page, folder.kinds)}
-        problems = [pair for subject in (folder, *pages.values()) for pair in self._problems(subject)]
-        disabled = {path: list(_disabled(page)) for path, page in pages.items()} if problems else {}
-        return [
-            (rule, problem)
-            for rule, problem in problems
-            if not any(
-                line in (None, problem.place.line) and covers(names, rule.id)
-                for line, names in disabled.get(problem.place.path, ())
-            )
-        ]
+    def _unsuppressed(self, subject: Folder | Search) -> list[tuple[Rule, Problem]]:
+        problems = self._problems(subject)
+        if isinstance(subject, Search):
+            roots = {os.path.dirname(problem.place.path) for _, problem in problems}
+            pages = [Skill(root, self.config).main for root in roots & subject.names.keys()]
+        elif isinstance(subject, Skill) and subject.main.name in subject.bad_links:
+            return [(rule, problem._replace(fix=None)) for rule, problem in problems]
+        else:
+            pages = list(map(subject.page, subject.kinds))
+            problems += [pair for page in pages for pair in self._problems(page)]
+        for page in pages if problems else ():
+            for line, names in _disabled(page):
+                spot = (page.path, line) if line else (page.path,)
+                problems = [(r, p) for r, p in problems if p.place[: len(spot)] != spot or not covers(names, r.id)]
+        return problems
 
     def _problems(self, subject: object) -> list[tuple[Rule, Problem]]:
-        rules = map(RULES.__getitem__, self._rule_ids[type(subject)])
-        return [(rule, problem) for rule in rules for problem in rule.check(subject)]
+        """Those that concern the pack's agents, each with its final severity and agents."""
+        found = []
+        for rule in map(RULES.__getitem__, self._rule_ids[type(subject)]):
+            for problem in rule.check(subject):
+                agents = problem.agents or rule.agents
+                if level := self.config.weigh(problem.severity or rule.severity, agents.split()):
+                    level = self.config.severity.get(rule.id, level)
+                    found.append((rule, problem._replace(severity=level, agents=agents)))
+        return found
 
-    def _finding(self, rule: Rule, problem: Problem) -> Finding:
-        place, message, remedy, actual, limit, fix, severity = problem
-        severity = self.config.severity.get(rule.id, severity or rule.severity)
-        return Finding(*place, rule.id, severity, message, remedy, actual, limit, fix is not None)
+
+def _finding(rule: Rule, problem: Problem) -> Finding:
+    place, message, remedy, actual, limit, fix, level, agents = problem
+    return Finding(*place, rule.id, str(level), message, remedy, actual, limit, bool(fix), tuple(str(agents).split()))
 
 
 def _disabled(page: Page) -> Iterator[tuple[int | None, list[str]]]:

@@ -1,20 +1,26 @@
 """From the paths given, find the skills and the pages that stand beside them."""
 
 import os
+import shutil
+import subprocess
 from collections import deque
 from pathlib import Path
 
 from .config import Config
 from .fetch import SUPPORT_FOLDERS
+from .installer import pack_root
 from .source import Source
-from .subjects import NEVER_SEARCHED, SKILL_FILE, is_markdown, is_within, link_fault, skill_file
+from .subjects import NEVER_SEARCHED, SKILL_FILE, TEST_FOLDERS, is_markdown, is_within, link_fault, skill_file
 
 
 class Search:
-    """`skills` are folders. `pages` maps a root to the names and kinds of the pages in it that belong to no skill."""
+    """`skills` are folders, and `packs` holds those under each folder given. `pages` maps a root to the names and
+    kinds of the pages in it that belong to no skill. `names` is filled later, with each installable skill's name."""
 
     def __init__(self, paths: list[str], config: Config) -> None:
         self.config = config
+        self.packs: dict[str, list[str]] = {}
+        self.names: dict[str, str] = {}
         self.pages: dict[str, dict[str, str]] = {}
         self.loops: list[str] = []
         self.unreadable: dict[str, str] = {}
@@ -22,7 +28,8 @@ class Search:
         skills: dict[str, None] = {}
         project = self._beside_skills(config.root)
         for path in paths:
-            found = self._walk(path) if os.path.isdir(path) else []
+            if found := self._walk(path) if os.path.isdir(path) else []:
+                self.packs[path] = found
             found = found or _enclosing_skill(path)
             skills |= dict.fromkeys(found)
             pages = {name: kind for name, kind in project.items() if is_within(str(config.root / name), path)}
@@ -61,20 +68,16 @@ class Search:
             for entry in entries:
                 if entry.name in NEVER_SEARCHED or (is_skill and entry.name in SUPPORT_FOLDERS):
                     continue
-                if entry.is_symlink():
-                    if not (in_skill or is_skill) and self._can_follow(entry):
-                        pending.appendleft((entry.path, os.path.realpath(entry.path), False))
-                elif entry.is_dir() and not self.config.excludes(entry.path):
-                    pending.append((entry.path, real + os.sep + entry.name, in_skill or is_skill))
+                inside = in_skill or is_skill
+                if self.config.excludes(entry.path) or _is_fixture(entry, top, inside):
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append((entry.path, real + os.sep + entry.name, inside))
+                elif entry.is_symlink() and not inside and link_fault(entry.path):
+                    self.loops.append(entry.path)
+                elif entry.is_symlink() and not inside and os.path.isdir(entry.path):
+                    pending.appendleft((entry.path, os.path.realpath(entry.path), False))
         return skills
-
-    def _can_follow(self, link: os.DirEntry[str]) -> bool:
-        if self.config.excludes(link.path):
-            return False
-        if link_fault(link.path):
-            self.loops.append(link.path)
-            return False
-        return os.path.isdir(link.path)
 
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:
@@ -82,6 +85,26 @@ class Search:
         except OSError as error:
             self.unreadable[folder] = error.strerror or str(error)
             return []
+
+
+def git_ignored(paths: list[str]) -> frozenset[str]:
+    """The topmost paths that git ignores in the repositories of `paths`, unless they were given themselves."""
+    roots = {next((up for up in (Path(path), *Path(path).parents) if (up / ".git").exists()), None) for path in paths}
+    command = "git -c core.fsmonitor=false ls-files -z --others --ignored --exclude-standard --directory"
+    env = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}  # a hook's
+    found: set[str] = set()
+    for root in filter(None, roots if shutil.which("git") else ()):
+        listing = subprocess.run(command.split(), cwd=root, env=env, capture_output=True).stdout
+        found.update(str(root / os.fsdecode(name)) for name in listing.split(b"\0") if name)
+    given = found.intersection(paths)
+    return frozenset(name for name in found if not any(is_within(name, path) for path in given))
+
+
+def _is_fixture(entry: os.DirEntry[str], top: str, in_skill: bool) -> bool:
+    """A skill may be called `test`, and so may a category under `skills`."""
+    return bool(TEST_FOLDERS.match(entry.name + "/")) and (
+        in_skill or not ("skills" in Path(entry).relative_to(pack_root(top)).parts or Path(entry, SKILL_FILE).exists())
+    )
 
 
 def _holds_skill(folder: str, names: list[str]) -> bool:
@@ -92,11 +115,7 @@ def _holds_skill(folder: str, names: list[str]) -> bool:
 
 def _enclosing_skill(path: str) -> list[str]:
     for folder in map(str, Path(path).parents):
-        try:
-            names = os.listdir(folder)
-        except OSError:
-            break
-        if _holds_skill(folder, names):
+        if _holds_skill(folder, names := os.listdir(folder) if os.access(folder, os.R_OK) else []):
             return [folder]
         if ".git" in names:
             break

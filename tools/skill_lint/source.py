@@ -4,14 +4,18 @@ import json
 import os
 import re
 import stat
+import tempfile
 from bisect import bisect_right
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import cached_property
 from typing import NamedTuple
 
 from .findings import Place
 
 MAX_BYTES = 1 << 20
+# While set, fixes land here and not on disk: each changed file's new path and bytes, by its present path.
+DRAFTS: ContextVar[dict[str, tuple[str, bytes]] | None] = ContextVar("drafts", default=None)
 # Looser than any consumer, so that a near miss can be named and the fields behind it still checked.
 _FENCE = re.compile(r"^-{3,}([^\r\n]*)(\r?\n|\r|\Z)", re.MULTILINE)
 _FIELD = re.compile(r"^(name|description)[ \t]*:", re.MULTILINE)
@@ -26,8 +30,7 @@ class Source:
     """`text` keeps its line ends. It is empty, and `loaded` false, if the file is unreadable or too large."""
 
     def __init__(self, path: str) -> None:
-        self.path = path
-        self.data, self.size, self.error = b"", 0, ""
+        self.path, self.data, self.text, self.size, self.error = path, b"", "", 0, ""
         try:
             status = os.stat(path)
             self.size = status.st_size
@@ -38,9 +41,9 @@ class Source:
                     self.data = file.readall()
         except OSError as error:
             self.error = error.strerror or str(error)
+        self._new_path, self.data = (DRAFTS.get() or {}).get(path, (path, self.data))
         self.encoding = json.detect_encoding(self.data)
         self.mark = "".encode(self.encoding)
-        self.text = ""
         self.undecodable: int | None = None  # the offset of the first bad byte
         try:
             self.text = self.data.decode(self.encoding)
@@ -58,8 +61,7 @@ class Source:
 
     def fences(self, *, displaced: bool = False) -> Fences | None:
         """The lines around the frontmatter. With `displaced`, also when something stands before them."""
-        opening = _FENCE.search(self.text) if displaced else _FENCE.match(self.text)
-        if not opening:
+        if not (opening := _FENCE.search(self.text) if displaced else _FENCE.match(self.text)):
             return None
         closing = _FENCE.search(self.text, opening.end())
         if opening.start() and not (closing and _FIELD.search(self.text, opening.end(), closing.start())):
@@ -72,9 +74,16 @@ class Source:
             return None
         return lambda: self.write((self.text[:start] + new + self.text[end:]).encode(self.encoding))
 
-    def write(self, data: bytes) -> None:
-        import tempfile
+    def rename(self, path: str) -> None:
+        if (drafts := DRAFTS.get()) is None:
+            os.rename(self.path, path)
+        else:
+            drafts[self.path] = path, self.data
 
+    def write(self, data: bytes) -> None:
+        if (drafts := DRAFTS.get()) is not None:
+            drafts[self.path] = self._new_path, data
+            return
         target = os.path.realpath(self.path)
         handle, temporary = tempfile.mkstemp(dir=os.path.dirname(target), prefix=".skill-lint-")
         try:

@@ -2,22 +2,25 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import Any
+
+import yaml
 
 from .config import Config
-from .fetch import SUPPORT_FOLDERS, Mention, mentions
+from .fetch import SUPPORT_FOLDERS, mentions
 from .findings import Place
-from .header import Header, load_header
+from .header import load_header, quoted
 from .markdown import Markdown
 from .source import Source
 
 SKILL_FILE = "SKILL.md"
-NEVER_SEARCHED = frozenset(
-    {".git", ".hg", ".venv", "venv", ".tox", ".nox", ".cache", "node_modules", "site-packages", "__pycache__"}
-)
+_NOT_OURS = ".git .hg .venv venv .tox .nox .cache node_modules site-packages __pycache__"
+NEVER_SEARCHED = frozenset(_NOT_OURS.split())
+TEST_FOLDERS = re.compile(r"(?:^|/)[_.]*(tests?|test[_-]?(data|cases)|(test[_-])?fixtures?|e2e|evals?|snapshots)_*/")
 # A skill that speaks of one of these means the user's file, even if it has one of its own.
-_EVERY_PROJECT_HAS = re.compile(r"(?i)(readme|licen[cs]e|notice|changelog|agents|claude|package|pyproject)\b|\.")
+PAPERWORK = re.compile(r"(?i)(readme|licen[cs]e|copying|notice|changelog|agents|claude|package|pyproject)(\.\w+)?$|\.")
 
 
 class Page(Source):
@@ -58,25 +61,23 @@ class Folder:
     def spelling(self, name: str) -> str | None:
         """The name as it is on disk, whatever its case and the file system's habits; None if there is no such file."""
         found: list[str] = []
-        for part in name.split("/"):
-            try:
+        try:
+            for part in name.split("/"):
                 present = [".", "..", *os.listdir(self.path("/".join(found)))]
-            except OSError:
-                return None
-            alike = [part] if part in present else sorted(other for other in present if other.lower() == part.lower())
-            if not alike:
-                return None
-            found.append(alike[0])
+                found.append(part if part in present else min(each for each in present if each.lower() == part.lower()))
+        except (OSError, ValueError):
+            return None
         return "/".join(found) if os.path.exists(self.path("/".join(found))) else None
 
 
 class Skill(Folder):
-    """`files` holds the size of every file; `bad_links` holds what is wrong with each unusable symbolic link."""
+    """`files` holds every file's size. Symbolic links are `file_links`, which are read, or `bad_links`, and why."""
 
     def __init__(self, root: str, config: Config) -> None:
         super().__init__(root, config, {})
         self.files: dict[str, int] = {}
         self.bad_links: dict[str, str] = {}
+        self.file_links: list[str] = []
         self.unreadable: dict[str, str] = {}
         pending = [""]
         while pending:
@@ -84,19 +85,26 @@ class Skill(Folder):
         name = skill_file([*self.files, *self.bad_links]) or SKILL_FILE
         self.kinds[name] = "skill"
         self.main = self.page(name)
+        self.mentions = list(mentions(self.main.text))
+        self.named = {name, *(each.path for each in self.mentions if each.path)}  # what Hermes 0.19.0 asks for
         self.kinds |= {name: kind for name in self.files if name != self.main.name and (kind := self._kind(name))}
+        self.header = header = load_header(self.main.yaml) if self.main.body_start else None
+        self.fields: dict[object, object] = header.fields if header and isinstance(header.fields, dict) else {}
+        self.values = {entry.path: entry.value for entry in header.entries} if header else {}
 
-    @cached_property
-    def header(self) -> Header | None:
-        return load_header(self.main.yaml) if self.main.body_start else None
+    def field(self, *path: str) -> Any:
+        value: Any = self.fields
+        for key in path:
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
 
-    @cached_property
-    def fields(self) -> dict[object, object]:
-        return self.header.fields if self.header and isinstance(self.header.fields, dict) else {}
-
-    @cached_property
-    def mentions(self) -> list[Mention]:
-        return list(mentions(self.main.text))
+    def rewrite(self, node: yaml.Node | None, new: str | None, extra: int = 0) -> Callable[[], None] | None:
+        """A fix that replaces a key or a one-line value, and `extra` characters after it. None puts it in quotes."""
+        if not (node and self.main.frontmatter):
+            return None
+        start, end = (self.main.frontmatter.opening.end() + mark.index for mark in (node.start_mark, node.end_mark))
+        old = self.main.text[start : end + extra]
+        return self.main.edit(start, end + extra, new or quoted(old)) if re.fullmatch(r"[^&!|>-].*", old) else None
 
     def field_place(self, *path: object) -> Place:
         """Where the field's key stands, or the nearest key above it."""
@@ -110,15 +118,15 @@ class Skill(Folder):
         return name if name in self.files else super().spelling(name)
 
     def speaks_of(self, name: str) -> bool:
-        return "." in name and not _EVERY_PROJECT_HAS.match(name) and name in self.main.text
+        return "." in name and not PAPERWORK.match(name) and name in self.main.text
 
     def _kind(self, name: str) -> str | None:
         top = name.partition("/")[0]
-        if not is_markdown(name) or top == "assets":
+        if not is_markdown(name) or top == "assets" or (TEST_FOLDERS.search(name) and name not in self.named):
             return None
         if top == "templates":
             return "template"
-        return "reference" if top in SUPPORT_FOLDERS or self.speaks_of(name) else None
+        return "reference" if top in SUPPORT_FOLDERS or self.speaks_of(name) else "doc"
 
     def _list(self, prefix: str) -> Iterator[str]:
         """Record one folder's files and yield its subfolders, apart from those that are skills themselves."""
@@ -135,6 +143,7 @@ class Skill(Folder):
                     yield f"{prefix}{entry.name}/"
                 else:
                     self.files[prefix + entry.name] = entry.stat().st_size
+                    self.file_links += [prefix + entry.name] * entry.is_symlink()
         except OSError as error:
             self.unreadable[prefix] = error.strerror or str(error)
 
@@ -145,8 +154,7 @@ def skill_file(names: list[str]) -> str | None:
 
 
 def is_support(name: str) -> bool:
-    top, slash, _ = name.partition("/")
-    return bool(slash) and top in SUPPORT_FOLDERS
+    return "/" in name and name.partition("/")[0] in SUPPORT_FOLDERS
 
 
 def is_markdown(name: str) -> bool:
@@ -169,4 +177,4 @@ def link_fault(path: str, within: str | None = None) -> str | None:
         return "is a loop"
     if within and not is_within(target, os.path.realpath(within)):
         return "leads out of the skill"
-    return "leads to a folder, which a download does not follow" if within and os.path.isdir(target) else None
+    return "leads to a folder" if within and os.path.isdir(target) else None

@@ -1,5 +1,3 @@
 """Importing this package registers every rule."""
 
-from . import budgets, fields, files, frontmatter, hermes, links
-
-__all__ = ["budgets", "fields", "files", "frontmatter", "hermes", "links"]
+from . import budgets, claude, fields, files, frontmatter, hermes, links, pack  # noqa: F401

@@ -19,13 +19,13 @@ def budget_lines(page: Page) -> Iterator[Problem]:
 
 @rule("warning", Page)
 def budget_chars(page: Page) -> Iterator[Problem]:
-    """The same for characters, counted in code points, with CRLF as one. Hermes's `skill_manage` stops at 100,000."""
+    """A page has too many code points, with CRLF as one. Hermes's `skill_manage` stops at 100,000."""
     return _over(page, "chars", "characters", _characters)
 
 
 @rule("warning", Page, spec=True)
 def budget_tokens(page: Page) -> Iterator[Problem]:
-    """The same for tokens, estimated as one for every four bytes of UTF-8. The specification advises 5,000."""
+    """A page has too many tokens, estimated at four bytes of UTF-8 each. The specification advises 5,000."""
     return _over(page, "tokens", "estimated tokens", lambda text: (len(text.encode()) - text.count("\r\n") + 3) // 4)
 
 
@@ -43,8 +43,7 @@ def _over(page: Page, unit: str, noun: str, measure: Callable[[str], int]) -> It
 
 @rule("error", Page)
 def template_limit(page: Page) -> Iterator[Problem]:
-    """A template's body is longer than the `limit: N` in its frontmatter. The body counts in code points,
-    without the blank space around it."""
+    """A template's body, less the blank space around it, has more code points than its frontmatter's `limit: N`."""
     # Only this line is loaded: the rest may hold placeholders that are not YAML yet.
     if page.kind != "template" or not (declared := _LIMIT.search(page.text, 0, page.body_start)):
         return

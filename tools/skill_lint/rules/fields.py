@@ -1,60 +1,117 @@
 """What the frontmatter says."""
 
 import os.path
+import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import Any
+from unicodedata import normalize
 
 from ..findings import Problem, rule
-from ..schema import FRONTMATTER, TYPE_NAMES, violations
+from ..header import Ambiguous
+from ..schema import CONDITIONS, FRONTMATTER, HERMES_FIELDS, LABELS, TYPE_NAMES, violations
 from ..subjects import Skill
 
+_REQUIRED = ("name", "description")
+_QUOTE = "Write it as text, in quotes."
+_COMMENT = re.compile(r"([ \t]+|\s*\n[ \t]+(?=#\S))#(?! *skill-lint:)( ?)[^\r\n]*")
+_HERMES = ("metadata", "hermes")
+_PATHS = [*((name,) for name in HERMES_FIELDS if name not in LABELS), *((*_HERMES, name) for name in CONDITIONS)]
+_EFFECTIVE = {re.sub("[-_]", "", path[-1]): path for path in _PATHS}
 
-@rule("error", Skill, spec=True)
+
+@rule("error", Skill, "skills-cli spec", spec=True)
 def field_invalid(skill: Skill) -> Iterator[Problem]:
-    """The fields must fit the specification's schema: `name` (at most 64 lower-case letters, digits and single
-    hyphens) and `description` (at most 1,024 characters) are required text, and `compatibility` has at most 500.
-    Hermes's own fields and nested `metadata` are valid, except in the spec profile."""
-    if skill.header and not skill.header.fault:
-        for error in violations(skill.header.fields, FRONTMATTER[skill.config.profile]):
-            yield from _explain(skill, error)
+    """`name` (up to 64 lower-case letters, digits and single hyphens) and `description` (up to 1,024 characters) are
+    required text; `compatibility` has up to 500. Only the spec profile refuses empty fields and nested `metadata`."""
+    if not skill.header or skill.header.fault:
+        return
+    fields, lenient = skill.header.fields, skill.config.profile != "spec"
+    if lenient and skill.fields:
+        fields = {key: value for key, value in skill.fields.items() if value not in (None, "") or key in _REQUIRED}
+        for key in (key for key in _REQUIRED if isinstance(fields.get(key), Ambiguous)):
+            yield Problem(skill.field_place(key), f"Hermes does not read this {key} as text", _QUOTE, agents="hermes")
+    for error in violations(fields, FRONTMATTER[skill.config.profile]):
+        yield from _explain(skill, error)
 
 
 def _explain(skill: Skill, error: Any) -> Iterator[Problem]:
     place = skill.field_place(*error.absolute_path)
     field = ".".join(map(str, error.absolute_path)) or "the frontmatter"
     value, wanted = error.instance, error.validator_value
+    agents = None if field == "description" or not error.absolute_path else "spec"
     if error.validator == "required":
         for name in (name for name in wanted if name not in value):
             yield Problem(place, f"{name} is missing", f"Add a line that begins `{name}: `.", "missing", "required")
     elif error.validator == "maxLength":
         message = f"{field} has {len(value):,} characters; the limit is {wanted:,}"
-        yield Problem(place, message, "Shorten it.", len(value), wanted)
-    elif error.validator == "pattern":
-        title = error.schema["title"]
-        yield Problem(place, f"{field} is {value[:80]!r}", f"Write {title}.", value[:80], title)
-    else:
+        yield Problem(place, message, "Shorten it.", len(value), wanted, agents=agents or "copilot claude-upload spec")
+    elif error.validator == "type":
         actual = TYPE_NAMES.get(type(value), type(value).__name__)
-        kinds = wanted if isinstance(wanted, str) else " or ".join(wanted)
-        remedy = "Write text, in quotes if it looks like anything else." if kinds == "string" else f"Make it {kinds}."
-        yield Problem(place, f"{field} has the type {actual}, not {kinds}", remedy, actual, kinds)
+        kinds = wanted if isinstance(wanted, str) else " or ".join(kind for kind in wanted if kind != "null")
+        message, remedy = f"{field} has the type {actual}, not {kinds}", f"Make it {kinds}."
+        agents = None if field == "name" else agents
+        yield Problem(place, message, _QUOTE if kinds == "string" else remedy, actual, kinds, agents=agents)
+    elif (field, error.validator) == ("name", "pattern"):
+        message = f"the skills CLI drops letters of {value[:80]!r} from the folder's name"
+        yield Problem(place, message, "Write it in a-z and 0-9.", value[:80], None, None, "warning", "skills-cli")
+    else:
+        title, message = error.schema["title"], f"{field} is {value[:80]!r}"
+        yield Problem(place, message, f"Write {title}.", value[:80], title, agents=agents if value else None)
 
 
-@rule("error", Skill, spec=True)
+@rule("error", Skill, "spec", spec=True, fixable=True)
 def field_name_folder(skill: Skill) -> Iterator[Problem]:
-    """`name` must equal the name of the skill's folder."""
-    name, folder = skill.fields.get("name"), os.path.split(skill.root)[1]
-    if isinstance(name, str) and name != folder:
+    """`name` must equal its folder's, unless that is a repository's root. `Tidy Notes` in `tidy-notes` is fixed."""
+    name, folder = skill.field("name"), normalize("NFKC", os.path.basename(skill.root))
+    if isinstance(name, str) and normalize("NFKC", name) != folder and not os.path.exists(skill.path(".git")):
+        fix = skill.rewrite(skill.values.get(("name",)), folder) if _letters(name) == folder.replace("-", "") else None
         message = f"name is {name[:80]!r} but the folder is {folder!r}"
-        yield Problem(skill.field_place("name"), message, "Rename one of them.", name[:80], folder)
+        yield Problem(skill.field_place("name"), message, "Rename one of them.", name[:80], folder, fix)
 
 
 @rule("note", Skill, spec=True)
 def field_unknown(skill: Skill) -> Iterator[Problem]:
-    """A field that neither the specification nor Hermes defines. Other agents have their own, so this is a note;
-    in the spec profile any field outside the specification is an error."""
-    profile = skill.config.profile
-    for name in map(str, skill.fields):
-        if name not in FRONTMATTER[profile]["properties"]:
-            message, remedy = f"unknown field {name[:80]!r}", "Check its spelling, or move it under metadata."
-            severity = "error" if profile == "spec" else None
-            yield Problem(skill.field_place(name), message, remedy, name[:80], severity=severity)
+    """No known agent defines the field. In the spec profile, any field outside the specification is an error."""
+    severity, agents = ("error", "spec") if skill.config.profile == "spec" else (None, None)
+    for name in map(str, skill.fields.keys() - FRONTMATTER[skill.config.profile]["properties"]):
+        message, remedy = f"unknown field {name[:80]!r}", "Check its spelling, or move it under metadata."
+        yield Problem(skill.field_place(name), message, remedy, name[:80], severity=severity, agents=agents)
+
+
+@rule("warning", Skill, fixable=True)
+def field_misspelt(skill: Skill) -> Iterator[Problem]:
+    """A near miss of a field that agents act on, or one at the wrong level. Wrong case, `-` or `_` is fixed."""
+    for path, key, _ in skill.header.entries if skill.header else ():
+        odd = path[:-1] in ((), _HERMES) and path not in _PATHS and path[-1] not in (*LABELS, "mode")
+        for near in get_close_matches(_letters(path[-1]), _EFFECTIVE, 1, 0.8) if odd else ():
+            right, typed = _EFFECTIVE[near], ".".join(path)
+            if right not in skill.values and (len(path) <= len(right) or near == "platforms"):
+                fix = skill.rewrite(key, right[-1]) if (near, len(right)) == (_letters(path[-1]), len(path)) else None
+                name = ".".join(right)
+                yield Problem(skill.field_place(*path), f"{typed} has no effect", f"Write {name}.", typed, name, fix)
+
+
+def _letters(name: str) -> str:
+    return re.sub("[-_ ]", "", name.lower())
+
+
+@rule("warning", Skill, spec=True, fixable=True)
+def field_cut(skill: Skill) -> Iterator[Problem]:
+    """YAML drops unquoted text from ` #` on. `# word` after a full stop or two spaces passes as a real comment."""
+    for field in ("description", "when_to_use", "compatibility", "argument-hint") if "#" in skill.main.yaml else ():
+        node = skill.values.get((field,))
+        bare = node and node.value and getattr(node, "style", "collection") in (None, "")
+        rest = _COMMENT.match(skill.main.yaml, node.end_mark.index) if node and bare else None
+        if node and rest and not (rest[2] and (len(rest[1]) > 1 or node.value.endswith("."))):
+            fix, lost = None if rest[2] else skill.rewrite(node, None, len(rest[0].rstrip())), rest[0].strip()[:40]
+            yield Problem(skill.field_place(field), f"YAML cuts the {field} at {lost!r}", _QUOTE, lost, fix=fix)
+
+
+@rule("error", Skill, "copilot", fixable=True)
+def field_hint(skill: Skill) -> Iterator[Problem]:
+    """`argument-hint` must be text. Bare brackets make a list, and Copilot CLI drops the skill."""
+    if not isinstance(hint := skill.fields.get("argument-hint"), str | None):
+        fix, actual = skill.rewrite(skill.values.get(("argument-hint",)), None), TYPE_NAMES.get(type(hint), "other")
+        message = f"Copilot CLI drops a skill whose argument-hint has the type {actual}"
+        yield Problem(skill.field_place("argument-hint"), message, _QUOTE, actual, "string", fix)

@@ -5,17 +5,18 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from ..findings import Problem, rule
-from ..header import load_header
+from ..header import Header, load_header, quoted
 from ..subjects import Page, Skill
 
-_PLAIN_FIELD = re.compile(r"""^(?:description|compatibility|license): +([^\s"'|>].*?)[ \t]*\r?$(?!\n[ \t])""", re.M)
+_STRICT = "skills-cli spec"  # Hermes loads such a skill, but may lose its fields
+_TEXT_FIELDS = "description|compatibility|license|when_to_use|argument-hint"
+_PLAIN_FIELD = re.compile(rf"""^(?:{_TEXT_FIELDS}): +([^\s"'|>].*?)[ \t]*\r?$(?!\n[ \t])""", re.MULTILINE)
 
 
-@rule("error", Skill, spec=True, fixable=True)
+@rule("error", Skill, _STRICT, spec=True, fixable=True)
 def fence_opening(skill: Skill) -> Iterator[Problem]:
     """The first line must be exactly `---`. Blank lines above it and spaces after it are fixed."""
-    page = skill.main
-    if not page.frontmatter:
+    if not (page := skill.main).frontmatter:
         if page.loaded:
             remedy = "Begin with a line of ---, then name and description, then another line of ---."
             yield Problem(page.at(), "the file does not begin with frontmatter", remedy, "none", "---")
@@ -33,39 +34,35 @@ def fence_opening(skill: Skill) -> Iterator[Problem]:
         yield Problem(page.at(), "lines end with a bare carriage return", "Save with LF or CRLF.", "CR", "LF or CRLF")
 
 
-@rule("error", Skill, spec=True, fixable=True)
+@rule("error", Skill, _STRICT, spec=True, fixable=True)
 def fence_closing(skill: Skill) -> Iterator[Problem]:
-    """A whole line of exactly `---` must close the frontmatter, or Hermes loses every field.
-    Spaces after this fence are only a note, since both consumers accept them."""
-    page = skill.main
-    if not page.frontmatter:
+    """A line of exactly `---` must close the frontmatter, or Hermes loses every field. Spaces after it are a note."""
+    if not (page := skill.main).frontmatter:
         return
     if not (fence := page.frontmatter.closing):
         yield Problem(page.at(), "the frontmatter is never closed", "Add a line of --- after it.", "none", "---")
     elif (written := fence[0].rstrip("\r\n")) != "---":
         fix = None if fence[1].strip() else page.edit(fence.start(), fence.end(1), "---")
-        severity = "note" if written.rstrip(" \t") == "---" else None
+        severity = "note" if written.rstrip(" \t") == "---" else "warning"
         message, remedy = "the closing fence is more than three dashes", "Leave only --- on the line."
-        yield Problem(page.at(fence.start() + 3), message, remedy, written[:20], "---", fix, severity)
+        yield Problem(page.at(fence.start() + 3), message, remedy, written[:20], "---", fix, severity, "hermes")
     elif not fence[2]:
         fix = page.edit(fence.end(), fence.end(), page.frontmatter.opening[2])
-        yield Problem(page.at(fence.end()), "no line end follows the closing fence", "Add one.", "none", "LF", fix)
+        message = "no line end follows the closing fence"
+        yield Problem(page.at(fence.end()), message, "Add one.", "none", "LF", fix, "warning", "hermes")
 
 
-@rule("error", Skill, spec=True, fixable=True)
+@rule("error", Skill, _STRICT, spec=True, fixable=True)
 def yaml_syntax(skill: Skill) -> Iterator[Problem]:
-    """The frontmatter must be valid YAML. The usual causes are `: ` or a leading `[` in an unquoted value, and tabs.
-    A one-line description is fixed by quoting it."""
-    if not skill.header:
-        return
-    page = skill.main
-    if (fault := skill.header.fault) and fault.kind == "syntax":
+    """Invalid YAML: mostly a tab, or `: ` or a leading `[` in an unquoted value. One line is fixed by quoting."""
+    page, header = skill.main, skill.header or Header()
+    if (fault := header.fault) and fault.kind == "syntax":
         remedy = "Quote a value that holds ': ' or begins with punctuation, and indent with spaces."
         place = page.in_yaml(fault.line, fault.column)
         yield Problem(place, f"invalid YAML: {fault.message}", remedy, fault.message, fix=_quote(page, place.line))
     # libyaml lets a quoted or bracketed value run on at the margin; YAML, and the skills CLI, do not.
     lines = page.yaml.splitlines(keepends=True)
-    for _, _, value in skill.header.entries:
+    for _, _, value in header.entries:
         first, last = value.start_mark.line, value.end_mark.line
         if last > first and (getattr(value, "style", "") in ("'", '"') or getattr(value, "flow_style", False)):
             for row, (above, line) in enumerate(pairwise(lines[first : last + 1]), first + 1):
@@ -76,7 +73,7 @@ def yaml_syntax(skill: Skill) -> Iterator[Problem]:
 def _quote(page: Page, line: int) -> Callable[[], None] | None:
     for field in _PLAIN_FIELD.finditer(page.text, 0, page.body_start):
         if page.at(field.start()).line == line and load_header(field[0]).fault:
-            return page.edit(*field.span(1), "'" + field[1].replace("'", "''") + "'")
+            return page.edit(*field.span(1), quoted(field[1]))
     return None
 
 
@@ -88,7 +85,7 @@ def yaml_bounds(skill: Skill) -> Iterator[Problem]:
         yield Problem(place, f"the YAML {fault.message}", "Write plain fields.", fault.actual, fault.limit)
 
 
-@rule("error", Skill, spec=True)
+@rule("error", Skill, _STRICT, spec=True)
 def yaml_duplicate(skill: Skill) -> Iterator[Problem]:
     """A key appears twice in one mapping. The skills CLI drops the skill; Hermes keeps the last value."""
     seen = set()

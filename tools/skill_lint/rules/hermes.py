@@ -1,29 +1,39 @@
 """What Hermes Agent's installer, index and scanner make of a skill."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from urllib.parse import quote
 
 from ..fetch import SUPPORT_FOLDERS
-from ..findings import Place, Problem, rule
-from ..source import MAX_BYTES
-from ..subjects import Page, Skill, is_support
+from ..findings import Place, Problem, rule, some
+from ..needs import needed, used
+from ..scanner import blocking
+from ..schema import CONDITIONS
+from ..subjects import Page, Skill, is_support, is_within
 from .links import faulty_links
 
 VISIBLE_DESCRIPTION = 60
+_LATER = "Later versions download the whole folder."
+_LICENCE = re.compile(r"(?i)(licen[cs]e|copying|notice|changelog)\b")
+_SYSTEMS = {"linux": "linux", "macos": "darwin", "windows": "win32"}
+_TOOLSETS = """browser browser-cdp clarify code_execution computer_use cronjob delegation discord discord_admin file
+    feishu_doc feishu_drive hermes-yuanbao homeassistant image_gen kanban memory project session_search skills spotify
+    terminal todo tts video video_gen vision web x_search"""
 
 
-@rule("error", Skill)
+@rule("error", Skill, "hermes-0.19")
 def hermes_fetch(skill: Skill) -> Iterator[Problem]:
-    """Hermes downloads every path in SKILL.md that begins with `references/`, `templates/`, `scripts/`, `assets/`
-    or `examples/`, even in a code block. One that is missing, a glob or a folder, or holds `..`, aborts the install."""
-    for offset, written, path in skill.mentions:
-        if path in skill.files:
-            continue
+    """Hermes 0.19.0 downloads each path in SKILL.md, code blocks too, that begins with `references/`, `templates/`,
+    `scripts/`, `assets/` or `examples/`. A missing file, a glob or a folder aborts it; `..` does in any version."""
+    unmet = (mention for mention in reversed(skill.mentions) if mention.path not in skill.files)
+    for offset, written, path in {each.path or each.written: each for each in unmet}.values():  # the first of each
         if path is None:
             cause, remedy = "climbs with ..", "Write the path from the skill's folder."
         elif (spelled := skill.spelling(path)) and spelled != path:
             cause, remedy = "differs in case from the file", f"Write {spelled}."
+        elif spelled and any(is_within(skill.path(path), ignored) for ignored in skill.config.git_ignored):
+            cause, remedy = "is ignored by git", "Commit it."
         elif spelled and Path(skill.path(path)).is_file():
             continue
         elif spelled:
@@ -32,52 +42,84 @@ def hermes_fetch(skill: Skill) -> Iterator[Problem]:
             cause, remedy = "is taken for a file name, not a pattern", "Name each file, with a space or ` after it."
         else:
             cause, remedy = "does not exist", "Add the file; if it is not the skill's, write ./ before the path."
-        yield Problem(skill.main.at(offset), f"Hermes aborts the install: {written} {cause}", remedy, written)
+        message, agents = f"Hermes aborts the install: {written} {cause}", None if path else "hermes"
+        yield Problem(skill.main.at(offset), message, remedy, written, agents=agents)
 
 
-@rule("warning", Skill)
+@rule("warning", Skill, "hermes-0.19", fixable=True)
 def hermes_unnamed(skill: Skill) -> Iterator[Problem]:
-    """A support file is left out of the install unless SKILL.md itself names it, after a space, a quote, a backtick
-    or a link's `](`. A path after `./` or `${HERMES_SKILL_DIR}/` does not count, nor one in another file."""
-    named = {mention.path for mention in skill.mentions}
-    for name in skill.files if skill.main.loaded else ():
-        if is_support(name) and name not in named and "/." not in name:
-            offset, written = skill.main.text.find(name), name.replace(" ", "%20")
-            place = skill.main.at(offset) if offset >= 0 else Place(skill.path(name))
-            cause = "names it in a form that Hermes does not read" if offset >= 0 else "does not name it"
-            remedy = f"Write `{written}` in SKILL.md, or delete the file."
-            yield Problem(place, f"Hermes leaves out {name}: SKILL.md {cause}", remedy, name)
+    """A support file is left out unless SKILL.md names it after a space, a quote, a backtick or a link's `](`, not `./`
+    or a variable. Unused tests, locks and icons do not count. The fix names the files in use in a last line."""
+    if (page := skill.main).loaded and (names := sorted(filter(is_support, needed(skill) - skill.named))):
+        listed, end = ", ".join(f"`{quote(name)}`" for name in names if name in used(skill)), len(page.text)
+        line_end = "\r\n" if "\r\n" in page.text else "\n"
+        fix = page.edit(end, end, f"{line_end * (2 - page.text.endswith(line_end))}This skill uses {listed}.{line_end}")
+        remedy = f"Name each in SKILL.md, like `scripts/a.py`, or delete it. {_LATER}"
+        yield _left_out(skill, names, "not named in SKILL.md", remedy)._replace(fix=fix if listed else None)
 
 
-@rule("warning", Page)
+@rule("warning", Page, "hermes-0.19")
 def hermes_outside(page: Page) -> Iterator[Problem]:
-    """The skill links to, or SKILL.md names, a file of its own outside the five support folders.
-    Hermes installs the skill without it and says nothing."""
-    places = {name: place for place, _, name in faulty_links(page, "outside")}
-    if page.kind == "skill" and isinstance(page.folder, Skill):
-        for name in page.folder.files.keys() - {page.name, *places}:
-            if not is_support(name) and page.folder.speaks_of(name):
-                pattern = re.compile(rf"""(?<![^\s`"'])(\./|\$\{{\w+\}}/)?{re.escape(name)}(?![\w/-]|\.\w)""")
-                if found := pattern.search(page.text, page.body_start):
-                    places[name] = page.at(found.start())
-    for name, place in places.items():
-        folders = ", ".join(SUPPORT_FOLDERS)
-        message = f"Hermes leaves out {name}: it is not in a support folder"
-        yield Problem(place, message, f"Move it into one of {folders}.", name, folders)
+    """The skill links to, names or imports a file of its own outside the five support folders, which is left out."""
+    if page.kind != "skill" or not isinstance(skill := page.folder, Skill):
+        return
+    others = {name for name in skill.files.keys() - skill.named if not is_support(name)}
+    linked = {name for each in skill.kinds if others for *_, name in faulty_links(skill.page(each), "outside")}
+    if names := sorted(name for name in linked | (others & used(skill)) if not _LICENCE.match(name)):
+        remedy = f"Move each into one of {', '.join(SUPPORT_FOLDERS)}. {_LATER}"
+        yield _left_out(skill, names, "not in a support folder", remedy)
 
 
-@rule("note", Skill)
+def _left_out(skill: Skill, names: list[str], cause: str, remedy: str) -> Problem:
+    offset = min((skill.main.text.find(name) for name in names if name in skill.main.text), default=0)
+    return Problem(skill.main.at(offset), f"Hermes leaves out {some(names)}: {cause}", remedy, ", ".join(names))
+
+
+@rule("error", Skill, "hermes", fixable=True)
+def hermes_platforms(skill: Skill) -> Iterator[Problem]:
+    """No system matches `platforms`, so Hermes never lists the skill. If some values match, this is a warning."""
+    value = skill.field("platforms") or []
+    words = [str(word).lower().strip() for word in (value if isinstance(value, list) else [value])]
+    systems = (*_SYSTEMS.values(), "android", "termux", "freebsd", "openbsd")
+    unknown = [word for word in words if not any(system.startswith(_SYSTEMS.get(word, word)) for system in systems)]
+    if unknown and not _SYSTEMS.keys() <= set(words):
+        message, severity = f"no system matches {some(unknown)[:80]!r}", None if unknown == words else "warning"
+        remedy = "Hermes lists the skill only on those named: write [linux, macos, windows], or some of them."
+        fix = _as_list(skill, "platforms") if set(re.split("[ ,]+", words[0])) <= _SYSTEMS.keys() else None
+        yield Problem(skill.field_place("platforms"), message, remedy, unknown[0][:80], None, fix, severity)
+
+
+@rule("error", Skill, "hermes", fixable=True)
+def hermes_condition(skill: Skill) -> Iterator[Problem]:
+    """`requires_toolsets` and its kin under `metadata.hermes` must be lists of names. Hermes reads text letter by
+    letter, and cannot build its skill index if the value is left empty. A toolset unknown to 0.19.0 is a warning."""
+    for path in skill.values.keys() & {("metadata", "hermes", key) for key in CONDITIONS}:
+        place, key, value = skill.field_place(*path), path[-1], skill.field(*path)
+        if value != "" and not (isinstance(value, list) and all(isinstance(word, str) for word in value)):
+            severity = "warning" if isinstance(value, str) and key.startswith("fallback") else None
+            message = f"{key} is not a list of names, so Hermes {'ignores it' if severity else 'hides the skill'}"
+            yield Problem(place, message, "Write it like [terminal].", None, None, _as_list(skill, *path), severity)
+        elif key.endswith("sets") and (odd := [w for w in value if w not in _TOOLSETS.split() and w[:4] != "mcp-"]):
+            message = f"{key} has {some(odd)[:80]!r}, which is no toolset unless a plugin adds it"
+            yield Problem(place, message, "See `hermes tools list`.", odd[0][:80], severity="warning")
+
+
+def _as_list(skill: Skill, *path: str) -> Callable[[], None] | None:
+    words = isinstance(value := skill.field(*path), str) and re.fullmatch(r"\w[\w, -]*", value)
+    return skill.rewrite(skill.values.get(path), f"[{', '.join(value.replace(',', ' ').split())}]") if words else None
+
+
+@rule("note", Skill, "hermes")
 def hermes_description(skill: Skill) -> Iterator[Problem]:
-    """Hermes's skill index shows 60 characters of a description and cuts a longer one to 57.
-    The model chooses skills from that index."""
-    description = skill.fields.get("description")
-    if isinstance(description, str) and (length := len(description.strip().strip("'\""))) > VISIBLE_DESCRIPTION:
+    """Hermes's skill index, from which the model chooses, shows 60 characters and cuts a longer description to 57."""
+    text = skill.field("description")
+    if isinstance(text, str) and (length := len(text.strip().strip("'\""))) > VISIBLE_DESCRIPTION:
         message = f"the description has {length:,} characters; Hermes shows {VISIBLE_DESCRIPTION}"
         remedy = "Shorten it, or put the trigger in the first 57."
         yield Problem(skill.field_place("description"), message, remedy, length, VISIBLE_DESCRIPTION)
 
 
-@rule("note", Skill)
+@rule("note", Skill, "hermes")
 def hermes_name(skill: Skill) -> Iterator[Problem]:
     """Installing from a URL, Hermes asks for another name if this one begins with a digit or is a generic word."""
     name = skill.fields.get("name")
@@ -86,19 +128,11 @@ def hermes_name(skill: Skill) -> Iterator[Problem]:
         yield Problem(skill.field_place("name"), message, "Begin it with a letter, and make it specific.", name[:80])
 
 
-@rule("warning", Skill)
+@rule("error", Skill, "hermes")
 def hermes_scan(skill: Skill) -> Iterator[Problem]:
-    """With `--scan`, each finding of the installed Hermes's own security scanner.
-    High and critical ones block an install and are errors."""
-    # The scanner reads without bounds, and a skill that is skipped here already has an error.
-    if not skill.config.scan or skill.bad_links or any(size > MAX_BYTES for size in skill.files.values()):
-        return
-    from tools.skills_guard import scan_skill
-
-    for found in scan_skill(Path(skill.root)).findings:
-        name = Path(found.file).as_posix()
-        place = Place(skill.path(name) if name in skill.files else skill.main.path, max(found.line, 1))
-        # The matched text is left out: it may be a secret.
-        message = f"Hermes's scanner rates this {found.severity}: {found.description}"
-        severity = "error" if found.severity in ("high", "critical") else None
-        yield Problem(place, message, "Reword or remove it.", found.pattern_id, severity=severity)
+    """With `--scan`: the installed Hermes's security scanner would block what that version downloads."""
+    version, hits = blocking(skill) if skill.config.scan and skill.main.loaded else ("", [])
+    for file, line, pattern, severity, text in hits:  # the matched text is left out: it may be a secret
+        place = Place(skill.path(file) if Path(file).as_posix() in skill.files else skill.main.path, max(line, 1))
+        message = f"the scanner of Hermes {version} blocks the install ({severity}): {text}"
+        yield Problem(place, message, "Reword or remove it. --force passes high findings, not critical.", pattern)

@@ -1,0 +1,82 @@
+"""`--scan`, with the installed hermes-agent behind each kind of `hermes` command."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+
+from skill_lint import scanner
+from support.lint import findings, run, skill, write
+
+pytestmark = [pytest.mark.host, pytest.mark.skipif(os.name == "nt", reason="the launchers are shell scripts")]
+
+SECRET = "Keys are in ~/.hermes/.env, such as hunter2.\n"
+
+
+@pytest.fixture(autouse=True)
+def launcher(monkeypatch):
+    """Writes the `hermes` command, which is at first absent."""
+
+    def put(text, name="bin/hermes"):
+        write({name: text})
+        Path(name).chmod(0o755)
+        return Path(name).resolve()
+
+    monkeypatch.setenv("PATH", f"{Path('bin').resolve()}:/usr/bin:/bin")
+    scanner._command.cache_clear()
+    yield put
+    scanner._command.cache_clear()
+
+
+@pytest.fixture
+def bare_python():
+    venv.create("bare", symlinks=True)
+    return Path("bare/bin/python").absolute()
+
+
+def test_only_what_would_block_is_reported_and_without_its_text():
+    skill(f"Edit the crontab.\n{SECRET}`scripts/a.sh`", {"scripts/a.sh": "ls\nsudo ls", "README.md": SECRET})
+    assert findings("notes") == []
+    found = findings("notes", "--scan")
+    assert [(f["path"], f["line"], f["rule"], f["severity"]) for f in found] == [
+        ("notes/SKILL.md", 6, "hermes-scan", "error"),
+        ("notes/scripts/a.sh", 2, "hermes-scan", "error"),
+    ]
+    assert "hunter2" not in json.dumps(found)
+    skill("Edit the crontab.", root="mild/notes")
+    assert run("mild", "--scan").stdout == "Checked 1 skill: no findings.\n"
+
+
+def test_an_ignore_file_that_is_not_downloaded_does_not_help():
+    skill("`references/a.md`", {"references/a.md": SECRET, ".skillignore": "references/"})
+    assert [f["rule"] for f in findings("notes", "--scan")] == ["hermes-scan"]
+
+
+@pytest.mark.parametrize("kind", ["console script", "wrapper", "runtime command"])
+def test_hermes_is_found_through_its_command(kind, launcher, bare_python):
+    """skill-lint runs in a Python whose own processes cannot import Hermes."""
+    if kind == "runtime command":  # as the launcher of versions after 0.19.0 answers
+        start = f"import sys, runpy; sys.path += {sys.path!r}; runpy.run_module('hermes_cli.main')"
+        answer = shlex.quote(json.dumps([str(bare_python), "-I", "-c", start]))
+        launcher(f"""#!/bin/sh\n[ "$1" = --print-runtime-command ] && printf '%s' {answer}\n""")
+    else:
+        script = launcher(f"#!{sys.executable}\n", "bin/hermes" if kind == "console script" else "my env/hermes")
+        if kind == "wrapper":
+            launcher(f'#!/usr/bin/env bash\nunset PYTHONPATH\nexec "{script}" "$@"\n')
+    skill(SECRET)
+    paths = [*sys.path, str(Path(scanner.__file__).parents[1])]
+    program = f"import sys; sys.path += {paths!r}; from skill_lint.cli import main; main(['notes', '--scan'])"
+    done = subprocess.run([bare_python, "-c", program], capture_output=True, text=True)
+    assert "the scanner of Hermes 0.19.0 blocks the install" in done.stdout, done.stderr
+
+
+def test_a_python_without_hermes_is_named(launcher, bare_python):
+    launcher(f"#!{bare_python}\n")
+    skill()
+    result = run("notes", "--scan")
+    assert (result.exit_code, "needs hermes-agent" in result.stderr, "bare" in result.stderr) == (2, True, True)
