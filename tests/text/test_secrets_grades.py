@@ -71,6 +71,13 @@ def test_no_secret_outranks_the_env_file_and_a_declaration_outranks_that(fresh, 
     assert credentials.mask("plover77") == "[secret]"
 
 
+def test_a_sentence_does_not_clear_a_value_from_the_env_file(fresh, hmem, home):
+    (home / ".env").write_text("NAS_PASSWORD=Heron-2208\n")
+    refused = hmem("secret", "allow", SURE)
+    assert (refused.code, "NAS_PASSWORD" in refused.output, "Heron" in refused.output) == (1, True, False)
+    assert fresh().sure(SURE)
+
+
 def test_earlier_false_alarms_are_listed_and_no_longer_mask(fresh, home):
     false = {"HMEM_A_VALUE": "Desktop/", "HMEM_B_VALUE": "TestParseConfig", "HMEM_C_VALUE": "/data/db"}
     true = {"HMEM_D_VALUE": "Heron-2208", "HMEM_E_VALUE": "4471", "HMEM_F_VALUE": "sunshine", "FOLDER": "Desktop/"}

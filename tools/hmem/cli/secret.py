@@ -86,15 +86,8 @@ def allow(call: Call, text: str) -> None:
     if not (text := text.strip()):
         raise BadInput("Give the text that is no secret.")
     with changing(call.store, "allow", "Took a text for no secret") as change:
-        credentials, name = change.credentials, text.strip("${}")
-        if envfile.GENERATED.fullmatch(name):
-            if not credentials.variables.get(name):
-                raise Refused(f"{name} is not set in {call.home.env_path}.")
-            values = {credentials.variables[name]}
-        else:
-            values = {found.value for found in credentials.find(text)} or {text}
-        for value in values:
-            change.wanted |= credentials.allow(value)
+        for value in (values := change.credentials.meant_by(text)):
+            change.wanted |= change.credentials.allow(value)
     data = {"allowed": len(values), "change": change.record.id if change.record else None}
     call.show(data, f"{len(values)} value{'s are' if len(values) > 1 else ' is'} no longer taken for a secret.")
 

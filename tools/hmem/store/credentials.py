@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from ..base.errors import Refused
 from ..host import envfile
 from ..host.home import Home
 from ..text import secrets, values
@@ -69,6 +70,17 @@ class Credentials:
         """Take the value for no secret. Put the result in `change.wanted`, and it holds for the whole home."""
         self._allowed.add(_mark(value))
         return {f"state/{ALLOWED}/{_mark(value)}": b"This file is named after the hash of a text that is no secret.\n"}
+
+    def meant_by(self, text: str) -> set[str]:
+        """The values that someone calls no secret by giving one, its sentence, or the name of our variable."""
+        if envfile.GENERATED.fullmatch(name := text.strip("${}")):
+            if not self.variables.get(name):
+                raise Refused(f"{name} is not set in {self.home.env_path}.")
+            return {self.variables[name]}
+        # A refused sentence, handed back unread, must not clear a real key.
+        if known := next((one for one in self.known_in(text) if one.value != text), None):
+            raise Refused(f"The text holds the value of {known.subject}. If that is no secret, give the value alone.")
+        return {secret.value for secret in self.find(text)} or {text}
 
     def is_allowed(self, value: str) -> bool:
         return bool(self._allowed) and _mark(value) in self._allowed

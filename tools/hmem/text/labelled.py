@@ -283,10 +283,12 @@ class _Reader:
         direct = not self.passed or self.passed[0] in cues.phrases("secret_owner") or cues.is_unspaced(self.passed[0])
         link = self.pieces[at - 1].text.lower() if at else ""
         weak = link in cues.phrases("secret_owner") or link in cues.phrases("secret_weak_link")
-        told = (
-            self.linked and self.subject and (piece.quoted or self.phrase or (direct and not weak) or not self.passed)
-        )
-        if told and (phrase := passphrase(self.text, self.pieces[at:], announced=self.phrase)):
+        about_it = self.subject and (piece.quoted or not self.passed or (direct and not weak))
+        if (
+            self.linked
+            and (self.phrase or about_it)
+            and (phrase := passphrase(self.text, self.pieces[at:], announced=self.phrase))
+        ):
             return [phrase]
         if not found or is_ordinary(piece.text, by_ending=found == Shape.WORD and not piece.quoted):
             return []

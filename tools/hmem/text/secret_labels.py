@@ -8,7 +8,9 @@ from . import cues
 from .values import Shape, is_ordinary, is_random, shape
 
 _VARIABLE = re.compile(r"\$\{?[A-Z0-9_]*$")
-_ENCODED = re.compile(r"[A-Za-z0-9+/]{24,}|[A-Za-z0-9_-]{48,}")
+_ENCODED = re.compile(
+    r"(?<![\w+/-])(?P<block>(?:[\w+/-]{32,}+ ?\n[\s>]{0,12}+){3,}+[\w+/-]*)|[A-Za-z0-9+/]{24,}|[\w-]{48,}", re.ASCII
+)
 _AFTER_INITIALS = re.compile(r"[A-Z]{3}[a-z]")  # as in DBPassword
 _HEX = re.compile(r"(?=.*\d[a-f]+\d)[0-9a-f]{8,}")
 
@@ -109,6 +111,11 @@ def fills(value: str, label: Label) -> bool:
     )
 
 
+def heads_names(text: str, label: Label) -> bool:
+    """Under 'Login' or 'Auth' stands a name or a method; under 'Pass' or 'Credentials', a secret."""
+    return label.kind == "login" and not text[label.start : label.end].lower().startswith(("pass", "cred"))
+
+
 def names_a_secret(value: str) -> bool:
     """Whether this is what a variable or a type that holds a secret is called, such as `db_password`."""
     words = words_of(value)
@@ -145,7 +152,7 @@ def _longer_phrases(name: str) -> list[str]:
 
 def _without_noise(run: re.Match[str]) -> str:
     """Encoded data spells 'pw' and 'key' by chance."""
-    noise = is_random(run[0][:120]) and (len(run[0]) >= 60 or is_random(run[0][:20]))
+    noise = run["block"] or (is_random(run[0][:120]) and (len(run[0]) >= 60 or is_random(run[0][:20])))
     return "0" * len(run[0]) if noise else run[0]
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from . import cues
-from .secret_labels import Found, Label, fills, holds, labels, words_of
+from .secret_labels import Found, Label, fills, heads_names, holds, labels, words_of
 from .values import Shape, is_unbroken, shape, trimmed
 
 _LONGEST_LINE = 400
@@ -170,11 +170,7 @@ def _in_column(text: str, label: Label, start: int, end: int) -> Iterator[Found]
     """The cells under a heading, to the table's end."""
     header = text[start:end]
     separator = next((mark for mark in ("|", "│", "\t", ";", ",", "  ") if mark in header.strip()), "")
-    if (
-        not separator
-        or label.kind == "key"
-        or (label.kind == "login" and header[label.start - start :][:4].lower() not in ("pass", "cred"))
-    ):
+    if not separator or len(header) >= _LONGEST_LINE or label.kind == "key" or heads_names(text, label):
         return
     cells = _cells(text, start, end, separator)
     column = next((at for at, (left, right) in enumerate(cells) if left <= label.start < right), None)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from . import cues
-from .secret_labels import Found, holds, labels
+from .secret_labels import Found, heads_names, holds, labels
 from .values import Shape, is_jumbled, is_random, is_typical, shape, trimmed
 
 _REACH = 100
@@ -41,36 +41,33 @@ def guessed(text: str) -> Iterator[Found]:
             continue
         before = re.split(_SENTENCE_END, text[max(0, start - _REACH) : start])[-1].lower()
         after = re.split(_SENTENCE_END, text[start + len(value) : word.end() + _REACH])[0].lower()
-        likely = _speaks_for_itself(value) or _is_handed_over(value, before, after)
-        if likely and not holds(" ".join(cues.tokens(before)[-3:]), "secret_identifiers"):
-            yield Found(start, start + len(value), start)
+        handed_over = _is_handed_over(value, before, after)
+        if (handed_over or _speaks_for_itself(value)) and not holds(
+            " ".join(cues.tokens(before)[-3:]), "secret_identifiers"
+        ):
+            # Products and formulas are written with the other signs too: GPT-4o&Claude3, Integer*8.
+            yield Found(start, start + len(value), start, sure=handed_over or bool(re.search("[!#$]", value)))
 
 
 def stray(text: str, taken: bytearray) -> Iterator[Found]:
     """A made-up word near a label that has no value yet, or after a user's name, in a form that nothing else reads."""
     for label in labels(text):
-        vague = label.kind in ("account", "lock", "service", "key") or (
-            label.kind == "login" and text[label.start] not in "pPcC"
-        )
+        vague = label.kind in ("account", "lock", "service", "key") or heads_names(text, label)
         if vague or (label.qualified and label.kind != "password") or not (rest := _NEARBY.match(text, label.end)):
             continue
         start = max(0, label.start - 40)
         if taken.find(1, start, rest.end()) >= 0 or re.search(r"\[secret\]|\$\{?[A-Z]", text[start : rest.end()]):
             continue
         for word in _RUN.finditer(text, label.end, rest.end()):
-            named = text[max(label.end, word.start() - 24) : word.start()].replace("_", " ")
+            before = text[max(label.end, word.start() - 24) : word.start()].replace("_", " ")
+            named = holds(before, "secret_identifiers") or holds(before[-12:], "secret_account")
             made_up = is_jumbled(word[0]) or (label.kind != "token" and re.fullmatch(r"[a-z]{7,}\d{2,4}", word[0]))
-            if (
-                made_up
-                and shape(word[0])
-                and not holds(named, "secret_identifiers")
-                and not holds(named[-12:], "secret_account")
-            ):
+            if made_up and shape(word[0]) and not named:
                 yield Found(*word.span(), label.start, sure=False)
                 break
     for word in _AFTER_NAME.finditer(text):
-        named = text[max(0, word.start() - 16) : word.start("value")].replace("_", " ")
-        if is_jumbled(word["value"]) and not word["value"].isupper() and not holds(named, "secret_identifiers"):
+        before = text[max(0, word.start() - 16) : word.start("value")].replace("_", " ")
+        if is_jumbled(word["value"]) and not word["value"].isupper() and not holds(before, "secret_identifiers"):
             yield Found(*word.span("value"), word.start(), sure=False)
 
 
