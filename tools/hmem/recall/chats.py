@@ -83,6 +83,7 @@ class Chats:
         """The key of each reply's exchange."""
         self._similar: dict[int, float] = {}
         self._closest: dict[int, float] = {}
+        self._repeats: set[int] = set()
         self._scale = 1.0
 
     def _find(self, term: Term) -> Found:
@@ -98,18 +99,18 @@ class Chats:
         if not self.view.exchanges:
             return
         self._scale = scale
-        pool = newest_holding_most([found.said for found in self.found] + [found.replied for found in self.found])
+        pool = newest_holding_most(keys for found in self.found for keys in (found.said, found.replied))
         rough = dict.fromkeys(pool, 0.0)
         for found in self.found:
             for keys, value in ((found.said, found.rarity), (found.replied, found.rarity / 3)):
                 for key in keys & pool:
                     rough[key] += value
-        seeds = heapq.nlargest(max(SEEDS, 3 * count), sorted(rough, reverse=True), key=rough.__getitem__)
+        seeds = sorted(sorted(rough, reverse=True), key=rough.__getitem__, reverse=True)[: max(SEEDS, 3 * count)]
         if self.query.advice:
             seeds += self.view.lasting(pool)
         if period := self.query.period:
             seeds += self.view.exchanges_of(list(self.view.conversations_in(period))[:3], 3 * count)
-        messages = self.view.messages_of(similar)
+        messages = self.view.messages_of(similar) if similar else {}
         for figures, kept in ((similar, self._similar), (closest, self._closest)):
             for passage in sorted(figures.keys() & messages.keys(), key=figures.__getitem__):
                 kept[messages[passage][1]] = figures[passage]
@@ -119,17 +120,16 @@ class Chats:
 
     def _without_repeats(self, traits: list[Traits]) -> dict[int, Traits]:
         """Of the times that this very question was asked, only the latest is kept, for its reply."""
-        repeats = sorted((one.moment, one.key) for one in traits if self._only_asks_again(one))
-        dropped = {key for _, key in repeats[:-1]}
+        asking = (one for one in traits if one.words and not one.cues & _TELLS)
+        repeats = [one for one in asking if sum(one.key in found.said for found in self.found) >= one.words]
+        self._repeats = {one.key for one in repeats}
+        dropped = {one.key for one in sorted(repeats, key=_age)[:-1]}
         return {one.key: one for one in traits if one.key not in dropped}
-
-    def _only_asks_again(self, one: Traits) -> bool:
-        if one.cues & Cue.TELLS or not one.words:
-            return False
-        return sum(one.key in found.said for found in self.found) >= one.words
 
     def scores(self, weights: Weights) -> dict[int, float]:
         """Linear in the weights, which is how they are fitted."""
+        if not self.traits:
+            return {}
         said, reply = dict.fromkeys(self.traits, 0.0), dict.fromkeys(self.traits, 0.0)
         keys = set(self.traits)
         for found in self.found:
@@ -148,7 +148,7 @@ class Chats:
         replying = weights.reply + weights.reply_asked_for * self.query.asks_assistant
         total = {}
         for key, reply_key, end, *_, length, cues, _ in self.traits.values():
-            if key < reply_key and not self._only_asks_again(self.traits[key]):
+            if key < reply_key and key not in self._repeats:
                 style = weights.length * length + lasting * bool(cues & _LASTING) + number * bool(cues & _NUMBER)
                 total[key] = said[key] + style + weights.similar * self._similar.get(key, 0.0)
             if reply_key < end:
@@ -200,7 +200,7 @@ class Chats:
 
     def _worth(self, found: Found, key: int) -> float:
         if (exchange := self.replies.get(key)) is not None:
-            answers = exchange in found.said and not self.traits[exchange].cues & Cue.TELLS
+            answers = exchange in found.said and not self.traits[exchange].cues & _TELLS
             if answers or exchange in found.opening:
                 return SHARES["own"]
             return SHARES["beside"] * (exchange in found.replied or exchange in found.said)

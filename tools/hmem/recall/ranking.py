@@ -111,7 +111,7 @@ class Ranking:
         self.weights = SEMANTIC if similarity else LEXICAL
         self.similarity = similarity or Similarity()
         self.related_worth = RELATED_IN_ENGLISH if query.english else RELATED_ELSEWHERE
-        self.matches = [self._match(term) for term in query.terms]
+        self.matches = [self._match(term) for term in query.terms] if view.passages else []
         self.chats = chats.Chats(view, query)
         in_chats = {found.term: found.rarity for found in self.chats.found if found.said or found.replied}
         # A word that only the other side of the store has still counts against a hit that lacks it.
@@ -119,6 +119,7 @@ class Ranking:
         in_notes = {match.term for match in self.matches if match.keys}
         chat_scale = _scale([one.rarity for one in self.chats.found if one.term in in_chats or one.term in in_notes])
         self.chats.gather(count, chat_scale, self.similarity.of, self.similarity.closest)
+        self._common = any(max(len(match.keys), len(match.related)) > MANY for match in self.matches)
         self._pool = newest_holding_most(keys for match in self.matches for keys in (match.keys, match.related))
         self.said, self.related = self._held(self._pool)
         self.conversation = self._conversations()
@@ -210,7 +211,7 @@ class Ranking:
             for style in [weights.asks * asks + weights.length * length + weights.fresh * fresh]
         }
         keys = set(scores)
-        said, related = self._held(keys)
+        said, related = self._held(keys) if self._common else (self.said, self.related)
         before = {key - 1 for key in keys}
         answering = (([key + 1 for key in match.leads & before], match.rarity) for match in self.matches)
         for weight, values in (
