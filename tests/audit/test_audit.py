@@ -220,3 +220,11 @@ def test_all_profiles_keeps_them_apart_and_survives_a_broken_one(home, hmem):
     assert run.code == 2
     assert "memory_char_limit" in profiles["broken"]["error"]
     assert [[f["kind"] for f in profiles[name]["findings"]] for name in ("default", "work")] == [[], ["secret"]]
+
+
+def test_one_joined_emoji_in_the_soul_is_named_with_the_text_without_it(home, found):
+    (home / "SOUL.md").write_text("# Soul\nBe a calm \U0001f408\u200d\u2b1b librarian.", "utf-8")
+    write_entries(home, "همیشه کوتاه می\u200cنویسم.")
+    entry, soul = found("blocked")
+    assert ("U+200C" in entry["message"], entry["remedy"].endswith("همیشه کوتاه مینویسم.")) == (True, True)
+    assert ("all of SOUL.md" in soul["message"], "U+200D" in soul["message"], places(soul)[0][1]) == (True, True, 2)

@@ -1,19 +1,25 @@
 """The state of Hermes's two files: capacity, encoding, separators, blocked entries and sudden shrinking."""
 
+import re
+import unicodedata
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from ..base import clock
-from ..base.decoding import BOM
+from ..base.decoding import BOM, MIB, read_text
+from ..base.errors import HmemError
 from ..host import layout, program
 from ..host.home import Home
 from ..host.memory_files import MemoryFile
+from ..moving import gaps
 from ..reading.memory import GET_JUDGED
 from .finding import ERROR, NOTE, WARNING, Finding, Place
 from .survey import LONGEST_QUOTE, Survey
 
 SHRINK_REMEMBERED = timedelta(days=7)
 
+SOUL = ""
+"""The key of the answer on SOUL.md. No entry is empty."""
 Verdicts = dict[str, str | None]
 
 
@@ -41,10 +47,17 @@ def damage(survey: Survey) -> Iterator[Finding]:
 
 
 def ask_filter(home: Home, files: dict[str, MemoryFile]) -> Verdicts | None:
-    """What the installed Hermes holds against each entry; None if there is no Hermes to ask."""
-    entries = [entry for file in files.values() for entry in _unmarked(file)]
-    verdicts = program.blocked(home, entries)
-    return None if verdicts is None else dict(zip(entries, verdicts, strict=True))
+    """What the installed Hermes holds against each entry, and against SOUL.md; None if there is no Hermes to ask."""
+    entries, soul = [entry for file in files.values() for entry in _unmarked(file)], _soul(home)
+    verdicts = program.blocked(home, entries, soul)
+    return None if verdicts is None else dict(zip([*entries, *[SOUL] * len(soul)], verdicts, strict=True))
+
+
+def _soul(home: Home) -> list[str]:
+    try:
+        return [read_text(home.path / "SOUL.md", MIB)]
+    except (HmemError, OSError):
+        return []  # the survey reports it
 
 
 def _unmarked(file: MemoryFile) -> list[str]:
@@ -60,13 +73,38 @@ def blocked(survey: Survey, verdicts: Verdicts | None) -> Iterator[Finding]:
     for file in survey.files.values():
         for entry in filter(verdicts.get, _unmarked(file)):
             line = file.text.count("\n", 0, max(0, file.text.find(entry))) + 1
-            yield Finding(
-                "blocked",
-                ERROR,
-                f"Hermes keeps this entry out of the prompt; its filter reports {verdicts[entry]}.",
-                "Reword the entry if you wrote it, and remove it if you did not.",
-                [Place(survey.name(file.path), line, survey.credentials.mask(entry)[:LONGEST_QUOTE])],
-            )
+            place = Place(survey.name(file.path), line, survey.credentials.mask(entry, unattended=True))
+            yield _blocked("this entry", str(verdicts[entry]), place)
+    if why := verdicts.get(SOUL):
+        lines = survey.credentials.mask(_soul(survey.home)[0], unattended=True).split("\n")
+        signs = _invisible(why)
+        at = next((number for number, line in enumerate(lines) if any(sign in line for sign in signs)), None)
+        yield _blocked("all of SOUL.md", why, Place("SOUL.md") if at is None else Place("SOUL.md", at + 1, lines[at]))
+
+
+def _blocked(what: str, why: str, place: Place) -> Finding:
+    message, remedy = (
+        f"Hermes keeps {what} out of the prompt",
+        "Reword it if you wrote it, and remove it if you did not.",
+    )
+    where = [place._replace(text=place.text[:LONGEST_QUOTE])]
+    if not (signs := _invisible(why)):
+        return Finding("blocked", ERROR, f"{message}; its filter reports {why}.", remedy, where)
+    named = " and ".join(f"U+{ord(sign):04X} ({unicodedata.name(sign, 'no name').lower()})" for sign in signs)
+    plain = "".join(char for char in where[0].text if char not in signs)
+    cause = f"it holds the invisible {named}, as joined emoji and some scripts' spelling do"
+    return Finding(
+        "blocked", ERROR, f"{message}: {cause}.", f"Take every one out. Without it, this reads: {plain}", where
+    )
+
+
+def _invisible(why: str) -> list[str]:
+    return [chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]{4,5})", why)]
+
+
+def missing(survey: Survey) -> Iterator[Finding]:
+    """What a move, a clone or a backup left behind."""
+    return (Finding("home", WARNING, gap.message, gap.remedy, []) for gap in gaps.find(survey.store))
 
 
 def shrinking(survey: Survey) -> Iterator[Finding]:

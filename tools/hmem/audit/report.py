@@ -23,6 +23,7 @@ CHECKS: tuple[Callable[[Survey], Iterable[Finding]], ...] = (
     health.capacity,
     health.shrinking,
     health.damage,
+    health.missing,
     content.secrets,
     pairs.check,
     content.misfiled,

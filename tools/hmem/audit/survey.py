@@ -1,21 +1,22 @@
 """Everything that the checks read, read once, with each secret masked before any check sees it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..base.decoding import MIB, read_text
-from ..base.errors import HmemError, explain
+from ..base.errors import BadInput, HmemError, explain
 from ..host import memory_files
 from ..host.memory_files import MemoryFile
 from ..reading import pairs
 from ..reading.memory import Reading
 from ..reading.pairs import Pair, Text
 from ..reading.units import units
+from ..store import catalog, memo, verdicts
 from ..store.credentials import Credentials
 from ..store.folder import Store
-from ..store.note import NOTE_LIMIT, Note
+from ..store.note import NOTE_LIMIT
 from ..store.scope import Viewer
 from ..text import passages
 from ..text.secrets import MASK
@@ -66,15 +67,18 @@ class Survey:
         self.entries = [self.entry(text) for text in self.texts]
         self.leaks: list[Leak] = []
         self.unreadable: list[Finding] = []
-        self.note_names: set[str] = set()
+        self._cards: list[catalog.Card] = []
         self.backed_up: set[str] = set()
         for file in files.values():
             self.scan(self.name(file.path), file.text, "host")
-        for path, holder in self._other_files():
+        soul = [path for path in [self.home.path / "SOUL.md"] if path.exists()]
+        for path in (*soul, *memory_files.backups(self.home)):
             try:
-                self._read(path, holder)
+                masked = self.scan(self.name(path), read_text(path, MIB), "soul" if path in soul else "backup")
+                self.backed_up.update(() if path in soul else memory_files.parse(masked))
             except (HmemError, OSError) as error:
                 self.cannot_read(path, error)
+        self._read_notes()
 
     @cached_property
     def observed(self) -> list["Record"]:
@@ -121,37 +125,33 @@ class Survey:
                 self.leaks.append(Leak(Place(name, number, quote[:LONGEST_QUOTE]), holder, sure))
         return masked
 
-    def _other_files(self) -> Iterator[tuple[Path, str]]:
-        if (soul := self.home.path / "SOUL.md").exists():
-            yield soul, "soul"
-        yield from ((path, "backup") for path in memory_files.backups(self.home))
-        yield from ((self.store.folder / path, "note") for path in sorted(path for path, _ in self.store.walk()))
-
-    def _read(self, path: Path, holder: str) -> None:
-        name, known_leaks = self.name(path), len(self.leaks)
-        text = read_text(path, NOTE_LIMIT if holder == "note" else MIB)
-        masked = self.scan(name, text, holder)
-        if holder == "backup":
-            self.backed_up.update(memory_files.parse(masked))
-        elif holder == "note":
-            # Until the header shows that the note is the viewer's, its sentences may be another user's.
-            quoted = self.leaks[known_leaks:]
-            self.leaks[known_leaks:] = [Leak(leak.place._replace(text=""), holder) for leak in quoted]
-            note = Note.parse(path.relative_to(self.store.folder).as_posix(), text)
-            if note.scope in self.viewer.scopes:
-                self.leaks[known_leaks:] = quoted
-                self._add_names(note)
-
-    def _add_names(self, note: Note) -> None:
-        names = (
-            note.id,
-            note.title,
-            note.path,
-            note.path.removesuffix(".md"),
-            note.get("label"),
-            note.get("permalink"),
+    def _read_notes(self) -> None:
+        """A note that has not changed since the last audit is not read again."""
+        if not self.store.folder.is_dir():
+            return
+        known = verdicts.key(
+            *(secret.value for file in self.files.values() for secret in self.credentials.sure(file.text))
         )
-        self.note_names.update(name.casefold() for name in names if name)
+        leaks = memo.per_note(self.store, "audit", self._secrets_in, known[:4])
+        for card in catalog.cards(self.store, None):
+            if card.problem:
+                self.cannot_read(self.store.folder / card.path, BadInput(card.problem))
+            mine = card.scope in self.viewer.scopes
+            for line, quote in leaks.get(card.path, ()):
+                # Another user's sentences are not quoted.
+                self.leaks.append(Leak(Place(self.name(self.store.folder / card.path), line, quote * mine), "note"))
+            self._cards += [card] * mine
+
+    def _secrets_in(self, path: str) -> list[tuple[int, str]]:
+        known = len(self.leaks)
+        self.scan(path, read_text(self.store.folder / path, NOTE_LIMIT), "note")
+        found, self.leaks[known:] = self.leaks[known:], []
+        return [(leak.place.line, leak.place.text) for leak in found]
+
+    @cached_property
+    def note_names(self) -> set[str]:
+        every = ((c.id, c.title, c.path, c.path.removesuffix(".md"), c.label, c.permalink) for c in self._cards)
+        return {name.casefold() for names in every for name in names if name}
 
 
 def _masked_sentences(line: str) -> list[str]:

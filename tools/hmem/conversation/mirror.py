@@ -1,20 +1,16 @@
-"""Searchable copies of what the agent writes to Hermes's two files, and of what it overwrites there."""
+"""What the provider does when the agent has written to one of Hermes's two files."""
 
 from dataclasses import dataclass
 
 from ..host import memory_files
-from ..store import catalog, watch
-from ..store.change import changing
+from ..store import watch
+from ..store.copies import CURRENT, DROPPED, FOLDER, Copies
 from ..store.credentials import Credentials
 from ..store.folder import Store
-from ..store.note import Note
-from ..store.review import title_of
 from ..store.scope import Viewer
 from .overheard import Overheard, is_distinctive
-from .summary import UNATTENDED
 
-FOLDER = "mirror"
-CURRENT, DROPPED = "mirror of {}", "dropped from {}"
+__all__ = ["CURRENT", "DROPPED", "FOLDER", "Write", "is_copy", "record"]
 
 
 @dataclass(frozen=True)
@@ -33,28 +29,13 @@ def is_copy(source: str) -> bool:
 
 
 def record(store: Store, viewer: Viewer, overheard: Overheard, write: Write) -> None:
-    name = memory_files.FILE_NAMES[write.target]
+    """Hold the store's lock."""
     _name_bare_secrets(store, overheard, memory_files.join([*write.gone, *write.after]))
-    watch.observe(store)
-    added = overheard.mask(write.content.strip())
-    remaining = {*overheard.mask_all(write.after), added}
-    gone = [text for text in overheard.mask_all(write.gone) if text not in remaining]
-    with changing(store, "mirror", f"Mirrored a write to {name}", audience=UNATTENDED) as change:
-        cards = (card for card in catalog.cards(store, None) if card.path.startswith(f"{FOLDER}/"))
-        copies = [note for card in cards if (note := store.read(card.path)).get("source") == CURRENT.format(name)]
-        for note in copies:
-            selected = write.old_text and write.old_text in note.text and note.scope in viewer.scopes
-            if note.text in gone or (selected and note.text not in remaining):
-                change.write(note.with_meta(tier="archive", source=DROPPED.format(name)))
-
-        def keep(text: str, **meta: str) -> None:
-            if text and all(note.text != text for note in copies):
-                path = change.free_path(FOLDER, title_of(text))
-                change.write(Note.new(path, title_of(text), text, source=meta.pop("source").format(name), **meta))
-
-        for text in gone:
-            keep(text, source=DROPPED, tier="archive", scope=viewer.audience)
-        keep(added, source=CURRENT, scope=viewer.audience if write.target == "user" else viewer.local_scope)
+    copies, added = Copies(store, write.target), overheard.mask(write.content.strip())
+    copies.withdraw(overheard.mask_all(write.gone), [*overheard.mask_all(write.after), added], viewer.audience)
+    copies.add([added], viewer.audience if write.target == "user" else viewer.local_scope)
+    copies.write()
+    watch.observe(store, viewer=viewer)
 
 
 def _name_bare_secrets(store: Store, overheard: Overheard, text: str) -> None:

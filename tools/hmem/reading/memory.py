@@ -80,11 +80,13 @@ class Reading:
     @cached_property
     def entries(self) -> dict[tuple[str, int], list[Passage]]:
         """The passages of each entry, by the file's name and the entry's number."""
-        return {
-            (name, number): list(self._cut(name, number, entry, entry_id))
-            for name, found in self.sources.items()
-            for number, (entry, entry_id) in enumerate(zip(found.entries, _ids(found), strict=True), 1)
-        }
+        return {(name, own[0].entry): own for name in self.sources for own in self.entries_of(name)}
+
+    def entries_of(self, name: str) -> Iterator[list[Passage]]:
+        """One file's, with the stored verdicts."""
+        found = self.sources[name]
+        for number, (entry, entry_id) in enumerate(zip(found.entries, _ids(found), strict=True), 1):
+            yield list(self._cut(name, number, entry, entry_id))
 
     @property
     def passages(self) -> list[Passage]:
@@ -141,7 +143,10 @@ class Reading:
     def _listed(self, passage: Passage) -> dict[str, Any]:
         facts = {"id": passage.id, "file": passage.file, "entry": passage.entry, "text": self.shown(passage.text)}
         verdict = passage.verdict
-        given = {"verdict": verdict.action} | ({"topic": verdict.topic} if verdict.topic else {}) if verdict else {}
+        given: dict[str, Any] = (
+            {"verdict": verdict.action} | ({"topic": verdict.topic} if verdict.topic else {}) if verdict else {}
+        )
+        given |= {"overflow": True} if self.sources[passage.file].is_overflow(passage.entry) else {}
         return facts | {"role": passage.role, "judged": verdict is not None} | given
 
     def _cut(self, name: str, number: int, entry: str, entry_id: str) -> Iterator[Passage]:

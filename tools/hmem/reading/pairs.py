@@ -93,7 +93,7 @@ def texts(reading: Reading) -> list[Text]:
     for path, tier in [(store.home.path / "SOUL.md", "soul"), *_relied_on(reading)]:
         try:
             text = read_text(path, MIB if tier == "soul" else NOTE_LIMIT)
-            body = text if tier == "soul" else Note.parse(path.name, text).body
+            body = text if tier == "soul" else Note.parse(path.name, text, loosely=True).body
         except (HmemError, OSError):
             continue
         masked = secrets.substitute(body, reading.credentials.find(body), _mask_keeping_lines)
@@ -161,9 +161,9 @@ def _entries(reading: Reading) -> list[Text]:
 
 def _relied_on(reading: Reading) -> Iterator[tuple[Path, str]]:
     store = reading.store
-    for card in catalog.cards(store, reading.viewer, persist=False):
+    for card in catalog.cards(store, reading.viewer):
         approved = card.tier in REVIEWED_TIERS and card.status == "approved"
-        if approved or (card.tier == "note" and store.read(card.path).get("source") == "tidy"):
+        if approved or (card.tier == "note" and card.source == "tidy"):
             yield store.folder / card.path, card.tier
 
 

@@ -9,22 +9,29 @@ from ..base import clock
 from ..base.errors import BadInput
 from ..base.files import locked, write_atomic
 from ..host import memory_files
-from . import first_seen, history
+from . import copies, first_seen, history
+from .copies import Copies
 from .credentials import Credentials
 from .folder import Store
 from .history import HOST_FILES, OBSERVED, Record, Touched
+from .scope import Viewer
 from .snapshot import Snapshot
 
 SHRINK_PERCENT = 40
 SHRINK_CHARACTERS = 150
 
 
-def observe(store: Store, *, in_passing: bool = False) -> Record | None:
-    """Record the files if their entries differ from those last seen. The first look only sets the baseline."""
+def observe(store: Store, *, in_passing: bool = False, viewer: Viewer | None = None) -> Record | None:
+    """Record the files if their entries differ from those last seen. The first look only sets the baseline.
+
+    `viewer` is whose save made the difference.
+    """
     store.create()
     with locked(store.lock_path):
         record = unrecorded(store, current := _current(store))
         if record:
+            if store.home.config.plugin_enabled:
+                _copy(store, record, viewer or Viewer())
             history.save(history.path_of(store, record.id), replace(record, in_passing=in_passing))
         _save_seen(store, current)
         return record
@@ -38,7 +45,9 @@ def unrecorded(store: Store, current: dict[str, str] | None = None) -> Record | 
         current = current or _current(store)
     except BadInput:
         return None  # history and undo must work while a file cannot be read
-    pairs = [(name, seen.get(name, text), text) for name, text in current.items()]
+    # A value that has become known since must not show as part of a dropped entry.
+    mask = Credentials(store.home).mask
+    pairs = [(name, mask(seen[name]), text) for name, text in current.items() if seen[name] != text]
     files = [Touched(name, Snapshot(before), Snapshot(after)) for name, before, after in pairs]
     if not (files := [file for file in files if any(file.entries())]):
         return None
@@ -64,7 +73,23 @@ def accept(store: Store) -> None:
     """Take the files as seen, after a change of our own. Hold the store's lock."""
     # Undoing a conversion puts back a file that cannot be read.
     with contextlib.suppress(BadInput):
-        _save_seen(store, _current(store))
+        current, seen = _current(store), _seen(store)
+        for name, target in HOST_FILES.items() if (store.folder / copies.FOLDER).is_dir() else ():
+            # An undo may have brought back what was withdrawn.
+            back = Copies(store, target)
+            back.add(set(memory_files.parse(current[name])) - set(memory_files.parse(seen.get(name, ""))), None)
+            back.write()
+        _save_seen(store, current)
+
+
+def _copy(store: Store, record: Record, viewer: Viewer) -> None:
+    """Keep what was dropped, and what was added, where a search finds it."""
+    mask = Credentials(store.home).mask_all
+    for file in record.files:
+        kept, (dropped, added) = Copies(store, target := HOST_FILES[file.name]), map(mask, file.entries())
+        kept.withdraw(dropped, added, viewer.audience)
+        kept.add(added, viewer.audience if target == "user" else viewer.local_scope)
+        kept.write()
 
 
 def _current(store: Store) -> dict[str, str]:

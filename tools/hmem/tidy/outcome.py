@@ -1,17 +1,20 @@
 """What a plan makes of one home: the entries that are left, and the notes that take the rest."""
 
 import itertools
+import sys
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ..host import memory_files
 from ..reading import index
 from ..reading.source import Source
 from ..reading.units import Piece, remainder
+from ..store import overflow
 from ..store.first_seen import Days
 from ..store.folder import Store
 from ..store.note import Note
+from ..store.verdicts import Verdict
 from . import shelf
 from .plan import Step
 from .shelf import Shelves
@@ -23,10 +26,12 @@ class Outcome:
     kept: list[str]
     shelves: Shelves
     index: str | None
+    overflow: list[str] = field(default_factory=list)
+    """What still waits for room. It holds the index entry, if even that does not fit."""
 
     @property
     def entries(self) -> list[str]:
-        return [*self.kept, self.index] if self.index else self.kept
+        return [*self.kept, self.index] if self.index and self.index not in self.overflow else self.kept
 
     @property
     def chars(self) -> int:
@@ -48,7 +53,8 @@ def by_entry(source: Source, steps: list[Step]) -> dict[int, list[Step]]:
 def left_of(source: Source, steps: list[Step]) -> list[str]:
     """What stays of the one entry that these steps cover."""
     pieces = [Piece(step.text, step.role, step.stays) for step in steps]
-    return remainder(source.entries[steps[0].entry - 1], pieces, source.file.limit)
+    longest = sys.maxsize if source.is_overflow(steps[0].entry) else source.file.limit
+    return remainder(source.entries[steps[0].entry - 1], pieces, longest)
 
 
 def sent_on(sources: Mapping[str, Source], steps: list[Step], name: str) -> list[str]:
@@ -104,6 +110,21 @@ def work_out(
     if old and entry_now != old.repointed(store) and old.says_more_than(store):
         shelves = shelves.add(old.text, archive=True)
     return Outcome(source, kept, shelves, entry_now)
+
+
+def settled(outcome: Outcome, steps: list[Step], judged: Mapping[str, Verdict]) -> Outcome:
+    """With the overflow's entries back in the file as far as there is room, and the rest set apart again."""
+    source = outcome.source
+    if not source.overflow:
+        return outcome
+    own = [step for step in steps if step.file == source.name]
+    in_file = _kept(source, [step for step in own if not source.is_overflow(step.entry)])
+    held = set(_kept(source, own)) - set(in_file)
+    file = [entry for entry in outcome.kept if entry not in held]
+    waiting = [*filter(None, [outcome.index]), *(entry for entry in outcome.kept if entry in held)]
+    back = overflow.returned(file, waiting, source.file.limit, judged)
+    kept = [*file, *(entry for entry in back if entry != outcome.index)]
+    return replace(outcome, kept=kept, overflow=[entry for entry in waiting if entry not in back])
 
 
 def _destination(step: Step) -> tuple[str, str | None, bool]:

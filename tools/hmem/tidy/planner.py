@@ -89,7 +89,10 @@ def _make_room(reading: Reading, source: Source, steps: list[Step], target: int,
     """Returns what there is to say of this file."""
     store, limit = reading.store, source.file.limit
     goal, repaired = limit * target // 100, len(join([*source.entries, *filter(None, [source.index])]))
-    crowded = max(len(join(source.file.entries)), repaired, size(store, source, steps)) * 100 > YELLOW * limit
+    crowded = (
+        bool(source.overflow)
+        or max(len(join(source.file.entries)), repaired, size(store, source, steps)) * 100 > YELLOW * limit
+    )
     config = store.home.config
     if config.sandboxed and config.provider != PROVIDER:
         return [_out_of_reach(source, target)] if crowded and size(store, source, steps) > goal else []

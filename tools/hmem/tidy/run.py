@@ -5,19 +5,20 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..base.errors import Refused
-from ..host import memory_files, program
+from ..host import memory_files, program, sighting
 from ..reading import judging, source
 from ..reading.judging import Given
 from ..reading.memory import GET_JUDGED, Reading
 from ..reading.units import PASSING
-from ..store import verdicts
+from ..store import overflow, verdicts
 from ..store.change import Change, changing
+from ..store.copies import Copies
 from ..store.credentials import AFTERCARE, Credentials
 from ..store.folder import Store
 from ..store.scope import SHARED, Viewer
 from ..text import likeness
 from . import blocks, planner, proof
-from .outcome import Outcome, sent_on, work_out
+from .outcome import Outcome, sent_on, settled, work_out
 from .plan import Plan
 from .planner import DEFAULT_TARGET
 from .standing import standing
@@ -57,6 +58,8 @@ class Tidy:
             if found.index and outcome.shelves.repointed(found.index) != found.index:
                 line = found.text[: max(0, found.text.find(found.index))].count("\n") + 1
                 steps.append({"action": "repair", "file": found.name, "line": line, "reason": MOVED_HOME})
+            back = [entry for entry in outcome.entries if entry in found.overflow]
+            steps += [{"action": "return", "file": found.name, "text": self.shown(entry)} for entry in back]
         steps += [{"action": "secret", "file": name, "reason": "a secret value in a backup"} for name in self.backups]
         steps += [step.as_json() | {"text": self.shown(step.text)} for step in self.plan.steps if not step.stays]
         return steps + [
@@ -106,6 +109,8 @@ def apply(
     with changing(store, "tidy", host=True) as change:
         tidy = prepare(_read(store, change.credentials, viewer, encoding), target, plan, index_only, verdicts)
         write(change, tidy)
+    if any(outcome.index and outcome.index != outcome.source.index for outcome in tidy.outcomes):
+        tidy = replace(tidy, warnings=[*tidy.warnings, *filter(None, [sighting.warning(store.home)])])
     moved_secret = any(step["action"] == "secret" for step in tidy.steps)
     warnings = tidy.warnings + [AFTERCARE] * moved_secret
     return replace(tidy, warnings=warnings, change=change.record.id if change.record else None)
@@ -127,6 +132,9 @@ def prepare(reading: Reading, target: int, saved: Plan | None, index_only: bool,
         written = outcomes[-1].shelves.written if outcomes else {}
         outcomes.append(work_out(store, found, plan.steps, sent_on(sources, plan.steps, name), written))
     outcomes, warnings = _filtered(store, outcomes)
+    stands = {} if saved else standing(judged, plan)
+    rulings = {key: verdict for key, verdict in (reading.verdicts | stands).items() if verdict}
+    outcomes = [settled(outcome, plan.steps, rulings) for outcome in outcomes]
     outcomes, moves = blocks.reduce(store, outcomes) if index_only else (outcomes, [])
     proof.check_outcomes(plan, outcomes, [text for move in moves for text in (move.block.body, *move.old_index)])
     for outcome in outcomes:
@@ -137,7 +145,7 @@ def prepare(reading: Reading, target: int, saved: Plan | None, index_only: bool,
             warnings.append(message)
     if not (index_only or saved):
         warnings = plan.notes + _unsure_merges(plan) + (_left_alone(reading, plan) if draft else []) + warnings
-    stored = {} if saved else judged.wanted | verdicts.stored(store, standing(judged, plan))
+    stored = judged.wanted | verdicts.stored(store, stands)
     backups = source.cleaned_backups(store, reading.credentials)
     return Tidy(
         plan,
@@ -152,6 +160,8 @@ def prepare(reading: Reading, target: int, saved: Plan | None, index_only: bool,
 
 def write(change: Change, tidy: Tidy) -> None:
     store = change.store
+    for outcome in (outcome for outcome in tidy.outcomes if outcome.changed):
+        change.set_entries(outcome.source.file.target, outcome.entries)
     for move in tidy.moves:
         change.write(move.block)
     for note in tidy.outcomes[-1].shelves.written.values():
@@ -161,8 +171,13 @@ def write(change: Change, tidy: Tidy) -> None:
             change.write(note if note.header else note.with_meta(tier=tier, scope=SHARED, source="tidy"))
     for outcome in tidy.outcomes:
         file = outcome.source.file
-        if outcome.changed:
-            change.set_entries(file.target, outcome.entries)
+        if outcome.source.overflow:
+            overflow.rewrite(change, file.target, outcome.overflow)
+        copies = Copies(store, file.target)
+        copies.remove(change.credentials.mask_all([entry for entry in file.entries if entry not in outcome.entries]))
+        if store.home.config.plugin_enabled:
+            copies.add(change.credentials.mask_all([one for one in outcome.kept if one not in file.entries]), SHARED)
+        change.wanted |= copies.wanted
         if file.encoding:
             change.encodings[f"memories/{file.path.name}"] = file.encoding
     change.wanted |= tidy.stored | {f"memories/{name}": data for name, data in tidy.backups.items()}
@@ -197,7 +212,7 @@ def _left_alone(reading: Reading, plan: Plan) -> list[str]:
 
 def _filtered(store: Store, outcomes: list[Outcome]) -> tuple[list[Outcome], list[str]]:
     """Put every entry that we worded or cut to Hermes's own filter."""
-    fresh = [entry for outcome in outcomes for entry in outcome.entries if entry not in outcome.source.file.entries]
+    fresh = [entry for outcome in outcomes for entry in outcome.entries if entry not in _as_saved(outcome)]
     known = [entry for outcome in outcomes for entry in outcome.source.entries] if fresh else []
     answers = program.blocked(store.home, fresh + known)
     if answers is None:
@@ -215,6 +230,10 @@ def _filtered(store: Store, outcomes: list[Outcome]) -> tuple[list[Outcome], lis
             warnings.append(f"Hermes blocks an entry of {outcome.source.name} ({blocked[entry]}); see `hmem audit`.")
         passed.append(outcome)
     return passed, warnings
+
+
+def _as_saved(outcome: Outcome) -> list[str]:
+    return [*outcome.source.file.entries, *outcome.source.overflow]
 
 
 def _summary(tidy: Tidy) -> str:
