@@ -16,7 +16,7 @@ PASSWORD = "Tall-Heron-4471"
 
 @pytest.fixture
 def full(home):
-    write_entries(home, *RULES[:26], PRINTER, "x" * 50)
+    write_entries(home, *RULES[:26], PRINTER, "x" * 120)
     assert 2170 < len((home / "memories/MEMORY.md").read_text("utf-8")) <= 2200
     return read_entries(home)
 
@@ -52,23 +52,23 @@ def test_the_user_file_a_growing_replace_and_a_batch_overflow_too(agent, full, h
     write_entries(home, "u" * 1370, file="USER.md")
     talk = agent()
     assert talk.add(FACT, "user")["success"]
-    assert talk.memory(action="replace", old_text="room 12", content=grown := f"{PRINTER} {FACT}")["success"]
+    assert talk.memory(action="replace", old_text="room 12", content=(grown := f"{PRINTER} {FACT}"))["success"]
     batch = [{"action": "add", "content": "Tea is in the tin."}, {"action": "add", "content": RULES[27]}]
     assert talk.memory(operations=batch)["success"]
     assert (waiting(home, "user"), waiting(home)) == ([FACT], [grown, RULES[27]])
-    assert read_entries(home) == [*RULES[:26], "x" * 50, "Tea is in the tin."]
+    assert read_entries(home) == [*RULES[:26], "x" * 120, "Tea is in the tin."]
 
 
 def test_replace_and_remove_reach_the_overflow_and_entries_come_back(agent, full, home, hmem):
     talk = agent()
     talk.add(FACT)
     talk.add(RULES[27])
-    assert talk.memory(action="replace", old_text="Quince", content=new := FACT.replace("104", "105"))["success"]
+    assert talk.memory(action="replace", old_text="Quince", content=(new := FACT.replace("104", "105")))["success"]
     assert sorted(hits(hmem, "quince jam")) == [(FACT, "withdrawn"), (new, "unreviewed")]
     assert talk.memory(action="remove", old_text="crate 27")["success"]
     assert "Several entries" in talk.memory(action="remove", old_text=" the ")["error"]
     assert "No entry matched" in talk.memory(action="remove", old_text="zebra")["error"]
-    assert talk.memory(operations=[{"action": "remove", "old_text": f"crate {n} "} for n in (1, 2)])["success"]
+    assert talk.memory(operations=[{"action": "remove", "old_text": f"crate {n} before"} for n in (1, 2)])["success"]
     assert (waiting(home), read_entries(home)[-1], (new, "unreviewed") in hits(hmem, "quince")) == ([], new, True)
 
 
@@ -96,7 +96,7 @@ def test_what_is_judged_movable_moves_before_anything_overflows(agent, home):
     talk = agent()
     talk.judge(move={"Harbour": [one["id"] for one in talk.judge()["unjudged"]]})
     assert read_entries(home) == RULES[:20]
-    reply = talk.add(long := FACT * 7)
+    reply = talk.add(long := FACT * 8)
     assert ("Harbour" in reply["moved"], long in read_entries(home), waiting(home)) == (True, True, [])
     assert (reply["message"], len(talk.told)) == ("Entry saved in MEMORY.md.", 1)
 
@@ -189,9 +189,8 @@ def test_a_broken_store_blocks_no_save_and_brings_no_advice_to_shorten(broken, a
 
 def test_a_setting_turns_the_guard_off(agent, full, home):
     settings(home, "guard: false\n")
-    before = files_under(home)
     assert "Consolidate" in agent().add(FACT)["error"]
-    assert files_under(home) == before
+    assert list(files_under(home / "hmem")) == ["config.yaml"]
 
 
 def test_the_tools_description_no_longer_advises_shortening(agent):

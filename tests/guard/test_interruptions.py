@@ -1,0 +1,102 @@
+"""A guarded save loses nothing to a kill, or to Hermes writing at the same time."""
+
+import itertools
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from support.homes import read_entries, run_hmem, write_entries
+from support.judging import notes_text
+
+CRATES = [
+    f"Crate {number} goes to the north quay once the harbour master has signed its docket." for number in range(26)
+]
+FACT = "Quince jam sets at 104 degrees and keeps for two years in the north cellar, on the slate shelf."
+# Each kill costs a process and a copy of the home, so there are few scenarios.
+SAVES = {
+    "add past the limit": {"action": "add", "content": FACT},
+    "replace that grows": {"action": "replace", "old_text": "Crate 3 ", "content": FACT * 2},
+    "remove": {"action": "remove", "old_text": "Crate 3 "},
+}
+WRITER = """
+import sys, time
+from tools.memory_tool import load_on_disk_store
+store = load_on_disk_store()
+for number in range(40):
+    if store.add("memory", f"Hermes wrote {sys.argv[1]}{number}.")["success"]:
+        print(f"Hermes wrote {sys.argv[1]}{number}.")
+    time.sleep(0.05)
+"""
+
+
+def everything(home):
+    return "\n".join([*read_entries(home), notes_text(home)])
+
+
+def killed(talk, arguments, step):
+    """False if the save has fewer write steps than that."""
+    if child := os.fork():
+        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        assert code in (0, -signal.SIGKILL)
+        return bool(code)
+    steps, code = itertools.count(), 1
+
+    def faulty(real):
+        def call(*given, **named):
+            if next(steps) == step:
+                os.kill(os.getpid(), signal.SIGKILL)
+            return real(*given, **named)
+
+        return call
+
+    try:
+        os.fsync, os.replace, os.unlink = map(faulty, (os.fsync, os.replace, os.unlink))
+        code = int(not talk.memory(**arguments)["success"])
+    finally:
+        os._exit(code)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.parametrize("arguments", SAVES.values(), ids=SAVES)
+def test_a_kill_at_any_write_step(arguments, agent, home, tmp_path):
+    write_entries(home, *CRATES[:18])
+    talk = agent()
+    talk.judge(move={"Harbour": [one["id"] for one in talk.judge()["unjudged"][10:]]})
+    write_entries(home, *CRATES)
+    shutil.copytree(home, saved := tmp_path / "saved")
+    for step in itertools.count():
+        shutil.rmtree(home)
+        shutil.copytree(saved, home)
+        finished = not killed(agent(), arguments, step)
+        agent().hears("Hello")
+        assert [entry for entry in CRATES if entry not in everything(home)] == [], f"step {step}"
+        if finished:
+            break
+        # The model was never told that it was saved, so it saves again.
+        agent().memory(**arguments)
+        assert arguments.get("content", "") in everything(home), f"step {step}"
+    assert (step > 10, "Crate 10 " in "".join(read_entries(home))) == (True, False)
+    assert run_hmem("history").code == 0
+
+
+@pytest.mark.host
+def test_the_guard_and_hermes_lose_nothing_of_each_other(agent, home):
+    write_entries(home, *CRATES[:20])
+    writers = [
+        subprocess.Popen([sys.executable, "-P", "-c", WRITER, name], stdout=subprocess.PIPE, text=True) for name in "ab"
+    ]
+    talk, facts = agent(), []
+    while any(writer.poll() is None for writer in writers):
+        reply = talk.add(fact := f"{FACT} Batch {len(facts)}.")
+        facts.append(fact)
+        assert reply["success"]
+        talk.judge(move={"Stock": [one["id"] for one in reply.get("unjudged", ())]})
+    written = [line for writer in writers for line in writer.communicate()[0].splitlines()]
+    assert (len(written) > 10, len(facts) > 3) == (True, True)
+    assert [entry for entry in (*CRATES[:20], *facts, *written) if entry not in everything(home)] == []
+    assert list(home.glob("memories/*.bak*")) == []
