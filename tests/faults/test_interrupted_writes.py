@@ -49,6 +49,23 @@ def move(home, outside):
     return ["move", "Plan", "ideas"]
 
 
+def edit_long(home, outside):
+    run_hmem("write", "Plan", "--text", "A line.\n" * 1000)
+    return ["edit", "Plan", "append", "--text", "Second line."]
+
+
+def erase(home, outside):
+    write_entries(home, "Shell is zsh.", "Quillon rows on Sundays.")
+    run_hmem("write", "Rowing", "--text", "Quillon rows on Sundays.")
+    return ["erase", "Rowing", "--yes"]
+
+
+def forget(home, outside):
+    erase(home, outside)
+    run_hmem("write", "Quillon", "--text", "Quillon coxes. The boat is red.")
+    return ["forget", "quillon", "--yes"]
+
+
 def import_notes(home, outside):
     for name in "abc":
         (outside / f"{name}.md").write_text(f"Note {name}. The NAS password is {SECRET}.")
@@ -69,7 +86,7 @@ def approve_arrival(home, outside):
     return ["approve", Machine(home).queue()[0]["id"], "--yes", "--project", "team"]
 
 
-SCENARIOS = [tidy, undo, approve, edit, move, import_notes, sync, approve_arrival]
+SCENARIOS = [tidy, undo, approve, edit, edit_long, move, erase, forget, import_notes, sync, approve_arrival]
 
 
 def state(home):
@@ -147,6 +164,7 @@ def test_every_write_step(scenario, fault, home, tmp_path):
         if state(home) == before:
             assert run_hmem(*arguments).code == 0
             assert state(home) == after, f"step {step}"
+        assert holders(home, "uillon") == [], f"step {step}"
         assert set(holders(home, SECRET)) <= {".env", "USER.md"}, f"step {step}"
     assert step >= 4
 
@@ -165,6 +183,20 @@ def test_what_hermes_writes_between_a_crash_and_its_recovery_is_kept(home, tmp_p
         everything = "\n".join(state(home).values())
         assert "Added after the crash." in read_entries(home)
         assert [entry for entry in original for part in entry.split(". ") if part not in everything] == []
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_what_hermes_writes_after_an_erasure_was_cut_short_is_kept(home, tmp_path):
+    arguments = erase(home, None)
+    shutil.copytree(home, tmp_path / "saved")
+    for step in itertools.count():
+        reset(home, tmp_path / "saved")
+        if run_with_fault(arguments, "kill", step) is None:
+            break
+        write_entries(home, *read_entries(home), "Added after the crash.")
+        erased = run_hmem("read", "Rowing").code == 1
+        assert "Added after the crash." in read_entries(home)
+        assert (holders(home, "uillon") == []) == erased, f"step {step}"
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")

@@ -6,6 +6,8 @@ import sqlite3
 import pytest
 
 from hmem.base.errors import Refused
+from hmem.conversation.identity import Caller
+from hmem.conversation.session import Conversation
 from hmem.host.home import Home
 from hmem.recall import transcripts
 from hmem.store import erase, review
@@ -109,3 +111,86 @@ def test_a_projects_note_is_erased_from_its_own_history(home, hmem):
     hmem("write", "Surprise", "--text", "The party is at the boathouse.", "--project", "team")
     assert hmem("erase", "Surprise", "--yes", "--project", "team").code == 0
     assert holders(home, "boathouse") == []
+
+
+def put(home, path, text):
+    (file := home / "hmem/notes" / path).parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text)
+    return file
+
+
+def test_a_note_with_the_same_id_keeps_its_file_and_its_past(home, hmem):
+    put(home, "Dune.md", "---\nid: 1\n---\nA book about sand and worms.\n")
+    acme = put(home, "Acme.md", "---\nid: 1\n---\nAcme owes 4,000 euros.\n")
+    gone = put(home, "Birch.md", "---\nid: 1\n---\nBirch owes nothing at all.\n")
+    hmem("delete", "Birch.md")
+    hmem("edit", "Acme.md", "find_replace", "--find", "4,000", "--text", "300")
+    hmem("edit", "Dune.md", "append", "--text", "It has five sequels.")
+    assert hmem("erase", "1", "--yes").code == 1
+    assert hmem("erase", "Dune.md", "--yes", "--json").json["removed"] == ["notes/Dune.md"]
+    assert traces(home, "worms") == traces(home, "Dune") == []
+    assert [hmem("undo").code for _ in range(2)] == [0, 0]
+    assert ("4,000" in acme.read_text(), gone.exists()) == (True, True)
+
+
+def test_erasing_a_conflict_copy_leaves_the_original_and_its_copies(home, hmem):
+    write_entries(home, FACT)
+    hmem("write", "Plan", "--text", FACT)
+    put(home, "plan (conflicted copy).md", (home / "hmem/notes/plan.md").read_text())
+    still_in = hmem("erase", "plan (conflicted copy).md", "--yes", "--json").json["still_in"]
+    assert {"notes/plan.md", "memories/MEMORY.md", "history/000001.json"} <= set(still_in)
+    assert (read_entries(home), hmem("read", "Plan", "--json").json["text"]) == ([FACT], FACT)
+
+
+@pytest.mark.parametrize("stub", ["Kubernetes\n", "# Kubernetes\n\n## Tasks\n\n- [ ] \n", ""])
+def test_a_stub_blanks_nothing(stub, home, hmem):
+    said = "We run Kubernetes for all tasks."
+    write_entries(home, said)
+    transcripts.append(
+        Store.open(Home(home)), "global", "talk", [transcripts.Turn("t", "s", "2026-05-01", "user", said)]
+    )
+    hmem("write", "Ops", "--text", f"# Kubernetes\n\n## Tasks\n\n{said}")
+    before = files_under(home)
+    put(home, "Stub.md", stub)
+    assert hmem("erase", "Stub", "--yes", "--json").json["blanked"] == []
+    assert files_under(home).items() >= before.items()
+
+
+def test_somebody_elses_note_is_named_and_left_alone(home, hmem):
+    diary = put(home, "Diary.md", f"A long day. {FACT}\n")
+    name = hmem("remember", FACT, "--json").json["id"]
+    assert hmem("erase", name, "--yes", "--json").json["still_in"] == ["notes/Diary.md"]
+    assert (traces(home), diary.read_text()) == (["Diary.md"], f"A long day. {FACT}\n")
+
+
+def test_a_note_that_was_moved_by_hand_leaves_history_too(home, hmem):
+    hmem("write", "Health", "--text", FACT)
+    hmem("edit", "Health", "find_replace", "--find", FACT, "--text", "All is well again now.")
+    (home / "hmem/notes/health.md").rename(home / "hmem/notes/body.md")
+    hmem("erase", "body.md", "--yes")
+    assert traces(home) == traces(home, "ealth") == []
+
+
+@pytest.mark.parametrize("what", ["fact", "transcript"])
+def test_an_open_conversation_in_another_workspace_does_not_write_it_back(what, home, hmem, tmp_path):
+    (tmp_path / ".git").mkdir()
+    folder = tmp_path if what == "fact" else None
+    conversation = Conversation(Home(home), Caller(), folder, "s1")
+    conversation.end_turn(f"The boat needs new paint. {FACT}", "Noted.")
+    context = [{"role": "user", "content": f"The boat needs new paint. {FACT}"}]
+    conversation.end(context)
+    name = hmem("remember", FACT, "--json").json["id"] if folder else next(home.rglob("s1-*-1.md")).name
+    assert hmem("erase", name, "--yes", "--json").json["still_in"] == []
+    conversation.before_compression(context)
+    conversation.end(context)
+    assert traces(home) == []
+    assert bool(traces(home, "new paint")) == (what == "fact")
+
+
+def test_a_folder_that_cannot_be_written_stops_it_before_anything_changes(home, hmem, monkeypatch):
+    write_entries(home, FACT)
+    name = hmem("remember", FACT, "--json").json["id"]
+    before = files_under(home / "hmem") | files_under(home / "memories")
+    monkeypatch.setattr("os.access", lambda path, mode: False)
+    assert "Permission denied" in hmem("erase", name, "--yes").stderr
+    assert files_under(home / "hmem") | files_under(home / "memories") == before

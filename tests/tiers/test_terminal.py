@@ -72,3 +72,26 @@ def test_a_secret_is_typed_unseen(home):
     code, screen = converse(["secret", "set", "HMEM_NAS_VALUE"], *typed)
     assert (code, "pl4in" in screen) == (0, False)
     assert envfile.read(Home(home)) == {"HMEM_NAS_VALUE": value}
+
+
+def test_a_candidate_is_edited_shown_again_and_approved(hmem, monkeypatch, tmp_path):
+    (editor := tmp_path / "editor").write_text('#!/bin/sh\necho "Likes black tea." > "$1"\n')
+    editor.chmod(0o700)
+    monkeypatch.setenv("VISUAL", str(editor))
+    name = hmem("capture", "--text", "Likes green tea.", "--json").json["id"]
+    code, screen = converse(["review"], ("[q]uit", "e", True), ("[q]uit", "a", True))
+    note = hmem("read", name, "--json").json
+    assert (code, "Likes black tea." in screen, note["text"], note["status"]) == (
+        0,
+        True,
+        "Likes black tea.",
+        "approved",
+    )
+
+
+def test_forget_lists_and_asks(hmem):
+    hmem("write", "Tea", "--text", "Likes green tea. Owns a boat.")
+    code, screen = converse(["forget", "green"], ("for good?", "n\n", False))
+    assert (code, "Likes green tea." in screen, "Owns a boat." in screen) == (1, True, False)
+    assert converse(["forget", "green"], ("for good?", "y\n", False))[0] == 0
+    assert hmem("read", "Tea", "--json").json["text"] == "[erased] Owns a boat."

@@ -79,11 +79,11 @@ def changes(home: Home, size: int) -> dict[str, float]:
     chance, notebook = random.Random(1), Notebook(store := Store.open(home), Viewer())
     for title in ("Journal", "Remark"):
         notebook.write(title, sentences(chance, 1))
-    for _ in range(size // 20):
+    for _ in range(size * 3 // 100):
         notebook.edit("Journal", "append", sentences(chance, 4))
     kept = sum(file.stat().st_size for file in history.folder(store).iterdir()) / 1000
     return {
-        "History after 50 or 500 appends to one note, kB": kept,
+        "History after 30 or 300 appends to one note, kB": kept,
         "Erase after those, ms": milliseconds(lambda: erase.erase(store, Viewer(), "Remark", by="benchmark")),
     }
 

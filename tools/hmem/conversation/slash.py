@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ..base.errors import BadInput
+from ..base.errors import BadInput, Refused
 from ..notebook.operations import Notebook
 from ..store import cards, catalog, deciding, forget, pace, review, tiers, undo
 from ..store.scope import Viewer
@@ -28,6 +28,7 @@ USAGE = """\
 /hmem review [NUMBER TO START AT]
 /hmem approve ID [DIGEST] ..., or --from SOURCE
 /hmem reject ID ..., or --from SOURCE
+/hmem tidy [--apply]
 /hmem undo [ID]
 /hmem projects
 /hmem status
@@ -166,6 +167,22 @@ def _decide(request: Request, *, approve: bool) -> str:
     return _lines(lines, 0)
 
 
+def _tidy(request: Request) -> str:
+    from ..tidy import report, run
+
+    store, viewer = request.notebook.store, request.notebook.viewer
+    if not viewer.is_owner or store.project:
+        raise Refused("Only the owner of this Hermes profile can tidy its memory, which is in no project.")
+    if request.words:
+        raise BadInput("/hmem tidy takes only --apply. `hmem tidy` in a terminal has the other options.")
+    tidy = (run.apply if "apply" in request.flags else run.preview)(store, viewer=viewer)
+    if tidy.change:
+        ending = f"Applied; Hermes sees it from the next session. To take it back: /hmem undo {tidy.change}"
+    else:
+        ending = "Nothing has changed. To approve: /hmem tidy --apply" if tidy.steps else "Nothing to tidy."
+    return f"{_lines(report.lines(tidy), 0).strip()}\n\n{ending}"
+
+
 def _undo(request: Request) -> str:
     done = undo.undo(request.notebook.store, request.words or None, viewer=request.notebook.viewer)
     redo = [f"To redo it: {_command(request, 'undo')} {done.record.id}"] if done.record else []
@@ -214,6 +231,7 @@ VERBS: dict[str, Callable[[Request], str]] = {
     "approve": partial(_decide, approve=True),
     "reject": partial(_decide, approve=False),
     "forget": _forget,
+    "tidy": _tidy,
     "undo": _undo,
     "projects": _projects,
     "status": _status,

@@ -128,7 +128,11 @@ class Notebook:
                     "title": note.title,
                     "permalink": markup.permalink(note.path),
                 }
-                if missing := {key: value for key, value in implied.items() if not note.get(key)}:
+                if missing := {
+                    key: value
+                    for key, value in implied.items()
+                    if not (note.get(key) or (note.flaw and key in note.meta))
+                }:
                     moved = moved.with_meta(**missing)
                 change.remove(note.path)
                 change.write(moved)

@@ -50,8 +50,9 @@ class Change:
         if len(data) > NOTE_LIMIT:
             raise Refused(f"{note.path} would be {len(data):,} bytes; the limit is {NOTE_LIMIT // MIB} MiB. Split it.")
         if found := self.credentials.sure(f"{note.get('title')}\n\n{note.body}"):
-            # A note that is being moved or edited may hold what a person typed into it.
-            names = [f"notes/{note.path}", *(name for name, content in self.wanted.items() if content is None)]
+            # Text that is being moved or edited may hold what a person typed into it.
+            sources = (name for name, content in self.wanted.items() if content is None or name in HOST_FILES)
+            names = [f"notes/{note.path}", *sources]
             held = "\n".join(verbatim(content(self.store, name) or b"").text for name in names)
             if any(secret.value not in held for secret in found):
                 raise Refused(f"The text holds a secret value. {WAY_OUT}")

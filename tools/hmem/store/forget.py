@@ -152,6 +152,12 @@ class _Forgetter(Scrubber):
     def name(self, text: str) -> str:
         return BLANK.join(self.pattern.sub(NAMELESS, part) for part in text.split(BLANK))
 
+    def topic(self, name: str, place: str) -> str:
+        if (kept := self.name(name)) != name:
+            kind = "history" if place.startswith("history/") else "memory"
+            self._found[Mention(kind, place, f"the topic {name}")] = None
+        return kept
+
     def _note_down(self, note: Note | None, place: str, text: str) -> None:
         if place != SEEN:
             # In history, a private character stands for each secret.

@@ -12,7 +12,7 @@ from ..base.decoding import Decoded, read_bytes, verbatim
 from ..base.errors import HmemError
 from ..base.files import TEMPORARY
 from ..host import memory_files
-from . import catalog, erased, frontmatter, history, projects, scan, steps, vault, workspaces
+from . import catalog, erased, frontmatter, history, projects, scan, steps, vault, verdicts, workspaces
 from .card import Card
 from .change import OVERFLOW, content
 from .folder import Store
@@ -111,12 +111,11 @@ class Holdings:
 
     def sweep(self) -> None:
         """Remove what killed writers left behind."""
-        for top in (self.store.state, self.store.folder, self.store.home.path / "memories"):
+        for top in (history.folder(self.store), self.store.folder, self.store.home.path / "memories"):
             for folder, folders, names in os.walk(top):
-                folders[:] = [name for name in folders if name[0] != "." and Path(folder, name) != top / "projects"]
-                for name in names:
-                    if name.endswith(TEMPORARY) and (top != self.store.state or Path(folder).name == "history"):
-                        Path(folder, name).unlink(missing_ok=True)
+                folders[:] = [name for name in folders if not name.startswith(".")]
+                for name in (name for name in names if name.endswith(TEMPORARY)):
+                    Path(folder, name).unlink(missing_ok=True)
 
     def _held_in(self, record: Record, holds: Callable[[str], bool]) -> Iterator[bool]:
         yield record.audience == self.viewer.audience and holds(record.summary)
@@ -131,6 +130,7 @@ class Holdings:
         known = {store.folder / card.path for card in self.cards if card.scope}
         known |= {history.path_of(store, record.id) for record in self.records}
         known |= {history.file_of(store, SEEN), *(store.settings_path.parent / name for name in _WORDLESS)}
+        known |= set((store.state / verdicts.FOLDER).glob("*.json"))
         tops = {store.folder: NOTES, store.state: ""}
         if store.project is None:
             tops |= {one.path: f"projects/{one.id}/notes/" for one in projects.listed(store)}

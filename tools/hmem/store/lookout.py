@@ -17,7 +17,7 @@ Refresh = Callable[[Store, sqlite3.Connection], None]
 STALE_SECONDS = 10.0
 """An edit made outside shows within this time. Only a turn that finds the listing older lists the vault itself."""
 LISTING_SECONDS = 5.0
-TURN_SECONDS, SLICE_SECONDS = 0.4, 0.1
+TURN_SECONDS, SLICE_SECONDS = 0.3, 0.1
 AWAKE_SECONDS = 900.0
 """The thread ends this long after the last turn, so that an idle agent costs nothing."""
 

@@ -29,8 +29,8 @@ BLOCK_FOLDERS = ("system", "reference", "records", "review")
 REVIEWED = "claimed != 'unreviewed' AND claimed != ''"
 COMMIT_SECONDS = 0.15
 """A long reading commits this often, so that an interrupted one is not lost and other writers get their turn."""
-LEAST_READ = 50
-"""So many are read whatever the time, so that a slow machine still has a small store whole."""
+LEAST_READ, LEAST_SECONDS = 50, 0.1
+"""However late it is, so many are read within this processor time, lest a busy machine miss a small store."""
 _TABLES = {
     "catalog": SCHEMA,
     "unread": "CREATE TABLE unread (path PRIMARY KEY)",
@@ -109,10 +109,10 @@ def is_behind(connection: sqlite3.Connection) -> bool:
 
 def taken_from(connection: sqlite3.Connection, queue: str, only: Collection[str] | None = None) -> Iterator[str]:
     """The queue's paths while there is time. Each leaves it in the transaction that holds the work done for it."""
-    until, commit_at = pace.current().until, 0.0
+    until, commit_at, least = pace.current().until, 0.0, time.thread_time() + LEAST_SECONDS
     paths = sorted(only) if only is not None else _in_order(connection, queue)
     for count, path in enumerate(paths):
-        if count >= LEAST_READ and time.monotonic() > until:
+        if time.monotonic() > until and (count >= LEAST_READ or time.thread_time() > least):
             break
         if only is not None and not connection.execute(f"SELECT 1 FROM {queue} WHERE path = ?", (path,)).fetchone():
             continue

@@ -1,5 +1,6 @@
 """Applying one rule to the files and to every version of them in history, so that undo still matches."""
 
+import contextlib
 import json
 import re
 from abc import ABC, abstractmethod
@@ -9,9 +10,9 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from ..base import clock
-from ..base.decoding import BOM, Decoded
+from ..base.decoding import BOM, Decoded, verbatim
 from ..host import memory_files
-from . import catalog, erased, excerpts, history, phrases, steps
+from . import catalog, erased, excerpts, history, phrases, steps, verdicts
 from .change import OVERFLOW
 from .history import HOST_FILES, Record, Touched
 from .holdings import MOVED, SEEN, Holdings, is_echo, place_of
@@ -23,6 +24,7 @@ from .steps import NOTES
 
 NAMELESS = "erased"
 """Takes the place of words in a name, where brackets would not do."""
+VERDICTS = f"state/{verdicts.FOLDER}/"
 _TITLE_ENDING = re.compile(r"(?: …)?(?: \([0-9a-f]{4}\))?$")
 _FIXED_NAMES = (OVERFLOW, "conversation", "summary")
 """The sources of notes that are found again by their file's name, which holds none of their text."""
@@ -53,6 +55,9 @@ class Scrubber(ABC):
     def name(self, text: str) -> str:
         return text
 
+    def topic(self, name: str, place: str) -> str:
+        return name
+
     def is_gone(self, record: Record, file: Touched, side: Snapshot) -> bool:
         """Whether this version leaves history whole."""
         return False
@@ -62,6 +67,10 @@ class Scrubber(ABC):
         self._scrub_files(removed)
         if (seen := {n: self._text(n, text, SEEN) for n, text in self.holdings.seen.items()}) != self.holdings.seen:
             self.rewrite.files[SEEN] = json.dumps(seen, ensure_ascii=False, indent=1).encode()
+        for file in sorted(history.file_of(self.holdings.store, VERDICTS).glob("*.json")):
+            name, old_text = VERDICTS + file.name, verbatim(file.read_bytes()).raw
+            if (text := self._text(name, old_text, name.removeprefix("state/"))) != old_text:
+                self.rewrite.files[name] = text.encode()
         blanked = [self._without_text(record) for record in self.holdings.records]
         losing = {record.id for record, (_, names) in zip(self.holdings.records, blanked, strict=True) if names}
         for old, (record, names) in zip(self.holdings.records, blanked, strict=True):
@@ -91,11 +100,21 @@ class Scrubber(ABC):
                     self.rewrite.files[name] = Decoded(raw, file.decoded.encoding).data
 
     def _text(self, name: str, raw: str, place: str) -> str:
+        if name.startswith("state/"):
+            return self._topics(raw, place) if name.startswith(VERDICTS) and self.holdings.reaches(None) else raw
         path = name.removeprefix(NOTES)
         if not (path in self.renamed or self.concerns(f"{path}\n\n{raw}")):
             return raw
         edit = partial(self._entries, place=place) if name in HOST_FILES else partial(self._note, name, place=place)
         return _keeping_form(raw, edit)
+
+    def _topics(self, text: str, place: str) -> str:
+        """A file of verdicts holds no text but the names of topics."""
+        with contextlib.suppress(ValueError, TypeError, AttributeError):
+            given = json.loads(text)
+            kept = {key: held and [held[0], held[1] and self.topic(held[1], place)] for key, held in given.items()}
+            return text if kept == given else json.dumps(kept)
+        return text
 
     def _entries(self, text: str, place: str) -> str:
         if not self.holdings.reaches(None):
@@ -149,9 +168,6 @@ class Scrubber(ABC):
         """Also returns the names of the notes that left it."""
         files, names = [], set()
         for file in record.files:
-            if file.name.startswith("state/"):
-                files.append(file)
-                continue
             edit = partial(self._text, file.name, place=place_of(record))
             olds = [None if side is None or self.is_gone(record, file, side) else side for side in _sides(file)]
             news = [side and excerpts.edited(side, edit) for side in olds]

@@ -98,14 +98,15 @@ def _revert(change: Change, record: Record, later: list[Record], keeper: Keeper)
 def _revert_entries(change: Change, record: Record, file: Touched, keeper: Keeper) -> None:
     current = entries_of(content(change.store, file.name))
     before = keeper.restore(file.before) if file.before else None
+    earlier = entries_of(before, file.before.encoding if file.before else None)
     base = entries_of(Keeper(change.credentials).restore(file.after) if file.after else None)
     if record.kind == OBSERVED:
         # What Hermes dropped comes back; what it added stays.
-        base = [entry for entry in base if entry in entries_of(before)]
+        base = [entry for entry in base if entry in earlier]
     if current == base:
         change.wanted[file.name] = before
     else:
-        change.set_entries(HOST_FILES[file.name], memory_files.merge(base, entries_of(before), current))
+        change.set_entries(HOST_FILES[file.name], memory_files.merge(base, earlier, current))
 
 
 def _mark_undone(change: Change, record: Record) -> None:
