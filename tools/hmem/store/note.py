@@ -140,6 +140,11 @@ def new_id() -> str:
     return "m" + os.urandom(5).hex()
 
 
+def title_of(text: str) -> str:
+    line = " ".join(text.split()).lstrip("#-* ") or "Untitled"
+    return line if len(line) <= 60 else line[:60].rsplit(" ", 1)[0] + " …"
+
+
 def slug(title: str) -> str:
     """A file name for the title that is valid on every platform, in the title's own script."""
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", title).lower())

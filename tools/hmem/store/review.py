@@ -18,6 +18,7 @@ from .change import Change, changing
 from .credentials import WAY_OUT
 from .folder import Store
 from .note import REVIEWED_TIERS, Note, slug
+from .note import title_of as title_of
 from .scope import Viewer
 from .sharing import arrivals
 
@@ -186,11 +187,6 @@ def digest(note: Note, old: Note | None) -> str:
     facts = [note.text, note.tier, note.scope, *map(note.get, keys), old and [old.id, old.text]]
     facts += arrivals.of(note) or ()
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
-
-
-def title_of(text: str) -> str:
-    line = " ".join(text.split()).lstrip("#-* ") or "Untitled"
-    return line if len(line) <= 60 else line[:60].rsplit(" ", 1)[0] + " …"
 
 
 def _cleaned(text: str, tier: str | None, label: str | None) -> str:
