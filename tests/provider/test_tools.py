@@ -5,11 +5,28 @@ import json
 import pytest
 
 
-def test_the_schemas_fit_and_each_takes_a_project(agent):
-    schemas = agent().manager.get_all_tool_schemas()
+def cost(talk):
+    """The characters that go into every request."""
+    tools = [{"type": "function", "function": schema} for schema in talk.manager.get_all_tool_schemas()]
+    return len(json.dumps(tools)) + len(talk.system)
+
+
+def test_the_schemas_fit_and_each_takes_a_project(agent, case):
+    case("nearly-full")
+    schemas = (talk := agent()).manager.get_all_tool_schemas()
     assert len(schemas) == 10
-    assert len(json.dumps([{"type": "function", "function": schema} for schema in schemas])) <= 6000
+    assert cost(talk) <= 5000
     assert all("project" in schema["parameters"]["properties"] for schema in schemas)
+
+
+def test_the_core_set_is_smaller_and_every_tool_still_answers(agent, case, home):
+    case("nearly-full")
+    (home / "hmem").mkdir(exist_ok=True)
+    (home / "hmem" / "config.yaml").write_text("tools: core\n")
+    assert (talk := agent()).manager.get_all_tool_names() == {"hmem_search", "hmem_read", "hmem_remember"}
+    assert cost(talk) <= 2300
+    assert "id" in json.loads(talk.provider.handle_tool_call("hmem_write", {"title": "Plan", "content": "Soon."}))
+    assert len(talk.tool("search", query="plan", k=1, project="main")["hits"]) == 1
 
 
 @pytest.mark.parametrize(

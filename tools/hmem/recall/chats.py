@@ -45,8 +45,10 @@ LEXICAL = Weights(
     reply=-1.5, reply_asked_for=0.7, reply_said=1.35, reply_opening=1.9, similar=0.0, reply_similar=0.0,
 )  # fmt: skip
 SEMANTIC = LEXICAL
-STRETCH, LIFT = 1.6, 1.2
-"""These put a statement a little below a note with as many of the query's words, and above a note with fewer."""
+STRETCH = 1.35
+"""It puts a statement a little below a note with as many of the query's words, and above a note with fewer."""
+NO_ECHO = 2.0
+"""For the reply to a bare question, which has no statement of the user's to repeat."""
 IN_PERIOD = 2.0
 SEEDS = 30
 UNPROMPTED = 0.3
@@ -100,12 +102,15 @@ class Chats:
             return
         self._scale = scale
         pool = newest_holding_most(keys for found in self.found for keys in (found.said, found.replied))
-        rough = dict.fromkeys(pool, 0.0)
-        for found in self.found:
-            for keys, value in ((found.said, found.rarity), (found.replied, found.rarity / 3)):
-                for key in keys & pool:
-                    rough[key] += value
-        seeds = sorted(sorted(rough, reverse=True), key=rough.__getitem__, reverse=True)[: max(SEEDS, 3 * count)]
+        parts = [
+            (keys & pool, one.rarity * share)
+            for one in self.found
+            for keys, share in ((one.said, 1), (one.replied, 0.3))
+        ]
+        # Statements are put forward apart too, so that questions cannot crowd them out.
+        seeds = _best(parts, max(SEEDS, 3 * count)) + _best(
+            [(one.told & pool, one.rarity) for one in self.found], count
+        )
         if self.query.advice:
             seeds += self.view.lasting(pool)
         if period := self.query.period:
@@ -132,8 +137,11 @@ class Chats:
             return {}
         said, reply = dict.fromkeys(self.traits, 0.0), dict.fromkeys(self.traits, 0.0)
         keys = set(self.traits)
+        # "Noted." is no hit for the statement that it follows.
+        replying_to = {self.replies.get(key) for key in self._closest} | (keys if self.query.period else set())
         for found in self.found:
             value, replied = found.rarity * self._scale, found.replied & keys
+            replying_to |= replied | (found.said & keys) - found.told
             for scores, holders, weight in (
                 (said, found.said & keys, weights.said),
                 (said, found.told & keys, weights.told),
@@ -148,15 +156,17 @@ class Chats:
         replying = weights.reply + weights.reply_asked_for * self.query.asks_assistant
         total = {}
         for key, reply_key, end, *_, length, cues, _ in self.traits.values():
-            if key < reply_key and key not in self._repeats:
+            if key < reply_key and (key not in self._repeats or reply_key == end):
                 style = weights.length * length + lasting * bool(cues & _LASTING) + number * bool(cues & _NUMBER)
                 total[key] = said[key] + style + weights.similar * self._similar.get(key, 0.0)
-            if reply_key < end:
+            if reply_key < end and key in replying_to:
                 total[reply_key] = reply[key] + replying + weights.reply_similar * self._similar.get(reply_key, 0.0)
         return total
 
     def ranked(self, weights: Weights) -> dict[int, float]:
-        scores = {key: STRETCH * score + LIFT for key, score in self.scores(weights).items()}
+        scores = {key: STRETCH * score for key, score in self.scores(weights).items()}
+        for key in scores.keys() & self.replies.keys():
+            scores[key] += NO_ECHO * (not self.traits[self.replies[key]].cues & _TELLS)
         if period := self.query.period:
             for key in scores:
                 day = self.traits[self.replies.get(key, key)].day
@@ -173,10 +183,10 @@ class Chats:
 
     def clears(self, key: int) -> bool:
         """Whether the message may enter a prompt that did not ask for it."""
-        return self._best >= NEEDED and self._share(key) >= NEEDED_BESIDE
+        return self._best_share >= NEEDED and key not in self._repeats and self._share(key) >= NEEDED_BESIDE
 
     @cached_property
-    def _best(self) -> float:
+    def _best_share(self) -> float:
         return max(map(self._share, self.scores(LEXICAL)), default=0.0)
 
     def _share(self, key: int) -> float:
@@ -238,6 +248,15 @@ class Chats:
         if (exchange := self.replies.get(key)) is not None:
             return key, self.traits[exchange].end - 1
         return key, self.traits[key].reply - 1
+
+
+def _best(parts: list[tuple[set[int], float]], count: int) -> list[int]:
+    """The keys with the greatest sums; of two that tie, the newer."""
+    sums: dict[int, float] = {}
+    for keys, value in parts:
+        for key in keys:
+            sums[key] = sums.get(key, 0.0) + value
+    return sorted(sorted(sums, reverse=True), key=sums.__getitem__, reverse=True)[:count]
 
 
 _age = attrgetter("moment", "key")
