@@ -1,6 +1,6 @@
-"""How well text is judged, on labelled cases: python -m bench.judging tests/data/held-out [--misses].
+"""How well text is guessed at, with no verdicts, on labelled cases: python -m bench.judging tests/data/held-out [--misses].
 
-The folder may hold homes/, pairs.jsonl and routing.jsonl.
+The folder may hold homes, itself or in homes/, and pairs.jsonl and routing.jsonl.
 """
 
 import argparse
@@ -73,6 +73,10 @@ def homes(folder: Path, fills: list[float]) -> Iterator[Outcome]:
             tidy = run.preview(store)
         kept = "\n".join(entry for outcome in tidy.outcomes for entry in outcome.entries)
         yield from (Outcome("tidy: rules kept", rule in kept, rule) for rule in expected.get("must_stay", []))
+        for halves in expected.get("together", []):
+            yield Outcome(
+                "tidy: sentences left with their subject", len({half in kept for half in halves}) == 1, halves[0]
+            )
         if (figures := tidy.as_json())["before"]["memory"]["level"] != "green":
             fills.append(figures["after"]["memory"]["percent"])
 
@@ -106,7 +110,12 @@ def measure(folder: Path) -> tuple[dict[str, list[Outcome]], list[float]]:
     """The outcomes of each measure, and how full each crowded MEMORY.md is after a tidy."""
     fills: list[float] = []
     measures: dict[str, list[Outcome]] = {}
-    for outcome in (*homes(folder / "homes", fills), *pairs(folder / "pairs.jsonl"), *routes(folder / "routing.jsonl")):
+    for outcome in (
+        *homes(folder, fills),
+        *homes(folder / "homes", fills),
+        *pairs(folder / "pairs.jsonl"),
+        *routes(folder / "routing.jsonl"),
+    ):
         measures.setdefault(outcome.measure, []).append(outcome)
     return dict(sorted(measures.items())), fills
 
