@@ -1,4 +1,4 @@
-"""How well text is guessed at, with no verdicts, on labelled cases: python -m bench.judging tests/data/held-out [--misses].
+"""How well the guesses do on labelled cases: python -m bench.judging tests/data/held-out [--misses].
 
 The folder may hold homes, itself or in homes/, and pairs.jsonl and routing.jsonl.
 """
