@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ..host import memory_files
 from ..host.home import Home
-from ..store import catalog, tiers
+from ..store import catalog, overflow, tiers
 from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..store.note import Note
@@ -44,6 +44,9 @@ def system_block(store: Store, viewer: Viewer) -> str:
 
 
 def capacity_notice(home: Home) -> str:
+    """Nothing under the guard, which refuses no save and asks for verdicts itself."""
+    if overflow.is_guarded(Store.open(home)):
+        return ""
     full = [
         f"{file.path.name} is {file.usage['percent']}% full"
         for file in memory_files.read_both(home).values()

@@ -11,7 +11,7 @@ from ..host import memory_files
 from ..host.home import Home
 from ..recall import index, search, typed
 from ..recall.search import Hit
-from ..store import lookout, phrases, watch, workspaces
+from ..store import lookout, overflow, phrases, watch, workspaces
 from ..store.folder import Store
 from ..store.scope import Viewer
 from ..tasks.briefing import briefing
@@ -45,6 +45,7 @@ class Conversation:
         self._writing = threading.RLock()
         self._entries: dict[str, list[str]] = {}
         self._prompt: str | None = None
+        self._overflow: set[str] = set()
         self._sent = self._last_reply = self._notice = ""
         self._warned = self._rewound = self._settled = self._recorded = False
         self._look_at_memory_files()
@@ -67,6 +68,7 @@ class Conversation:
                 tasks = briefing(self.store, self.viewer)
             with guarded(self.home, "checking capacity"):
                 notice = prompt.capacity_notice(self.home)
+                self._overflow = _shown_overflow(self.store)
             self._warned = bool(notice)
             self._prompt = "\n\n".join(filter(None, (block, tasks, notice)))
         return self._prompt
@@ -251,7 +253,7 @@ class Conversation:
 
     def _is_needless(self, in_context: set[str], hit: Hit) -> bool:
         held = hit.id in in_context or _quoted(hit) in self._sent or hit.text in (self._prompt or "")
-        return held or is_search_only(self.store, hit)
+        return held or hit.path in self._overflow or is_search_only(self.store, hit)
 
     def _look_at_memory_files(self) -> None:
         """Hermes does not say which entry a write overwrote, so we must have seen the files before it."""
@@ -265,6 +267,11 @@ class Conversation:
 def is_search_only(store: Store, hit: Hit) -> bool:
     """Copies that no prompt needs: a mirrored entry, or a summary whose sentences are in a transcript too."""
     return mirror.is_copy(hit.source) or (hit.source == summary.SOURCE and store.settings.capture_turns)
+
+
+def _shown_overflow(store: Store) -> set[str]:
+    """The paths of the entries that the guard puts in the prompt."""
+    return {one.path for one in overflow.shown(store).within} if overflow.is_guarded(store) else set()
 
 
 def _depth(context: Messages) -> int:

@@ -44,11 +44,15 @@ LEXICAL = Weights(
     said=3.55, told=1.1, answered=0.9, length=-1.05, lasting=3.8, number=0.35,
     reply=-1.5, reply_asked_for=0.7, reply_said=1.35, reply_opening=1.9, similar=0.0, reply_similar=0.0,
 )  # fmt: skip
-SEMANTIC = LEXICAL
+SEMANTIC = Weights(
+    said=2.6, told=0.9, answered=0.7, length=-0.8, lasting=3.7, number=0.3,
+    reply=-1.5, reply_asked_for=0.7, reply_said=1.15, reply_opening=1.8, similar=0.7, reply_similar=0.2,
+)  # fmt: skip
 STRETCH = 1.35
 """It puts a statement a little below a note with as many of the query's words, and above a note with fewer."""
 NO_ECHO = 2.0
 """For the reply to a bare question, which has no statement of the user's to repeat."""
+SHORT_QUESTION = 8
 IN_PERIOD = 2.0
 SEEDS = 30
 UNPROMPTED = 0.3
@@ -60,7 +64,8 @@ SAME_SUBJECT, CHANGED_SUBJECT = 0.8, 0.3
 """The share of an earlier statement's matching words that a later one must have to be about the same thing.
 Less will do if it speaks of a change."""
 MOST_CHANGES = 2
-MEANING_FROM, MEANING_WORTH = 0.3, 2.5
+MEANING_FROM, MEANING_WORTH, LEAST_MEANING = 0.3, 2.0, -0.05
+"""With a model, a cosine this far above the store's mean adds to the share, and a lower one takes a little from it."""
 
 
 class Found(NamedTuple):
@@ -166,7 +171,7 @@ class Chats:
     def ranked(self, weights: Weights) -> dict[int, float]:
         scores = {key: STRETCH * score for key, score in self.scores(weights).items()}
         for key in scores.keys() & self.replies.keys():
-            scores[key] += NO_ECHO * (not self.traits[self.replies[key]].cues & _TELLS)
+            scores[key] += NO_ECHO * _is_bare_question(self.traits[self.replies[key]])
         if period := self.query.period:
             for key in scores:
                 day = self.traits[self.replies.get(key, key)].day
@@ -192,7 +197,9 @@ class Chats:
     def _share(self, key: int) -> float:
         chosen = self.query.telling_sentences
         share = max((self._share_of(key, words) for words in chosen), default=0.0)
-        return share + MEANING_WORTH * max(0.0, self._closest.get(key, 0.0) - MEANING_FROM) if chosen else 0.0
+        if not (chosen and self._similar):
+            return share
+        return share + max(LEAST_MEANING, MEANING_WORTH * (self._closest.get(key, 0.0) - MEANING_FROM))
 
     def _share_of(self, key: int, words: set[str]) -> float:
         wanted = [found for found in self.found if found.term.text in words]
@@ -224,7 +231,7 @@ class Chats:
             return
         subject = [found for found in self.found if key in found.said]
         whole = sum(found.rarity for found in subject)
-        since = [one for one in self.traits.values() if one.cues & _TELLS and _age(one) > _age(earlier)]
+        since = [one for one in self.traits.values() if _age(one) > _age(earlier) and not _is_bare_question(one)]
         changes = {
             one: sum(found.rarity for found in subject if one.key in found.said and found.term.start in one.changed)
             for one in since
@@ -248,6 +255,11 @@ class Chats:
         if (exchange := self.replies.get(key)) is not None:
             return key, self.traits[exchange].end - 1
         return key, self.traits[key].reply - 1
+
+
+def _is_bare_question(exchange: Traits) -> bool:
+    """A long question tells things in passing."""
+    return not exchange.cues & _TELLS and exchange.words <= SHORT_QUESTION
 
 
 def _best(parts: list[tuple[set[int], float]], count: int) -> list[int]:
