@@ -50,8 +50,10 @@ def test_history_keeps_a_doubtful_value_out_of_the_env_file(fresh, home):
 
 def test_a_declared_value_is_moved(fresh):
     credentials = fresh()
-    credentials.declare("plover", "shed")
-    assert credentials.replace("Say plover at the shed.") == "Say $HMEM_SHED_VALUE at the shed."
+    credentials.declare("amazing", "shed")
+    assert credentials.replace("Say amazing at the shed.") == "Say $HMEM_SHED_VALUE at the shed."
+    credentials.save()
+    assert (fresh().mask("amazing"), fresh().false_alarms()) == ("[secret]", {})
 
 
 @pytest.mark.parametrize("said", [SURE, "Heron-2208"])
@@ -82,6 +84,6 @@ def test_earlier_false_alarms_are_listed_and_no_longer_mask(fresh, home):
     false = {"HMEM_A_VALUE": "Desktop/", "HMEM_B_VALUE": "TestParseConfig", "HMEM_C_VALUE": "/data/db"}
     true = {"HMEM_D_VALUE": "Heron-2208", "HMEM_E_VALUE": "4471", "HMEM_F_VALUE": "sunshine", "FOLDER": "Desktop/"}
     envfile.store(Home(home), false | true)
-    envfile.store(Home(home), {"HMEM_G_VALUE": "postgres"}, declare=True)
+    envfile.store(Home(home), {"HMEM_G_VALUE": "postgres"}, declare=["HMEM_G_VALUE"])
     assert fresh().false_alarms() == false
     assert fresh().find("TestParseConfig writes to Desktop/") == []

@@ -46,6 +46,19 @@ def test_an_entry_that_hermes_dropped_comes_back_whole(hmem, home):
     assert VALUE in (home / "memories" / "MEMORY.md").read_text()
 
 
+def test_a_tidy_takes_the_value_out_of_earlier_history_and_still_undoes(hmem, home):
+    write_entries(home, "Base.")
+    hmem("write", "A", "--text", "Anything.")
+    write_entries(home, "Base.", f"NAS: archive, {VALUE}")
+    hmem("history")
+    write_entries(home, "Base.", f"The NAS password is {VALUE}.")
+    before = (home / "memories" / "MEMORY.md").read_bytes()
+    assert hmem("tidy", "--apply").code == 0
+    assert (traces(home), VALUE in hmem("history").output) == ([], False)
+    assert hmem("undo").code == 0
+    assert (home / "memories" / "MEMORY.md").read_bytes() == before
+
+
 def test_a_note_written_by_hand_is_named_and_left_alone(hmem, home):
     hmem("write", "A", "--text", "Anything.")
     (mine := home / "hmem" / "notes" / "mine.md").write_text(f"Use {VALUE}.\n")

@@ -47,7 +47,7 @@ def set_(call: Call, words: tuple[str, ...], replace: bool) -> None:
     old, value = envfile.read(call.home).get(name), _value(name)
     if old and old != value and not replace:
         raise Refused(f"{name} already has another value. Choose another name, or add --replace.")
-    envfile.store(call.home, {name: value}, overwrite=replace, declare=True)
+    envfile.store(call.home, {name: value}, overwrite=replace, declare=[name])
     if withdrawn := Credentials(call.home).declare(value):
         with changing(call.store, "allow", f"Took the value of {name} for a secret again") as change:
             change.wanted |= withdrawn

@@ -22,7 +22,7 @@ SHORTEST_KNOWN = 6
 """A shorter value, such as a PIN, would match ordinary numbers wherever it was looked for."""
 PLAIN_WORDS = re.compile(r"[a-z]{1,12}(?:[-_][a-z]{1,12})?|[A-Z][a-z]{1,11}")
 DECLARED = "# hmem secret: "
-"""Before the name of a variable that `hmem secret set` stored, whose value is secret whatever it looks like."""
+"""Before the name of a variable that someone has called a secret, whose value is secret whatever it looks like."""
 DEFAULTS = values.STOCK
 _CREDENTIAL_NAME = re.compile(
     r"PASSW(?:OR)?D|PASSPHRASE|PASSCODE|SECRET|CREDENTIAL|MNEMONIC|(?:KEY|TOKEN|PASS|PWD)(?![A-Z])"
@@ -106,7 +106,7 @@ def _is_credential(name: str, value: str) -> bool:
     return True
 
 
-def store(home: Home, variables: dict[str, str], *, overwrite: bool = False, declare: bool = False) -> None:
+def store(home: Home, variables: dict[str, str], *, overwrite: bool = False, declare: Collection[str] = ()) -> None:
     """Set the variables, having proved that each comes back unchanged and that no other is disturbed."""
     for name, value in variables.items():
         if not NAME.fullmatch(name):
@@ -121,7 +121,7 @@ def store(home: Home, variables: dict[str, str], *, overwrite: bool = False, dec
             raise Refused(f"{taken[0]} already has another value in {home.env_path}; it was not overwritten.")
         lines = "".join(f"{name}={_quote(value)}\n" for name, value in fresh.items())
         result = _ended(_without(source, set(fresh))) + lines if fresh else source
-        marks = [f"{DECLARED}{name}\n" for name in variables if declare and f"{DECLARED}{name}\n" not in result]
+        marks = [f"{DECLARED}{name}\n" for name in declare if f"{DECLARED}{name}\n" not in result]
         result = _ended(result) + "".join(marks) if marks else result
         loaded = _values(result)
         if wrong := [name for name in variables if loaded.get(name) != variables[name]]:

@@ -3,7 +3,8 @@
 import hashlib
 import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from ..base.errors import Refused
@@ -32,6 +33,8 @@ class Credentials:
         self.home = home
         self.unsaved: dict[str, str] = {}
         self._learnt = Known()
+        self._declared: set[str] = set()
+        self._counts: defaultdict[str, Iterator[int]] = defaultdict(lambda: itertools.count(1))
 
     @cached_property
     def variables(self) -> dict[str, str]:
@@ -40,6 +43,11 @@ class Credentials:
     @cached_property
     def _known(self) -> Known:
         return Known(envfile.secret_values(self.variables, envfile.declared(self.home)).items())
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        """For each value, the first of our variables that has it."""
+        return {value: name for name, value in reversed(self.variables.items()) if envfile.GENERATED.fullmatch(name)}
 
     @cached_property
     def _allowed(self) -> set[str]:
@@ -62,6 +70,7 @@ class Credentials:
     def declare(self, value: str, subject: str = "") -> dict[str, bytes | None]:
         """Take the value for a sure secret. Put the result in `change.wanted`: it withdraws an earlier `allow`."""
         self._learnt.add(value, subject)
+        self._declared.add(value)
         withdrawn = self._allowed & {_mark(value)}
         self._allowed.difference_update(withdrawn)
         return {f"state/{ALLOWED}/{mark}": None for mark in withdrawn}
@@ -124,15 +133,13 @@ class Credentials:
 
     def name(self, secret: Secret) -> str:
         """Ours, even if the file has the value already: Hermes hides many other names from the agent's terminal."""
-        taken = self.variables | self.unsaved
-        for name, value in taken.items():
-            if value == secret.value and envfile.GENERATED.fullmatch(name):
-                return name
+        if name := self._names.get(secret.value):
+            return name
         words = [word for word in re.findall(r"[A-Z0-9]+", secret.subject.upper()) if not ALARMING.search(word)]
         subject = "_".join(words[:3]) or "LOGIN"
-        names = (f"HMEM_{subject}{f'_{count}' if count > 1 else ''}_VALUE" for count in itertools.count(1))
-        name = next(name for name in names if name not in taken)
-        self.unsaved[name] = secret.value
+        names = (f"HMEM_{subject}{f'_{count}' if count > 1 else ''}_VALUE" for count in self._counts[subject])
+        name = next(name for name in names if name not in self.variables and name not in self.unsaved)
+        self.unsaved[name], self._names[secret.value] = secret.value, name
         return name
 
     def replace(self, text: str) -> str:
@@ -143,7 +150,8 @@ class Credentials:
         """Write the new variables, and return their names."""
         names = list(self.unsaved)
         if names:
-            envfile.store(self.home, self.unsaved)
+            declared = [name for name, value in self.unsaved.items() if value in self._declared]
+            envfile.store(self.home, self.unsaved, declare=declared)
             self.variables.update(self.unsaved)
             for value, name in envfile.secret_values(self.unsaved).items():
                 self._known.add(value, name)

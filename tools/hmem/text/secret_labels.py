@@ -195,7 +195,9 @@ def _is_qualified(lowered: str, start: int) -> bool:
 def _is_talk(text: str, lowered: str, start: int, end: int) -> bool:
     if _VARIABLE.search(text, max(0, start - 60), start) and not re.match(r" ?= ?[\"']", text[end : end + 4]):
         return True
-    if text[start - 1 : start + 4] in ("1Pass", "1pass"):
+    if text[start - 1 : start + 4] in ("1Pass", "1pass") or re.search(
+        r"\b(?:is|has)_$", text[max(0, start - 5) : start]
+    ):
         return True
     after = lowered[end : end + 24].removeprefix(" ").removeprefix("-")
     # In 'password link-2-safe' the next word is the value itself.

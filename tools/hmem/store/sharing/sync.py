@@ -163,7 +163,7 @@ def _unmasked(
             # The masks in a note that began here, such as a transcript, are on our own text.
             changed_there = form.version(theirs.notes.get(path)) != comparison.agreed.get(path)
             shared = changed_there or source in theirs.originals.masked or (path not in theirs.notes and bool(leaving))
-            files = {path: note and theirs.originals.restored(note, source, shared=shared)}
+            files = {path: theirs.originals.restored(note, source, shared=shared) if note else None}
             if copy := copies.get(path):
                 files[copy.path] = theirs.originals.restored(copy, path, shared=True)
             texts |= files
