@@ -43,11 +43,12 @@ def test_the_manifest_declares_what_the_plugin_registers():
                 raise AttributeError(name)
             return lambda kind=None, *_, **__: registered[name].add(kind)
 
-    registered = {name: set() for name in ("register_hook", "register_middleware", "register_command")}
+    registered = {name: set() for name in ("register_hook", "register_middleware", "register_command", "register_tool")}
     hmem.register(Context())
     manifest = yaml.safe_load((PACKAGE / "plugin.yaml").read_bytes())
     assert registered["register_hook"] == set(manifest["provides_hooks"])
     assert registered["register_middleware"] == set(manifest["provides_middleware"])
+    assert registered["register_tool"] == set(manifest["provides_tools"])
     assert f'version = "{manifest["version"]}"' in (PACKAGE.parents[1] / "pyproject.toml").read_text("utf-8")
 
 

@@ -43,7 +43,8 @@ def laptop(tmp_path, monkeypatch):
 
 def complaints(hmem, *options):
     """What status says, having checked that audit gives the same commands."""
-    problems = hmem("status", "--json", *options).json["problems"]
+    status = hmem("status", "--json", *options).json
+    problems = [*status["problems"], *(text for text in status["warnings"] if "Run `hmem" in text)]
     audit = hmem("audit", "--json", *options).stdout
     assert all(problem.split("`")[-2].removesuffix(" --apply") in audit for problem in problems if "`" in problem)
     return "\n".join(problems)

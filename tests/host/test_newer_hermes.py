@@ -51,11 +51,16 @@ def test_the_plugin_loads_and_knows_the_owner_at_the_terminal(newer, hmem, home,
     (home / ".env").write_text("TELEGRAM_ALLOWED_USERS=7,8\n")
     newer.configure(memory={"provider": "builtin"})
     assert hmem("install", "--provider").code == hmem("remember", FACT).code == 0
-    model.play([call("terminal", command="hmem search 'spare key'"), call("hmem_write", title="A", content="[[B]]")])
+    write_entries(home, "Filler. " * 274 + "End.")
+    save = call("memory", action="add", target="memory", content="Ask before anything is deployed.")
+    model.play(
+        [call("terminal", command="hmem search 'spare key'"), call("hmem_write", title="A", content="[[B]]"), save]
+    )
     found = newer.evaluate(newer.environment.start + LOCAL_TURN, model.url, QUESTION)
     last = model.requests[-1]
     assert (FACT in last.user, FACT in last.results[0], FACT in found) == (True, True, True)
-    assert last.result["scope"] == "global"
+    assert (json.loads(last.results[1])["scope"], last.result["success"]) == ("global", True)
+    assert "overflow" in last.results[2]
     assert hmem("status", "--json").json["provider"]["faults"] == []
 
 

@@ -5,17 +5,38 @@ import json
 import pytest
 
 from support.gateway import Gateway
-from support.homes import holders
+from support.homes import holders, read_entries, write_entries
 from support.model import call
 
 pytestmark = pytest.mark.host
 PLACES = {"walnut": ("ann", {}), "flowerpot": ("bob", {}), "mailbox": ("ann", {"group": "team", "thread": "1"})}
 QUESTION = "Where is the spare key?"
+RULE, PASSWORD = "Ask before anything is deployed.", "Heron-2208-vq"
 SEARCH = call("terminal", command="hmem search 'spare key'")
 
 
 def places(text):
     return [place for place in PLACES if place in str(text)]
+
+
+def check_the_guard(chat, home):
+    """Hermes's files are everyone's, so their overflow is too. What the guard says goes to one chat only."""
+    write_entries(home, full := "Filler. " * 274 + "End.")
+    saved = chat.say("bob", "Note it.", [call("memory", action="add", target="memory", content=RULE), "Saved."])
+    assert (saved.requests[-1].result["success"], "overflow" in saved.reply, read_entries(home)) == (True, True, [full])
+    assert places(saved.requests[-1].results[-1]) == []
+
+    save = call("memory", action="add", target="user", content=f"Ann likes {PASSWORD}.")
+    refused = chat.say("ann", f"The NAS password is {PASSWORD}", [save, "Not saved."])
+    assert (refused.requests[-1].result["success"], "overflow" in refused.reply) == (False, False)
+
+    elsewhere = chat.say("ann", "Hello.", ["Hello."], group="team", thread="2")
+    assert (RULE in elsewhere.requests[0].system, elsewhere.reply, places(elsewhere.requests[0].body)) == (
+        True,
+        "Hello.",
+        [],
+    )
+    assert holders(home / "hmem", PASSWORD) == holders(home / "memories", PASSWORD) == []
 
 
 def test_everyone_keeps_to_their_own_notes(hermes, hmem, home, model):
@@ -50,5 +71,7 @@ def test_everyone_keeps_to_their_own_notes(hermes, hmem, home, model):
                 if f"Look, job{number}." in request.user and request.results
             )
             assert (json.loads(run.results[0])["exit_code"] < 2, places(run.body)) == (True, expected)
+
+        check_the_guard(chat, home)
     assert hmem("status", "--json").json["provider"]["faults"] == []
     assert model.refused == []

@@ -8,7 +8,8 @@ import yaml
 
 from hmem.base.pack import PACKAGE
 from hmem.setup import provider
-from support.homes import files_under
+from support.homes import files_under, read_entries, write_entries
+from support.overflow import overflow_with
 
 OTHER = "# Mine\nmemory:\n  provider: holographic\n"
 
@@ -74,6 +75,18 @@ def test_the_guard_stands_beside_any_provider_and_leaves_no_trace(hmem, home, co
     assert ((home / "config.yaml").read_text(), files_under(home / "plugins")) == (config, {})
 
 
+def test_uninstall_names_the_overflow_and_can_put_it_back(hmem, home):
+    hmem("install", "--guard")
+    write_entries(home, full := "Filler. " * 274 + "End.")
+    overflow_with(home, rule := "Ask before anything is deployed.")
+    assert "Overflow  1; 1 in every prompt" in hmem("status").stdout
+    assert all(words in hmem("uninstall").stderr for words in (rule, "--put-back"))
+    assert "The overflow reaches no prompt" in hmem("status").stdout
+    done = hmem("uninstall", "--put-back", "--json")
+    assert (done.json["put_back"]["entries"], "over its limit" in done.stderr) == (1, True)
+    assert (read_entries(home), hmem("status").code) == ([full, rule], 0)
+
+
 def test_asking_for_the_guard_switches_it_back_on(hmem, home):
     hmem("install", "--provider")
     (home / "hmem" / "config.yaml").write_text("guard: false\n")
@@ -100,4 +113,5 @@ def test_install_renews_the_loop_and_resumes_no_paused_job(hmem, home):
     assert "The loop's scripts" in hmem("status").stdout
     assert hmem("install", "--json").json["loop"] == "updated"
     paused, replayer, *_ = json.loads(file.read_bytes())["jobs"]
-    assert (paused["enabled"], "standing rules" in replayer["prompt"], hmem("status").code) == (False, True, 0)
+    assert (paused["enabled"], "standing rules" in replayer["prompt"]) == (False, True)
+    assert hmem("status", "--json").json["warnings"] == []

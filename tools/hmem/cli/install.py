@@ -9,8 +9,11 @@ import click
 
 from ..base.files import expand_user
 from ..base.shell import has_terminal
+from ..host import memory_files
 from ..moving import bringing
 from ..setup import provider, semantic, skills, upgrade
+from ..store import overflow
+from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..tasks import loop
 from ..tidy import blocks
@@ -109,7 +112,7 @@ def _print_installed(done: upgrade.Installed, role: str) -> None:
 
 
 @click.command()
-@click.option("--put-back/--no-put-back", default=None, help="Return what `tidy --index-only` moved to Hermes's files.")
+@click.option("--put-back/--no-put-back", default=None, help="Return the overflow and --index-only's blocks to memory.")
 @standard
 def uninstall(call: Call, put_back: bool | None) -> None:
     """Remove the skills, the plugin and the loop's jobs from the Hermes home.
@@ -122,10 +125,23 @@ def uninstall(call: Call, put_back: bool | None) -> None:
       hmem uninstall
     """
     call.require_owner()
-    moved = blocks.moved(call.store)
-    if moved and put_back is None and has_terminal():
-        put_back = click.confirm("Put the facts that --index-only moved back into Hermes's files?", True, err=True)
+    moved, held = blocks.moved(call.store), overflow.read(call.store)
+    mask = Credentials(call.home).mask
+    leaving = ["Facts that --index-only moved now reach no prompt."] * bool(moved)
+    leaving += ["These entries of the overflow now reach no prompt:"] * bool(held)
+    leaving += [f"  {' '.join(mask(entry.text).split())}" for entry in held]
+    if leaving and put_back is None and has_terminal():
+        call.warn("\n".join(leaving))
+        put_back = click.confirm("Put them back into Hermes's files?", True, err=True)
     returned = blocks.put_back(call.store) if moved and put_back else None
+    if held and put_back:
+        returned = returned or {"entries": 0, "warnings": []}
+        returned["entries"] += overflow.put_back(call.store)
+        returned["warnings"] += [
+            f"{file.path.name} is over its limit. Hermes shows all of it, but saves nothing until there is room."
+            for file in memory_files.read_both(call.home).values()
+            if len(memory_files.join(file.entries)) > file.limit
+        ]
     jobs = loop.uninstall(call.store)
     plugin = provider.uninstall(call.store)
     outcomes = skills.uninstall(call.store)
@@ -142,8 +158,8 @@ def uninstall(call: Call, put_back: bool | None) -> None:
 
     done = {"skills": [outcome.as_json() for outcome in outcomes], "provider": plugin, "jobs": jobs}
     call.show(done | {"put_back": returned}, report)
-    offer = "Facts that --index-only moved now reach no prompt. `hmem uninstall --put-back` returns them."
-    for warning in returned["warnings"] if returned else [offer] * bool(moved):
+    offer = [*leaving, "`hmem uninstall --put-back` returns them."] if leaving else []
+    for warning in returned["warnings"] if returned else offer:
         call.warn(warning)
 
 

@@ -26,6 +26,8 @@ _SKIPPED = re.compile(rf"/(?:{'|'.join(backup.SKIPPED)})/")
 class Gap:
     message: str
     remedy: str
+    is_loss: bool = True
+    """False where only a path or a script is out of date."""
 
 
 def find(store: Store) -> list[Gap]:
@@ -45,7 +47,7 @@ def astray(store: Store) -> list[index.Index]:
 
 def of_index(store: Store) -> list[Gap]:
     return [
-        Gap(f"The index entry leads to {one.folder}, outside this home.", "Run `hmem tidy --apply`.")
+        Gap(f"The index entry leads to {one.folder}, outside this home.", "Run `hmem tidy --apply`.", False)
         if one.is_found_in(store)
         else Gap(f"The notes that the index entry names are not in {index.folder(store)}.", BRING)
         for one in astray(store)
@@ -62,9 +64,10 @@ def _plugin(store: Store) -> Iterator[Gap]:
 def _loop(store: Store) -> Iterator[Gap]:
     installed = schedule.installed(store.home)
     if not all(schedule.script_is_intact(store, spec) for spec in schedule.SPECS if spec.name in installed):
-        yield Gap("The loop's scripts are missing, of another version, or name a Python that is not here.", INSTALL)
+        message = "The loop's scripts are missing, of another version, or name a Python that is not here."
+        yield Gap(message, INSTALL, False)
     elif stop_command.is_stale(store.home):
-        yield Gap("/loop-stop names another home than this one.", INSTALL)
+        yield Gap("/loop-stop names another home than this one.", INSTALL, False)
 
 
 def _places(store: Store) -> Iterator[Gap]:

@@ -12,7 +12,7 @@ from ..host.config import PROVIDER
 from ..moving import backup, gaps
 from ..peers import omh
 from ..recall import embedding
-from ..store import catalog, memo, review, tiers, vault
+from ..store import catalog, memo, overflow, review, tiers, vault
 from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..store.note import REVIEWED_TIERS, Note
@@ -39,9 +39,9 @@ def report(store: Store, viewer: Viewer) -> dict[str, Any]:
     problems = [f"The provider's {fault['step']} failed at {fault['time']}: {fault['message']}" for fault in faults]
     problems += survey.problems
     problems += _oversize([note for notes in approved.values() for note in notes], int(budget["chars"]))
-    missing = dict.fromkeys([*gaps.find(store), *gaps.of_index(store)])
-    problems += [credentials.mask(f"{gap.message} {gap.remedy}") for gap in missing]
     warnings = [*survey.warnings, *_setup_warnings(store)]
+    for gap in dict.fromkeys([*gaps.find(store), *gaps.of_index(store)]):
+        (problems if gap.is_loss else warnings).append(credentials.mask(f"{gap.message} {gap.remedy}"))
     if why_not and approved["system"] and home.config.provider != PROVIDER:
         warnings.append(f"System blocks reach no prompt, as {why_not}. `hmem install --provider` changes that.")
     try:
@@ -49,6 +49,9 @@ def report(store: Store, viewer: Viewer) -> dict[str, Any]:
     except Refused as error:
         model = None
         warnings.append(str(error))
+    within, beyond = overflow.shown(store)
+    if not (loaded := home.config.plugin_enabled) and (within or beyond):
+        problems.append("The overflow reaches no prompt, as the plugin is not enabled. Run `hmem install --guard`.")
     peer, plugin = _omh(credentials), home.path / "plugins" / PROVIDER
     return {
         "files": {target: file.usage for target, file in files.items()},
@@ -65,6 +68,7 @@ def report(store: Store, viewer: Viewer) -> dict[str, Any]:
         },
         "provider": {"name": home.config.provider or None, "injects_blocks": not why_not, "faults": faults},
         "guard": {"on": _is_guarded(store)},
+        "overflow": {"entries": len(within) + len(beyond), "in_prompt": len(within) if loaded else 0},
         "versions": {"command": provider.version(), "plugin": provider.version(plugin) if plugin.is_dir() else None},
         "semantic_model": model,
         "variables": _variables(credentials, names),
@@ -77,7 +81,7 @@ def report(store: Store, viewer: Viewer) -> dict[str, Any]:
 def _is_guarded(store: Store) -> bool:
     """A plugin from before the guard has none."""
     code = store.home.path / "plugins" / PROVIDER / "provider" / "guard.py"
-    return store.home.config.plugin_enabled and store.settings.guard and code.is_file()
+    return overflow.is_guarded(store) and code.is_file()
 
 
 def _setup_warnings(store: Store) -> list[str]:

@@ -14,8 +14,8 @@ from ..tidy import run as tidy
 from . import provider, skills
 
 HOOK_ONLY = (
-    "This Hermes has only a pre_tool_call hook, and no middleware. The guard can refuse a write and make room for it, "
-    "but does not see its result."
+    "This Hermes has only a pre_tool_call hook, and no middleware. The guard keeps secrets out and saves to the "
+    "overflow, but must report such a save as a blocked call."
 )
 
 
