@@ -16,7 +16,7 @@ from hmem.host import memory_files
 
 CASES = Path(__file__).parents[2] / "tests" / "data" / "homes"
 USUAL = "nearly-full"
-BASELINE = [sys.executable, "-c", "import click, rich.console, yaml"]
+BASELINE = [sys.executable, "-c", "import click, ruamel.yaml"]
 
 
 def entries_of(case: Path, name: str) -> list[str]:
@@ -58,8 +58,8 @@ def main() -> None:
         # Taking turns spreads any other load evenly over the three.
         samples = [[seconds(command, user) for command in commands] for _ in range(runs)]
     baseline, usual, tenfold = (statistics.median(column) for column in zip(*samples, strict=True))
-    print(f"Python with click, rich and PyYAML  {baseline * 1000:5.0f} ms (median of {runs})")
-    print(f"audit of a usual home               {usual * 1000:5.0f} ms, {usual / baseline:.2f} times that (goal: 2)")
+    print(f"Python with click and ruamel.yaml   {baseline * 1000:5.0f} ms (median of {runs})")
+    print(f"audit of a usual home               {usual * 1000:5.0f} ms, {usual / baseline:.2f} times that")
     print(f"audit of ten times the entries      {tenfold * 1000:5.0f} ms, {tenfold / usual:.2f} times that (goal: 10)")
 
 

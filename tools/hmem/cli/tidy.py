@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from ..base.errors import BadInput
+from ..base.retired import SECTIONS  # noqa: F401
 from ..base.shell import shell_word
 from ..reading.judging import Given
 from ..tidy import plan as plans

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from ..base import clock
+from ..base.retired import OLD_PATH
 from ..host.memory_files import FILE_NAMES
 from ..reading import index
-from ..reading.index import FOLDER, LONGEST_TOPIC
+from ..reading.index import FOLDER, LONGEST_TOPIC, MOST_TOPICS
 from ..reading.units import LABEL, label, subject
 from ..store.folder import Store
 from ..store.note import Note
@@ -16,7 +17,8 @@ from ..store.scope import OWNER, SHARED
 from ..text import passages
 from ..text.words import keywords
 
-__all__ = ["FOLDER", "LABEL", "Shelves", "label", "note_name", "subject", "topic"]
+__all__ = ["FOLDER", "LABEL", "MOST_TOPICS", "OLD_PATH", "Shelves", "label", "note_name", "subject", "topic"]
+TOPIC_LENGTH = LONGEST_TOPIC
 UNNAMED = "Other notes"
 
 

@@ -1,0 +1,109 @@
+"""What a program may rely on. Each function acts as the command of its name does.
+
+This is a package because Hermes imports every module that lies beside the plugin's `__init__.py`.
+"""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..audit import report
+from ..audit.report import Report
+from ..base import owner
+from ..base.errors import BadInput, HmemError, Refused
+from ..conversation import remember as facts
+from ..conversation.identity import terminal_viewer
+from ..conversation.remember import LookAlike
+from ..host.home import find_home
+from ..notebook.operations import Notebook
+from ..reading.judging import Given
+from ..recall import search as recall
+from ..recall.search import Hit
+from ..store import undo as undoing
+from ..store.change import recover
+from ..store.folder import Store
+from ..store.scope import Viewer
+from ..store.undo import Undone
+from ..tidy import run
+from ..tidy.run import Tidy
+
+__all__ = [
+    "BadInput",
+    "Hit",
+    "HmemError",
+    "LookAlike",
+    "Refused",
+    "Remembered",
+    "Report",
+    "Tidy",
+    "Undone",
+    "audit",
+    "remember",
+    "search",
+    "tidy",
+    "undo",
+]
+
+
+@dataclass(frozen=True)
+class Remembered:
+    id: str
+    path: str
+    similar: list[LookAlike]
+    """Stored facts that may be about the same thing. Pass the id of an outdated one as `replaces`."""
+
+
+def audit(*, home: str | Path | None = None) -> Report:
+    with _opened(home, owner_only=True, finish=False) as (store, viewer):
+        return report.run(store, viewer)
+
+
+def tidy(
+    verdicts: Mapping[str, object] | None = None,
+    *,
+    apply: bool = False,
+    target: int = run.DEFAULT_TARGET,
+    home: str | Path | None = None,
+) -> Tidy:
+    """Changes nothing unless `apply` is true. Without `verdicts` the plan is a draft."""
+    if not 1 <= target <= 100:
+        raise BadInput(f"The target is a percentage from 1 to 100, not {target}.")
+    given = None if verdicts is None else Given.of(dict(verdicts))
+    with _opened(home, owner_only=True) as (store, viewer):
+        return (run.apply if apply else run.preview)(store, target, verdicts=given, viewer=viewer)
+
+
+def undo(change: str | None = None, *, home: str | Path | None = None) -> Undone:
+    """By default, the latest change."""
+    with _opened(home) as (store, viewer):
+        return undoing.undo(store, change, viewer=viewer)
+
+
+def search(query: str, k: int = 10, *, home: str | Path | None = None) -> list[Hit]:
+    if k < 1:
+        raise BadInput(f"k is the most hits to return, so it cannot be {k}.")
+    with _opened(home) as (store, viewer):
+        recall.prepare(store)
+        return recall.search(store, viewer, query, k)
+
+
+def remember(text: str, *, replaces: str | None = None, home: str | Path | None = None) -> Remembered:
+    with _opened(home) as (store, viewer):
+        notebook = Notebook(store, viewer)
+        kept = facts.keep(notebook, text, source="program", replaces=replaces)
+        return Remembered(kept["id"], kept["path"], facts.look_alikes(notebook, text, kept["id"]))
+
+
+@contextlib.contextmanager
+def _opened(
+    home: str | Path | None, *, owner_only: bool = False, finish: bool = True
+) -> Iterator[tuple[Store, Viewer]]:
+    found = find_home(home)
+    with owner.kept(found.path):
+        store, viewer = Store.open(found), terminal_viewer(found)
+        if owner_only and not viewer.is_owner:
+            raise Refused("Only the owner of this Hermes profile can do that.")
+        if finish:
+            recover(store)
+        yield store, viewer
