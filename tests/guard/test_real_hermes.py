@@ -12,8 +12,17 @@ pytestmark = pytest.mark.host
 
 BUDGET, NOTICE = 2500, 300
 RULES = [f"Never load crate {number} before the harbour master has signed its docket twice." for number in range(27)]
+FULL = [*RULES, "Tea is in the tin, on the second shelf, behind the sugar, where it is dry."]
 NAMES = ["".join(parts) for parts in itertools.product(*[["bal", "cor", "dun", "fen", "gil", "hol", "jor"]] * 3)][:300]
 FACTS = [f"The {name} beehive stands in row {number} and was last fed on fondant." for number, name in enumerate(NAMES)]
+
+# The command line sleeps for a second between the calls of one reply.
+AGENT = """
+import sys, threading
+from run_agent import AIAgent
+agent = AIAgent(base_url=sys.argv[1], api_key="unused", provider="custom", model="scripted", quiet_mode=True,
+                enabled_toolsets=["memory", "skills"], platform=sys.argv[2], tool_delay=0)
+"""
 
 
 @pytest.fixture(params=["provider", "holographic"])
@@ -33,9 +42,12 @@ def replies(request):
 
 
 def test_a_model_that_only_adds_saves_three_hundred_facts(installed, home, hmem, tmp_path):
-    write_entries(home, *RULES)
+    write_entries(home, *FULL)
+    (first,) = installed.chat("Hello", ["Hi."], toolsets="memory")
     script = [list(map(add, FACTS[start : start + 30])) for start in range(0, 300, 30)]
-    requests = installed.chat("Remember my hives.", script, toolsets="memory", timeout=900)
+    installed.model.play(script)
+    installed.python(AGENT + 'agent.run_conversation("Remember my hives.")', installed.model.url, "cli", timeout=900)
+    requests = installed.model.requests
     assert [reply["success"] for reply in replies(requests[-1])] == [True] * 300
     assert "shorter" not in "".join(requests[-1].results)
     assert len({request.system for request in requests}) == 1
@@ -46,7 +58,7 @@ def test_a_model_that_only_adds_saves_three_hundred_facts(installed, home, hmem,
 
     (last,) = installed.chat(f"In which row is the {NAMES[0]} beehive?", ["Row 0."], toolsets="memory")
     assert [entry for entry in (*RULES, FACTS[-1]) if entry not in last.system] == []
-    assert 0 < len(last.system) - len(requests[0].system) <= BUDGET + NOTICE
+    assert 0 < len(last.system) - len(first.system) <= BUDGET + NOTICE
     assert (FACTS[0] in last.system, FACTS[0] in last.user) == (False, True)
 
 
@@ -69,10 +81,6 @@ def test_a_model_that_gives_verdicts_keeps_its_rules_and_gets_room(installed, ho
 
 
 REVIEW = """
-import sys, threading
-from run_agent import AIAgent
-agent = AIAgent(base_url=sys.argv[1], api_key="unused", provider="custom", model="scripted", quiet_mode=True,
-                enabled_toolsets=["memory", "skills"], platform="telegram")
 history = agent.run_conversation("One")["messages"]
 history = agent.run_conversation("Two", conversation_history=history)["messages"]
 for thread in threading.enumerate():
@@ -85,21 +93,21 @@ result = agent.run_conversation("Three", conversation_history=history)["final_re
 def test_the_background_review_is_guarded_and_can_judge(hermes, hmem, home, model):
     hermes.configure(memory={"nudge_interval": 2})
     hmem("install", "--guard")
-    write_entries(home, *RULES)
+    write_entries(home, *FULL)
 
     def judge(request):
         return call("hmem_judge", move={"Harbour": [one["id"] for one in request.result["unjudged"][:-1]]})
 
     drop = call("memory", action="remove", target="memory", old_text="crate 26 ")
     model.play(["A.", "B.", add(FACTS[0]), judge, drop, "Reviewed.", "C."])
-    reply = hermes.evaluate(REVIEW, model.url)
+    reply = hermes.evaluate(AGENT + REVIEW, model.url, "telegram")
     assert (reply.startswith("C.\n\n"), "to Harbour" in reply, FACTS[0] in read_entries(home)) == (True, True, True)
     assert hmem("search", "crate 26", "--json").json["hits"][0]["status"] == "withdrawn"
 
 
 def test_a_password_given_when_asked_stays_out_and_the_user_is_told_of_the_overflow(hermes, hmem, home, model):
     hmem("install", "--guard")
-    write_entries(home, *RULES)
+    write_entries(home, *FULL)
     hermes.chat("Set up the NAS.", ["What is the NAS password?"], toolsets="memory")
     model.play([add("The NAS takes Vole-Trellis-7741."), add(FACTS[0])])
     printed = hermes.run("chat", "-Q", "-c", "-t", "memory", "-q", "Vole-Trellis-7741").stdout
