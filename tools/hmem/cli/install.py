@@ -10,7 +10,7 @@ import click
 from ..base.files import expand_user
 from ..base.shell import has_terminal
 from ..host import memory_files
-from ..moving import bringing
+from ..moving import bringing, gaps
 from ..setup import provider, semantic, skills, upgrade
 from ..store import overflow
 from ..store.credentials import Credentials
@@ -56,8 +56,11 @@ def install(
     call.require_owner()
     brought = _bring(call, expand_user(old_home).absolute()) if old_home else None
     store = Store.open(call.home)
+    is_bare = not brought and gaps.came_without_store(store)
     embedder = semantic.install(store, model, partial(progress, "Embedding")) if with_model else None
     done = upgrade.install(store, as_provider=with_provider, guard=guard, replace=replace)
+    # The install has ended the one sign of it, so it is said once more.
+    done.warnings += [f"{gaps.NO_STORE} {gaps.BRING}"] if is_bare else []
     if embedder and not embedder["hermes"]:
         done.warnings.append("Hermes's own packages could not be added to, so recall inside Hermes goes by words.")
     if not call.as_json:

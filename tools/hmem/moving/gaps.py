@@ -19,6 +19,10 @@ from . import backup, relocation
 
 INSTALL = "Run `hmem install`."
 BRING = "Run `hmem install --from OLD_HOME`, naming the old home or a copy of it."
+NO_STORE = (
+    "This home has no record of its install. If it is an export or a clone, notes and the overflow stayed behind."
+)
+PLUGIN_RECEIPT = "installed-provider.json"
 _SKIPPED = re.compile(rf"/(?:{'|'.join(backup.SKIPPED)})/")
 
 
@@ -54,11 +58,20 @@ def of_index(store: Store) -> list[Gap]:
     ]
 
 
-def _plugin(store: Store) -> Iterator[Gap]:
+def came_without_store(store: Store) -> bool:
+    """An export and a clone take Hermes's config along, but not the record of the install that wrote it."""
     config = store.home.config
+    return (config.provider == PROVIDER or config.plugin_enabled) and not (store.state / PLUGIN_RECEIPT).exists()
+
+
+def _plugin(store: Store) -> Iterator[Gap]:
+    config, is_bare = store.home.config, came_without_store(store)
     part = "provider" if config.provider == PROVIDER else "guard" if config.plugin_enabled else ""
+    remedy = f"{BRING} If there is none, run `hmem install`." if is_bare else INSTALL
     if part and not (store.home.path / "plugins" / PROVIDER / "__init__.py").is_file():
-        yield Gap(f"The {PROVIDER} {part} is chosen, but its plugin is missing.", INSTALL)
+        yield Gap(f"The {PROVIDER} {part} is chosen, but its plugin is missing.", remedy)
+    if is_bare:
+        yield Gap(NO_STORE, remedy, False)
 
 
 def _loop(store: Store) -> Iterator[Gap]:

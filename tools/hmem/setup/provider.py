@@ -15,6 +15,7 @@ from ..base.files import locked, make_folder, write_atomic
 from ..base.pack import PACKAGE
 from ..host.config import PROVIDER, edit_config, read_config
 from ..host.home import Home
+from ..moving.gaps import PLUGIN_RECEIPT
 from ..store.folder import Store
 
 SHAPES = {"memory": dict, "plugins": dict, "plugins.enabled": list, "plugins.disabled": list}
@@ -206,7 +207,7 @@ def _folder(home: Home) -> Path:
 
 
 def _receipt_path(home: Home) -> Path:
-    return home.path / "hmem" / "installed-provider.json"
+    return home.path / "hmem" / PLUGIN_RECEIPT
 
 
 def _read_receipt(home: Home) -> Receipt:

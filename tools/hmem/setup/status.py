@@ -90,7 +90,7 @@ def _setup_warnings(store: Store) -> list[str]:
         found += upgrade.differences(store)
         # With the provider they are saved, but come back in place only if the home keeps its place.
         found += [
-            f"`hermes backup` skips folders named {folder.name}. Give {folder} another name with `hmem move`."
+            f"`hermes backup` skips folders named {folder.name}. Move the notes out of {folder} with `hmem move`."
             for folder in backup.skipped_folders(store)
             if any(folder.iterdir())
         ]
