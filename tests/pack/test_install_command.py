@@ -37,7 +37,7 @@ def test_install_copies_every_skill_and_a_second_run_changes_nothing(hmem, home)
 def test_an_untouched_skill_follows_the_pack(hmem, home, release):
     hmem("install")
     (release / AUDIT / "SKILL.md").write_text("A later version.")
-    (release / AUDIT / "references" / "editing-a-plan.md").rename(release / AUDIT / "references" / "plans.md")
+    (release / AUDIT / "references" / "hermes-limits.md").rename(release / AUDIT / "references" / "limits.md")
     shutil.rmtree(release / "memory-discipline")
     found = statuses(hmem("install", "--json"))
     assert (found[AUDIT], found["memory-discipline"]) == ("updated", "removed")

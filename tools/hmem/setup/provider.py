@@ -19,7 +19,7 @@ from ..moving.gaps import PLUGIN_RECEIPT
 from ..store.folder import Store
 
 SHAPES = {"memory": dict, "plugins": dict, "plugins.enabled": list, "plugins.disabled": list}
-LEFT_OUT = {"__pycache__", "pack", ".DS_Store"}
+LEFT_OUT = {"__pycache__", "api", "pack", ".DS_Store"}
 KEPT = "It was edited, or hmem did not install it. To replace it, move its folder away and run `hmem install`."
 
 
