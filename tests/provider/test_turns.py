@@ -276,3 +276,12 @@ def test_the_overflow_is_recalled_only_where_the_prompt_lacks_it(agent, home):
     talk = agent()
     assert "% full" not in talk.system
     assert (FACT in (recalled := talk.recall(QUESTION)), "firewalled" in recalled) == (True, False)
+
+
+def test_the_summaries_of_a_question_asked_again_and_again_do_not_bury_its_answer(agent):
+    agent().tool("remember", text="The user's editor is Helix.")
+    for _ in range(12):
+        talk = agent()
+        assert "The user's editor is Helix." in talk.say("Which editor do I use?", "Your editor is Helix.")
+        talk.close()
+    assert agent().tool("search", query="which editor do I use")["hits"][0]["text"] == "The user's editor is Helix."

@@ -39,6 +39,11 @@ def kind_of(note: Note) -> str:
     return FACT if from_memory or note.get("type") == "memory" or note.tier in ("record", "system") else DOCUMENT
 
 
+def is_echo(note: Note) -> bool:
+    """A summary whose sentences are in a transcript too. Each conversation adds one, questions and all."""
+    return note.get("source") == SUMMARY and "\n- summary_of [[" in note.body
+
+
 def tags_of(note: Note) -> list[str]:
     tags = note.meta.get("tags") or []
     return [str(tag) for tag in (tags if isinstance(tags, list) else [tags])]

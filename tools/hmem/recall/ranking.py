@@ -71,6 +71,7 @@ SEMANTIC = Weights(
 NOTE_SAID, NOTE_TITLE, NOTE_NEAR, NOTE_SIMILAR = 6.5, 1.5, 1.0, 1.5
 TIER_BONUS = {"system": 2.0, "reference": 2.0, "record": 2.0, "note": 1.5, "archive": -1.0}
 EXPLICIT_BONUS, PENDING_BONUS, ENDED_BONUS = 1.5, -0.75, -1.0
+ECHO_BONUS = -2.0
 RELATED_IN_ENGLISH, RELATED_ELSEWHERE = 0.3, 0.8
 """What another form of a word is worth in a note. The stemmer knows only English."""
 
@@ -262,4 +263,6 @@ def _scale(rarities: list[float]) -> float:
 
 def _bonus(standing: Standing) -> float:
     status = PENDING_BONUS * (standing.status == "pending") + ENDED_BONUS * (standing.status in ENDED)
+    if standing.echo:
+        return ECHO_BONUS
     return TIER_BONUS.get(standing.tier, TIER_BONUS["note"]) + EXPLICIT_BONUS * standing.explicit + status

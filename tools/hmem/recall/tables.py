@@ -19,16 +19,16 @@ from .query import Fact
 PLACE_BITS = 20
 UNDATED = 1
 """The day of a passage that has none."""
-VERSION = "4"
+VERSION = "5"
 """Raise it when terms, passages or tables change: the tables are then built again."""
 TABLES = {
     "recall_state": "TABLE recall_state (name PRIMARY KEY, value)",
     "indexed": """TABLE indexed (number INTEGER PRIMARY KEY AUTOINCREMENT, path UNIQUE, stamp, scope, status, tier,
         explicit, size, speakers, first_day, last_day, id, title, source, date,
-        exchanges, kind, topics, corrects, successor, ended)""",
+        exchanges, kind, topics, corrects, successor, ended, echo)""",
     # Counts of `indexed`, which a query would otherwise have to read whole.
-    "totals": """TABLE totals (scope, status, tier, speakers, notes, passages, exchanges,
-        PRIMARY KEY (scope, status, tier, speakers))""",
+    "totals": """TABLE totals (scope, status, tier, echo, speakers, notes, passages, exchanges,
+        PRIMARY KEY (scope, status, tier, echo, speakers))""",
     "passages": "TABLE passages (key INTEGER PRIMARY KEY, text, about, turn, speaker, time)",
     "traits": "TABLE traits (key INTEGER PRIMARY KEY, speaker, day, holds, asks, length, fresh)",
     # `lead` is a note's title and heading, or the questions in a turn: what the text that follows is about.
@@ -43,9 +43,9 @@ TABLES = {
     "vectors": "TABLE vectors (serial INTEGER PRIMARY KEY AUTOINCREMENT, key INTEGER UNIQUE, vector)",
 }
 _TOTAL = """TRIGGER total_{0} AFTER {0} ON indexed BEGIN
-    INSERT INTO totals VALUES ({1}.scope, {1}.status, {1}.tier, {1}.speakers, {2}, {2} * ({1}.size * NOT {1}.exchanges),
-        {2} * {1}.exchanges)
-    ON CONFLICT (scope, status, tier, speakers) DO UPDATE SET notes = notes + excluded.notes,
+    INSERT INTO totals VALUES ({1}.scope, {1}.status, {1}.tier, {1}.echo, {1}.speakers,
+        {2}, {2} * ({1}.size * NOT {1}.exchanges), {2} * {1}.exchanges)
+    ON CONFLICT (scope, status, tier, echo, speakers) DO UPDATE SET notes = notes + excluded.notes,
         passages = passages + excluded.passages, exchanges = exchanges + excluded.exchanges;
     DELETE FROM totals WHERE notes = 0; END"""
 _BESIDES = (
@@ -118,6 +118,7 @@ def update(db: sqlite3.Connection, note: Note, stamp: str, modified: str, creden
         "exchanges": len(chat),
         "kind": facts.kind_of(note),
         "topics": "" if is_talk else credentials.mask("\n".join(facts.topics_of(note))),
+        "echo": facts.is_echo(note),
         "corrects": bool(note.get("replaces")),
         "successor": note.get("replaced_by"),
         "ended": note.get(outdated.RETIRED) or max(note.get("created"), modified, key=facts.moment),

@@ -21,6 +21,7 @@ class Standing(NamedTuple):
     tier: str
     status: str
     explicit: bool
+    echo: bool = False
 
 
 class Traits(NamedTuple):
@@ -40,13 +41,13 @@ class Traits(NamedTuple):
 
 class View:
     def __init__(self, db: sqlite3.Connection, viewer: Viewer, *, for_prompt: bool = False) -> None:
-        """With `for_prompt`, it leaves out what awaits review, what has ended and what every prompt holds already."""
+        """With `for_prompt`, it leaves out what awaits review, has ended, echoes a transcript or is in every prompt."""
         self.db = db
         self._scopes = viewer.scopes
         self._own = f"scope IN ({', '.join('?' * len(viewer.scopes))})"
         self._visible = f"{self._own} AND status NOT IN ('rejected', 'applied', 'duplicate')"
         if for_prompt:
-            self._visible += f" AND status NOT IN {('pending', *outdated.ENDED)} AND tier != 'system'"
+            self._visible += f" AND status NOT IN {('pending', *outdated.ENDED)} AND tier != 'system' AND NOT echo"
         every = db.execute(
             f"SELECT {self._visible}, tier = '{transcripts.TIER}', speakers, notes, passages, exchanges, status"
             " FROM totals",
@@ -134,7 +135,7 @@ class View:
         if self._only_turns:
             return {}
         chosen = f"AND tier != '{transcripts.TIER}' AND number IN {_IN_LIST}"
-        rows = self.select("number, tier, status, explicit", chosen, json.dumps([*numbers]))
+        rows = self.select("number, tier, status, explicit, echo", chosen, json.dumps([*numbers]))
         return {row[0]: Standing._make(row[1:]) for row in rows}
 
     def sizes(self, numbers: Collection[int]) -> list[tuple[int, int]]:
