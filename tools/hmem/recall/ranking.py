@@ -123,7 +123,7 @@ class Ranking:
         self._common = any(max(len(match.keys), len(match.related)) > MANY for match in self.matches)
         self._pool = newest_holding_most(keys for match in self.matches for keys in (match.keys, match.related))
         self.said, self.related = self._held(self._pool)
-        self.conversation = self._conversations()
+        self.conversation = self._conversations() if view.has_turns else {}
         self.seeds = self._seeds(max(SEEDS, 3 * count))
 
     def _match(self, term: Term) -> Match:
@@ -162,12 +162,14 @@ class Ranking:
 
     def _seeds(self, count: int) -> list[int]:
         period = self.query.period
-        dated = self.view.conversations_in(period) if period else {}
+        dated = self.view.conversations_in(period) if period and self.view.has_turns else {}
         rough = {key: value * self.related_worth for key, value in self.related.items()}
         for key, value in self.said.items():
             number = key >> PLACE_BITS
-            rough[key] = rough.get(key, 0.0) + value + self.conversation[number] / 2 + (number in dated) * 0.7
+            rough[key] = rough.get(key, 0.0) + value + self.conversation.get(number, 0.0) / 2 + (number in dated) * 0.7
         ordered = sorted(sorted(rough, reverse=True), key=rough.__getitem__, reverse=True)
+        if not self.view.has_turns:
+            ordered = _of_first_notes(ordered, count)
         # Notes are put forward apart from turns, and a few passages of each, so that neither crowds the others out.
         self.standings = self.view.standings({key >> PLACE_BITS for key in [*ordered, *self.similarity.closest]})
         turns = [key for key in ordered if key >> PLACE_BITS not in self.standings][:count]
@@ -255,6 +257,16 @@ class Ranking:
         chat_weights = chats.SEMANTIC if self.weights is SEMANTIC else chats.LEXICAL
         scores = self.turn_scores(self.weights) | self._note_scores() | self.chats.ranked(chat_weights)
         return sorted(scores.items(), key=itemgetter(1, 0), reverse=True)
+
+
+def _of_first_notes(keys: list[int], count: int) -> list[int]:
+    """The keys, up to where so many notes have come up."""
+    numbers = set()
+    for at, key in enumerate(keys):
+        numbers.add(key >> PLACE_BITS)
+        if len(numbers) > count:
+            return keys[:at]
+    return keys
 
 
 def _scale(rarities: list[float]) -> float:
