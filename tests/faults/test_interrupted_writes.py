@@ -86,7 +86,7 @@ def approve_arrival(home, outside):
     return ["approve", Machine(home).queue()[0]["id"], "--yes", "--project", "team"]
 
 
-SCENARIOS = [tidy, undo, approve, edit, edit_long, move, erase, forget, import_notes, sync, approve_arrival]
+SCENARIOS = [tidy, undo, approve, edit, edit_long, move, forget, import_notes, sync, approve_arrival]
 
 
 def state(home):

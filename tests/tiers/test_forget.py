@@ -108,13 +108,24 @@ def test_a_file_keeps_its_encoding_and_line_ends(encoding, home, hmem):
     assert file.read_bytes() == "---\r\ntags: [a]\r\n---\r\n[erased]\r\nCafé at six.\r\n".encode(encoding)
 
 
-@pytest.mark.parametrize("word", ["global", "user", "note", "conversation"])
+@pytest.mark.parametrize("word", ["global", "user", "note", "conversation", "title", "transcript"])
 def test_a_word_that_the_store_uses_breaks_nothing(word, home, hmem):
     talk(home).end_turn("The kiln is hot.", "Noted.")
     before = files_under(home / "hmem/notes")
     hmem("forget", word, "--yes")
     assert files_under(home / "hmem/notes").keys() == before.keys()
     assert hmem("search", "kiln", "--json").json["hits"][0]["text"].startswith("user: The kiln is hot.")
+
+
+def test_frontmatter_loses_the_mention_and_stays_yaml(home, hmem):
+    header = (
+        "# for Quillon\nstatus: Ring Quillon. Then pay.\ntags: [quillon, boat]\nquillon: 3\nwith:\n  who: Quillon\n"
+    )
+    put(home, "n.md", f"---\n{header}---\nRows.\n")
+    assert hmem("forget", "quillon", "--yes", "--json").json["still_in"] == []
+    note = Store.open(Home(home)).read("n.md")
+    assert note.meta == {"status": "[erased] Then pay.", "tags": ["boat"], "with": {"who": "erased"}}
+    assert (note.flaw, traces(home)) == ("", [])
 
 
 def test_what_it_cannot_change_is_named(home, hmem):

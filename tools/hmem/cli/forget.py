@@ -19,7 +19,7 @@ USERS_OWN = "Only the user can confirm it, by typing `/hmem forget --yes WORDS` 
 @project_option
 @standard
 def forget(call: Call, words: tuple[str, ...], yes: bool, project: str | None) -> None:
-    """List every passage that mentions TEXT, and on your yes erase them for good.
+    """List what mentions TEXT and, on your yes, erase it for good.
 
     It looks in memory, notes, transcripts, summaries, history and file names, in all your workspaces.
 

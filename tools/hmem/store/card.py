@@ -14,7 +14,8 @@ from .folder import Store
 DUPLICATE = "duplicate"
 """The status of a reviewed note that another file stands for. It reaches no prompt and no queue."""
 CONFLICT_COPY = re.compile(
-    r"\.sync-conflict-\d|[_-]conflict[-_]\d|\([^()]*(?:conflict|konflikt|conflit|конфликт|冲突|競合|충돌)[^()]*\)",
+    r"\.sync-conflict-\d|[_-]conflict[-_]\d{8}"
+    r"|\((?=[^()]*(?:\d{4}-\d\d|\d{12}|cop[iy]))[^()]*(?:conflict|konflikt|conflit|конфликт|冲突|競合|충돌)[^()]*\)",
     re.IGNORECASE,
 )
 """How Syncthing, Dropbox, Nextcloud and Obsidian Sync name one. Those of other services are known by their id."""

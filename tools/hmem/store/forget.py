@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ..base.errors import BadInput
-from . import erased, frontmatter, phrases
+from . import erased, phrases
 from .change import OVERFLOW, changing
 from .credentials import Credentials
 from .folder import Store
 from .history import HOST_FILES
-from .holdings import SEEN, Holdings, is_bookkeeping, place_of
+from .holdings import OUR_KEYS, SEEN, Holdings, is_bookkeeping, place_of
 from .note import Note
 from .phrases import BLANK, LETTER, UNSPACED
 from .scope import Viewer
@@ -26,6 +26,7 @@ BEYOND_REACH = (
 KINDS = ("memory", "note", "transcript", "summary", "file name", "history")
 LONGEST = 2000
 _NAME_KEYS = ("id", "title", "label", "permalink")
+_COMMENT = re.compile(r"(?<!\S)#.*")
 _AROUND = " \t\n\"'“”‘’«»「」.,;:!?。！？"
 
 
@@ -129,25 +130,26 @@ class _Forgetter(Scrubber):
         """A name loses the words, a list the item, and any other value the passage."""
         changes: dict[str, object] = {}
         for key, value in note.meta.items():
-            if is_bookkeeping(key, value) or not self.concerns(f"{key} {value}"):
+            if is_bookkeeping(key, value):
                 continue
-            if isinstance(value, list) and not self.concerns(key):
-                changes[key] = [item for item in value if not self.concerns(str(item))] or None
-            elif isinstance(value, str) and not self.concerns(key):
-                changes[key] = self.name(value) if key in _NAME_KEYS else self.body(value, note, SEEN)
-            else:
+            if key not in OUR_KEYS and self.concerns(key):
                 changes[key] = None
-            self._note_down(note, place, f"{key}: {value}")
+            elif (kept := self._value(value, note, is_name=key in _NAME_KEYS)) != value:
+                changes[key] = kept or None
+            if key in changes:
+                self._note_down(note, place, f"{key}: {value}")
         note = note.with_meta(**changes) if changes else note
-        # What is left is in comments.
-        kept = [
-            text if is_bookkeeping(key, note.meta.get(key)) else self.name(text)
-            for key, text in frontmatter.entries(note.header)
-        ]
-        if "".join(kept) == note.header:
+        if (header := _COMMENT.sub(lambda comment: self.name(comment[0]), note.header)) == note.header:
             return note
         self._note_down(note, place, "a comment in its frontmatter")
-        return Note.parse(note.path, f"---\n{''.join(kept)}---\n{note.body}", loosely=True)
+        return Note.parse(note.path, f"---\n{header}---\n{note.body}", loosely=True)
+
+    def _value(self, value: object, note: Note, *, is_name: bool) -> object:
+        if isinstance(value, dict):
+            return {key: self._value(inner, note, is_name=True) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [item for item in value if self._value(item, note, is_name=True) == item]
+        return self.name(str(value)) if is_name else self.body(str(value), note, SEEN)
 
     def name(self, text: str) -> str:
         return BLANK.join(self.pattern.sub(NAMELESS, part) for part in text.split(BLANK))

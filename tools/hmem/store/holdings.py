@@ -17,7 +17,7 @@ from .card import Card
 from .change import OVERFLOW, content
 from .folder import Store
 from .history import HOST_FILES, Record
-from .note import FRONTMATTER, NOTE_LIMIT, Note
+from .note import FRONTMATTER, NOTE_LIMIT, REVIEWED_TIERS, Note
 from .rewrite import Rewrite
 from .scope import Viewer
 from .steps import NOTES
@@ -28,11 +28,17 @@ MOVED = ("tidy", OVERFLOW)
 """The sources of notes that hold Hermes's memory itself."""
 TEXT_FILES = (".md", ".markdown", ".txt", ".json", ".jsonl", ".canvas", ".base", ".csv", ".log", ".bak", ".yaml")
 _BOOKKEEPING = (
-    *("tier", "scope", "status", "type", "created", "modified", "session", "digest", "limit", "priority"),
+    *("scope", "created", "modified", "session", "digest", "limit"),
     *("replaces", "removes", "approved_by", "approved_at", "rejected_by", "rejected_at"),
 )
-_OUR_KEYS = ("id", "title", "source", "permalink", "label", "tags", "aliases")
-_OUR_SOURCES = (*MIRRORS, *MOVED, "summary", "conversation", "import", "write", "agent", "user", "task")
+_OUR_WORDS = {
+    "tier": (*REVIEWED_TIERS, "note", "transcript", "archive"),
+    "status": ("pending", "approved", "rejected", "applied", "unreviewed"),
+    "type": ("note", "memory", "summary"),
+    "priority": ("explicit",),
+    "source": (*MIRRORS, *MOVED, "summary", "conversation", "import", "write", "agent", "user", "task"),
+}
+OUR_KEYS = ("id", "title", "permalink", "label", "tags", "aliases", "arrival", *_OUR_WORDS)
 _WORDLESS = ("FORMAT", "config.yaml", "store.lock", erased.FILE, workspaces.FILE)
 
 
@@ -151,7 +157,7 @@ def place_of(record: Record) -> str:
 
 def is_bookkeeping(key: str, value: object) -> bool:
     """Whether the store put this in a note's frontmatter, and depends on it."""
-    return key in _BOOKKEEPING or (key == "source" and value in _OUR_SOURCES)
+    return key in _BOOKKEEPING or value in _OUR_WORDS.get(key, ())
 
 
 def _prose(name: str, text: str) -> str:
@@ -159,9 +165,9 @@ def _prose(name: str, text: str) -> str:
     if name in HOST_FILES:
         return text
     if match := FRONTMATTER.match(text):
-        entries = (entry for entry in frontmatter.entries(match[1]) if entry[0] not in _BOOKKEEPING)
-        values = (lines.partition(":")[2] if key in _OUR_KEYS else lines for key, lines in entries)
-        text = "\n".join([*(value for value in values if value.strip() not in _OUR_SOURCES), text[match.end() :]])
+        entries = ((key, lines, lines.partition(":")[2].strip()) for key, lines in frontmatter.entries(match[1]))
+        own = (value if key in OUR_KEYS else lines for key, lines, value in entries if not is_bookkeeping(key, value))
+        text = "\n".join([*own, text[match.end() :]])
     return f"{name.removeprefix(NOTES)[:-3]}\n\n{text}"
 
 

@@ -48,7 +48,9 @@ class _Lookout:
                 if not (behind or large):
                     return
                 # A turn that waits for the lock gets it in this pause.
-                time.sleep(0.005) if behind else self.roused.wait(1.0)
+                time.sleep(0.005)
+                if not behind:
+                    self.roused.wait(LISTING_SECONDS / 2)
         except Exception:  # the next turn meets the same fault, and records it
             logging.getLogger(__name__).debug("hmem stopped watching the vault", exc_info=True)
 

@@ -47,13 +47,12 @@ def refresh(store: Store, connection: sqlite3.Connection) -> None:
     with database.unless_busy(connection):
         _take_touched(store, connection)
         listed = fact(connection, "listed")
-        if not (listed and (now.blocks_only or now.trusts(listed))) and _list_all(store, connection, now):
-            _read(store, connection)
-        elif now.blocks_only:
+        listed_now = not (listed and (now.blocks_only or now.trusts(listed))) and _list_all(store, connection, now)
+        if now.blocks_only:
             held = [path for (path,) in connection.execute(f"SELECT path FROM catalog WHERE {REVIEWED}")]
             _queue(connection, _differing(store, connection, held))
             refresh_folders(store, connection, BLOCK_FOLDERS, held)
-        else:
+        if listed_now or not now.blocks_only:
             _read(store, connection)
 
 

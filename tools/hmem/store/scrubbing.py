@@ -166,7 +166,8 @@ class Scrubber(ABC):
 
     def _without_text(self, record: Record) -> tuple[Record, set[str]]:
         """Also returns the names of the notes that left it."""
-        files, names = [], set()
+        files: list[Touched] = []
+        names: set[str] = set()
         for file in record.files:
             edit = partial(self._text, file.name, place=place_of(record))
             olds = [None if side is None or self.is_gone(record, file, side) else side for side in _sides(file)]

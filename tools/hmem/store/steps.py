@@ -55,10 +55,7 @@ def as_note(name: str, text: str) -> Note | None:
 
 def of(record: Record) -> list[Step]:
     """A file that went and one that came are one step if they alone have their id."""
-    steps = [
-        Step(*(side and Version(file.name, side) for side in (file.before, file.after)), file.places)
-        for file in record.files
-    ]
+    steps = [Step(_version(file, file.before), _version(file, file.after), file.places) for file in record.files]
     if not (gone := _by_id([step.before for step in steps if step.before and not step.after])):
         return steps
     came = _by_id([step.after for step in steps if step.after and not step.before])
@@ -95,6 +92,10 @@ def _is_elsewhere(file: Touched, viewer: Viewer) -> bool:
     prefix = Viewer(viewer.audience, "").local_scope
     suspects = [Version(file.name, side).note for side in (file.before, file.after) if side and prefix in side.text]
     return any(note and note.scope.startswith(prefix) and note.scope not in viewer.scopes for note in suspects)
+
+
+def _version(file: Touched, side: Snapshot | None) -> Version | None:
+    return Version(file.name, side) if side else None
 
 
 def _by_id(versions: list[Version]) -> dict[str | None, Version]:
