@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from support.hermes import Hermes, tool_environment
 from support.homes import SEPARATOR, holders, read_entries, write_entries
 from support.model import call
 
@@ -114,3 +115,15 @@ def test_a_password_given_when_asked_stays_out_and_the_user_is_told_of_the_overf
     assert [reply["success"] for reply in replies(model.requests[-1])] == [False, True]
     assert holders(home / "hmem", "Trellis") + holders(home / "memories", "Trellis") == []
     assert printed.count("MEMORY.md is full") == 1
+
+
+def test_the_oldest_hermes_keeps_a_secret_out_and_overflows_by_blocking(home, model, hmem):
+    oldest = Hermes(home, model, tool_environment("hermes", "hermes-agent==0.13.0"))
+    hmem("install", "--guard")
+    write_entries(home, *FULL)
+    model.play([add("The NAS password is Vole-Trellis-7741."), add(FACTS[0]), "Saved.", "Hi."])
+    oldest.python(AGENT + 'agent.run_conversation("Note it.")', model.url, "cli")
+    secret, saved = model.requests[-1].results
+    assert ("holds a secret" in secret, "added to the overflow" in saved, read_entries(home)) == (True, True, FULL)
+    oldest.python(AGENT + 'agent.run_conversation("Hello")', model.url, "cli")
+    assert FACTS[0] in model.requests[-1].user

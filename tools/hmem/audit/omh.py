@@ -24,6 +24,6 @@ def check(survey: Survey) -> Iterator[Finding]:
     for problem in contents.problems():
         yield Finding(problem.kind, severity, problem.message, problem.remedy, place(problem.item))
     for item in contents.items:
-        if survey.credentials.find(item.text):
+        if survey.credentials.sure(item.text):
             remedy = "Store the value with `hmem secret set NAME`, take it out of OMH, and rotate it."
             yield Finding("secret", ERROR, "OMH's store holds a secret value.", remedy, place(item))

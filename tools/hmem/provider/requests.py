@@ -39,7 +39,7 @@ def drop_advice_to_shorten(request: Request) -> None:
 
 
 def _system(request: Request) -> tuple[dict[str, Any], str]:
-    first = next(iter(request.get("messages") or ()), {})
+    first: dict[str, Any] = next(iter(request.get("messages") or ()), {})
     if first.get("role") in ("system", "developer"):
         return first, "content"
     return request, "instructions" if "instructions" in request else "system"

@@ -35,8 +35,9 @@ def route(text: str, frequency: str | None = None, sensitive: bool = False) -> R
         raise ValueError(f"frequency must be 'every' or 'occasional', not {frequency!r}")
     if sensitive:
         return Route("secret", "It was marked as sensitive.", True)
-    if secrets.find(text):
-        return Route("secret", _REASONS["secret"], True)
+    if found := secrets.find(text):
+        sure = any(secret.sure for secret in found)
+        return Route("secret", _REASONS["secret"] if sure else "It may hold a credential value.", sure)
     roles = {passage.role for passage in passages.read(text)}
     if "procedure" in roles:
         return Route("skill", _REASONS["skill"], True)
