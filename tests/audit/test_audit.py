@@ -136,9 +136,10 @@ def test_a_value_from_the_env_file_is_masked_in_other_findings_too(home, hmem, f
 
 def test_an_unreadable_note_is_named_and_the_rest_is_checked(home, found):
     write_note(home, "bad.md", LEAK, title="[unclosed")
+    write_note(home, "legacy.md", "").write_bytes(b"caf\xe9")
     assert [(f["kind"], places(f)[0][0]) for f in found("secret", "encoding")] == [
         ("secret", "hmem/notes/bad.md"),
-        ("encoding", "hmem/notes/bad.md"),
+        ("encoding", "hmem/notes/legacy.md"),
     ]
 
 

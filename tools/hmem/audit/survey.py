@@ -134,7 +134,7 @@ class Survey:
         )
         leaks = memo.per_note(self.store, "audit", self._secrets_in, known[:4])
         for card in catalog.cards(self.store, None):
-            if card.problem:
+            if not card.scope:
                 self.cannot_read(self.store.folder / card.path, BadInput(card.problem))
             mine = card.scope in self.viewer.scopes
             for line, quote in leaks.get(card.path, ()):

@@ -7,7 +7,7 @@ from ..base.errors import HmemError
 from ..base.files import write_atomic
 from ..host.memory_files import FILE_NAMES, MOVED_LOGS, MOVED_NOTES
 from .folder import Store
-from .note import Note, slug
+from .note import Note, slug, title_of
 from .verdicts import key
 
 FOLDER = "mirror"
@@ -58,7 +58,7 @@ class Copies:
         if note and note.get("source") != source:
             note = note.with_meta(tier=tier, source=source)
         elif not note and scope and entry:
-            note = Note.new(path, _title(entry), entry, source=source, tier=tier, scope=scope)
+            note = Note.new(path, title_of(entry), entry, source=source, tier=tier, scope=scope)
         else:
             return
         self.wanted[f"notes/{path}"] = note.render().encode("utf-8", "replace")
@@ -66,7 +66,7 @@ class Copies:
     def _find(self, entry: str) -> tuple[str, Note | None]:
         """The entry's copy, or else a free path for one."""
         sources = (CURRENT.format(self.file), DROPPED.format(self.file))
-        plain = f"{FOLDER}/{slug(_title(entry))}"
+        plain = f"{FOLDER}/{slug(title_of(entry))}"
         # Many entries may open alike, so all but the first are told apart by their text.
         paths = [f"{plain}.md", f"{plain}-{key(self.file, entry)[:8]}.md"]
         numbered = takewhile(self.store.exists, (f"{plain}-{number}.md" for number in count(2)))
@@ -75,12 +75,6 @@ class Copies:
                 return path, note
         taken = self.store.exists(paths[0]) or f"notes/{paths[0]}" in self.wanted
         return paths[taken], None
-
-
-def _title(entry: str) -> str:
-    from .review import title_of  # which imports what imports this
-
-    return title_of(entry)
 
 
 def _read(store: Store, path: str) -> Note | None:

@@ -16,8 +16,7 @@ from .change import OVERFLOW, Change, changing
 from .copies import Copies
 from .credentials import Credentials
 from .folder import Store
-from .note import FRONTMATTER, Note
-from .review import title_of
+from .note import FRONTMATTER, Note, title_of
 from .scope import SHARED
 from .verdicts import KEEP, Verdict
 
