@@ -168,7 +168,6 @@ def test_a_memo_is_computed_once_for_each_version_of_a_note(home, store, put):
 def large(store, put, monkeypatch):
     """A vault that counts as large, with the thread left to the test."""
     monkeypatch.setattr(scan, "SMALL", 5)
-    monkeypatch.setattr(scan, "LEAST_READ", 2)
     for number in range(12):
         put(f"area/{number:02}.md", f"Shelf {number} holds jars of item{number}.")
     roused = []

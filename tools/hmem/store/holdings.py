@@ -15,6 +15,7 @@ from ..host import memory_files
 from . import catalog, erased, frontmatter, history, projects, scan, steps, vault, verdicts, workspaces
 from .card import Card
 from .change import OVERFLOW, content
+from .copies import CURRENT, DROPPED
 from .folder import Store
 from .history import HOST_FILES, Record
 from .note import FRONTMATTER, NOTE_LIMIT, REVIEWED_TIERS, Note
@@ -23,7 +24,7 @@ from .scope import Viewer
 from .steps import NOTES
 
 SEEN = "state/history/seen.json"
-MIRRORS = tuple(f"{how} {name}" for how in ("mirror of", "dropped from") for name in memory_files.FILE_NAMES.values())
+MIRRORS = tuple(form.format(name) for form in (CURRENT, DROPPED) for name in memory_files.FILE_NAMES.values())
 MOVED = ("tidy", OVERFLOW)
 """The sources of notes that hold Hermes's memory itself."""
 TEXT_FILES = (".md", ".markdown", ".txt", ".json", ".jsonl", ".canvas", ".base", ".csv", ".log", ".bak", ".yaml")

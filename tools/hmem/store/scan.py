@@ -109,9 +109,10 @@ def is_behind(connection: sqlite3.Connection) -> bool:
 def taken_from(connection: sqlite3.Connection, queue: str, only: Collection[str] | None = None) -> Iterator[str]:
     """The queue's paths while there is time. Each leaves it in the transaction that holds the work done for it."""
     until, commit_at, least = pace.current().until, 0.0, time.thread_time() + LEAST_SECONDS
+    fewest = 1 if fact(connection, "listed") else LEAST_READ
     paths = sorted(only) if only is not None else _in_order(connection, queue)
     for count, path in enumerate(paths):
-        if time.monotonic() > until and (count >= LEAST_READ or time.thread_time() > least):
+        if time.monotonic() > until and (count >= fewest or time.thread_time() > least):
             break
         if only is not None and not connection.execute(f"SELECT 1 FROM {queue} WHERE path = ?", (path,)).fetchone():
             continue
