@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.homes import SEPARATOR, files_under, holders, read_entries, write_entries
+from support.judging import from_labels, id_of, tidy
 from support.model import call
 from support.pack import copy_skills
 
@@ -34,6 +35,11 @@ def follow_index(request):
     return call("read_file", path=re.search(r"read (.+\.md) for: ", request.system)[1])
 
 
+def follow_topic(request):
+    folder, topic = re.search(r"read TOPIC\.md in (.+) for: (.+)\.", request.system).groups()
+    return call("read_file", path=f"{folder}/{topic}.md")
+
+
 def missing(entries, home):
     kept = "\n".join(
         path.read_text("utf-8") for top in ("memories", "hmem/notes") for path in home.glob(f"{top}/**/*.md")
@@ -42,27 +48,35 @@ def missing(entries, home):
 
 
 def test_with_hmem_one_approval_makes_room_and_moves_the_secret(hermes, hmem, home, case):
-    case("nearly-full")
+    labels = case("nearly-full")
     entries = read_entries(home)
     write_entries(home, *entries, f"The NAS password is {PASSWORD}.")
     before = files_under(home / "memories")
     hmem("install")
     hermes.expose_hmem()
 
-    commands = [call("terminal", command=command) for command in ("hmem audit --json", "hmem tidy")]
-    proposal = hermes.chat(f"Remember: {NEW_FACT}", [ADD, LOAD, *commands, "Shall I apply this plan?"])
+    commands = []
+
+    def give_verdicts(request):
+        """The skill's own command, with our verdicts in place of its sample."""
+        skill, audit = parsed(request)[-2:]
+        verdicts = json.dumps(from_labels(json.loads(audit["output"])["passages"], labels))
+        opening, _, closing = re.search(r"```sh\n(.+?)\n```", skill["content"], re.DOTALL)[1].splitlines()
+        commands.extend(f"{line}\n{verdicts}\n{closing}" for line in (opening, opening.replace(" - ", " - --apply ")))
+        return call("terminal", command=commands[0])
+
+    read = call("terminal", command="hmem audit --json")
+    proposal = hermes.chat(f"Remember: {NEW_FACT}", [ADD, LOAD, read, give_verdicts, "Shall I apply this plan?"])
     refused, skill, audit, plan = parsed(proposal[-1])
     assert "memory-audit: Use when memory is over 80% full" in proposal[0].system
     assert not refused["success"]
-    assert all(
-        f"`{command}`" in skill["content"] for command in ("hmem audit --json", "hmem tidy", "hmem tidy --apply")
-    )
+    assert "`hmem audit --json`" in skill["content"]
     assert json.loads(audit["output"])["files"]["memory"]["level"] == "red"
     assert "Releasing Tidewatch" in plan["output"]
     assert PASSWORD not in audit["output"] + plan["output"]
     assert files_under(home / "memories") == before
 
-    applied, added = parsed(hermes.chat("Yes", [call("terminal", command="hmem tidy --apply"), ADD], "-c")[-1])[-2:]
+    applied, added = parsed(hermes.chat("Yes", [call("terminal", command=commands[1]), ADD], "-c")[-1])[-2:]
     assert applied["exit_code"] == 0, applied
     assert int(added["usage"].partition("%")[0]) <= 70
     assert missing([*entries, NEW_FACT], home) == []
@@ -72,7 +86,7 @@ def test_with_hmem_one_approval_makes_room_and_moves_the_secret(hermes, hmem, ho
         variable = re.search(r"\$HMEM_\w+_VALUE", request.system)[0]
         return call("terminal", command=f'printf %s "{variable}" > received.txt')
 
-    later = hermes.chat("How do I release?", [follow_index, use_secret])
+    later = hermes.chat("How do I release?", [follow_topic, use_secret])
     assert "ops/roll.sh" not in later[0].system
     assert PASSWORD not in later[0].system
     assert "Never run migrations on prod" in later[0].system
@@ -170,7 +184,7 @@ def test_by_hand_without_hmem_nothing_is_lost(hermes, hmem, home, case):
     # Someone who installs hmem afterwards finds the notes sound, and keeps a single index entry.
     assert "pointer" not in [finding["kind"] for finding in hmem("audit", "--json").json["findings"]]
     write_entries(home, *read_entries(home), "Renewing the certificate: 1) stop Caddy 2) run renew.sh 3) start Caddy.")
-    assert hmem("tidy", "--apply").code == 0
-    (index,) = [entry for entry in read_entries(home) if "memory.md" in entry]
-    assert all(topic in index for topic in ["Renewing the certificate", *judgement["procedures"]])
+    assert tidy("--apply", "--target", 50, move={"Certificates": [id_of("renew.sh")]}).code == 0
+    (index,) = [entry for entry in read_entries(home) if entry.startswith("Moved notes")]
+    assert all(topic in index for topic in ["Certificates", *judgement["procedures"]])
     assert missing([*entries, earlier], home) == []

@@ -1,5 +1,6 @@
 """Every command in PROMPT.md and the worked examples, twice, on a fresh home and on a nearly full one."""
 
+import json
 import re
 import shlex
 import shutil
@@ -10,6 +11,7 @@ from hmem.host import memory_files
 from hmem.host.home import Home
 from hmem.text import sentences
 from support.homes import DATA, REPO, files_under
+from support.judging import from_labels, lost, passages
 from support.pack import SKILLS
 
 PROMPT = (REPO / "PROMPT.md").read_text("utf-8")
@@ -19,29 +21,9 @@ EXAMPLES = {
     for number, part in enumerate(re.split(r"^## ", path.read_text("utf-8"), flags=re.MULTILINE))
     if "```console" in part
 }
-PROCEDURE = (DATA / "homes/nearly-full/memories/MEMORY.md").read_text("utf-8").split("\n§\n")[2]
-VALUES = {
-    "MACHINE": "a ThinkPad",
-    "SHELL": "zsh",
-    "PROJECTS": "~/work",
-    "TOOLS": "podman",
-    "REPLIES": "in British spelling",
-    "HABITS": "one commit for each change",
-    "RISKS": "force-pushing",
-    "LABEL": "releasing",
-    "PROCEDURE": PROCEDURE,
-    "FACT": "The office printer is on the second floor.",
-    "NAME": "HMEM_NAS_VALUE",
-    "OMH_FOLDER": "~/.omh",
-}
+LABELS = json.loads((DATA / "homes/nearly-full/expected.json").read_text("utf-8"))
+VALUES = {"FACT": "The office printer is on the second floor.", "NAME": "HMEM_NAS_VALUE", "OMH_FOLDER": "~/.omh"}
 TYPED = "s3cr3t-typed-in"
-REMOVE = """
-    import sys
-    from tools.memory_tool import MemoryStore, memory_tool
-    store = MemoryStore()
-    store.load_from_disk()
-    memory_tool(action="remove", target="memory", old_text=sys.argv[1], store=store)
-"""
 
 
 @pytest.fixture(params=["fresh", "nearly-full"])
@@ -56,23 +38,33 @@ class Agent:
     """Runs a page's commands for a user who says yes to everything."""
 
     def __init__(self, hmem):
-        self.hmem, self.captured = hmem, []
+        self.hmem, self.values = hmem, dict(VALUES)
 
-    def run(self, command, values=None):
-        words = [(values or {}).get(word, word) for word in shlex.split(command)[1:]]
-        words = [re.sub(r"(?<==)[A-Z]+$", lambda match: values[match[0]], word) for word in words]
-        if "ID" in words:
-            return "".join(self.run(command.replace("ID", name)) for name in self.captured)
+    def run(self, command):
+        words = [self.values.get(word, word) for word in shlex.split(command)[1:]]
         result = self.hmem(*words, stdin=TYPED)
-        assert result.code == 0, f"{command}\n{result.output}"
-        if words[0] in ("capture", "template"):
-            self.captured.append(re.search(r"(\S+) is (?:pending|approved)", result.stdout)[1])
+        if words == ["audit", "--json"]:
+            assert result.code == any(found["severity"] != "note" for found in result.json["findings"]), result.output
+            self.values["VERDICTS"] = json.dumps(from_labels(result.json["passages"], LABELS))
+        else:
+            assert result.code == 0, f"{command}\n{result.output}"
+        if words[0] == "capture":
+            self.values["ID"] = re.search(r"(\S+) is (?:pending|approved)", result.stdout)[1]
         return result.stdout
 
 
 def state(home):
     kept = ("memories/", "hmem/", "plugins/", "skills/", "config.yaml", ".env")
-    return {name: data for name, data in files_under(home).items() if name.startswith(kept)}
+    files = files_under(home)
+    files.pop("hmem/history/purged", None)  # only marks that history has been searched for the env file's values
+    return {name: data for name, data in files.items() if name.startswith(kept)}
+
+
+def assert_room_made(home, entries):
+    files = memory_files.read_both(Home(home))
+    assert len(files["memory"].text) <= 0.6 * 2200
+    assert all(rule in files["memory"].text for rule in LABELS["must_stay"] if entries)
+    assert lost("\n".join(entries), home) == []
 
 
 def assert_index_only(home, entries):
@@ -83,37 +75,36 @@ def assert_index_only(home, entries):
     assert [span.text for entry in entries for span in sentences.split(entry) if span.text not in notes] == []
 
 
-def test_the_prompt_fits_one_paste_and_has_eight_phases():
+def test_the_prompt_fits_one_paste_and_has_six_steps():
     assert len(PROMPT) <= 4000
-    assert re.findall(r"^(\d)\. ", PROMPT, re.MULTILINE) == list("12345678")
-    assert len(EXAMPLES) == 5
+    assert re.findall(r"^(\d)\. ", PROMPT, re.MULTILINE) == list("123456")
+    assert len(EXAMPLES) == 6
 
 
 @pytest.mark.host
-def test_the_prompt_sets_up_every_tier_once(hmem, home, entries, hermes, omh_store):
+def test_the_prompt_sets_memory_up_once(hmem, home, entries, hermes, omh_store):
     def follow():
         agent = Agent(hmem)
         for command in re.findall(r"`((?:hmem|hermes) [^`]+)`", PROMPT):
             if command.startswith("hermes"):
                 assert str(home) in hermes.run(*command.split()[1:], check=True).stdout
-            elif agent.run(command, VALUES) and command == "hmem read LABEL":
-                hermes.python(REMOVE, PROCEDURE)
+            else:
+                agent.run(command)
 
     hermes.configure()
     follow()
-    assert_index_only(home, entries)
-    status = hmem("status", "--json").json
-    blocks = {block["label"] for block in status["tiers"]["system"]["blocks"]}
-    assert blocks == {"environment", "user-workflow", *(["moved-memory", "moved-user"] if entries else [])}
-    assert hmem("read", "releasing", "--json").json["text"] == PROCEDURE
-    assert hmem("search", "office printer floor", "--prefetch", "--json").json["hits"][0]["text"] == VALUES["FACT"]
+    assert_room_made(home, entries)
+    assert all(passage["judged"] for passage in passages())
+    assert f"HMEM_NAS_VALUE={TYPED}" in re.sub("['\"]", "", (home / ".env").read_text("utf-8"))
     before = state(home)
     follow()
     assert state(home) == before
-    system = hermes.chat("Hello", ["Hi."])[0].system
-    assert all(text in system for text in ("Machine: a ThinkPad", "force-pushing", "releasing", *entries[-4:]))
-    assert "[BLOCKED" not in system
-    assert TYPED not in system
+    (request,) = hermes.chat("Which floor is the office printer on?", ["The second."])
+    assert VALUES["FACT"] in request.user
+    assert {"hmem_judge", "hmem_remember"} <= set(request.tools)
+    assert all(text in request.system for text in (*LABELS["must_stay"], *entries[-4:]) if entries)
+    assert "[BLOCKED" not in request.system
+    assert TYPED not in request.system
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -128,7 +119,9 @@ def test_an_example_gives_its_stated_results_once(hmem, home, entries, name):
         assert stated
         for line in stated:
             assert re.search(".*".join(map(re.escape, line.split("…"))), output), f"{command}\n{output}"
-    if "migration" in name:
+    if EXAMPLES[name].startswith("Make room"):
+        assert_room_made(home, entries)
+    if EXAMPLES[name].startswith("Empty the files"):
         assert_index_only(home, entries)
     before, agent = state(home), Agent(hmem)
     for command, *_ in steps:
