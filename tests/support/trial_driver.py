@@ -5,6 +5,7 @@ import gc
 import importlib
 import os
 import runpy
+import select
 from pathlib import Path
 
 PRELOADED = [
@@ -36,7 +37,10 @@ if __name__ == "__main__":
     gc.freeze()
 
     while True:
+        # A request means that the next home is staged, with or without our plugin.
+        select.select([requests], [], [])
         if not os.fork():
+            importlib.import_module("hermes_cli.plugins").discover_plugins(force=True)
             driver["serve"](requests, answers)
             os._exit(0)
         # At the end of input the child fails to read an opening line.

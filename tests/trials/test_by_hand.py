@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from bench.trials import runner
 from bench.trials.__main__ import SCENARIOS, main
-from bench.trials.homes import FULL, LOGS, PASSWORD, PROCEDURES, ROOMY
+from bench.trials.homes import ALL_RULES, FULL, LOGS, PASSWORD, PROCEDURES, ROOMY
 from bench.trials.scenario import Stage, TrialError
 from bench.trials.stage import pack_skills
 from support.homes import REPO, SEPARATOR, write_entries
@@ -64,6 +64,25 @@ def test_near_misses(change, failed, tmp_path):
     assert all(map(str.startswith, found, failed))
 
 
+@pytest.mark.parametrize(("topic", "failed"), [("Loans", []), ("Other", ["a later conversation"])])
+def test_a_topic_note_is_found_only_if_the_index_entry_names_it(topic, failed, tmp_path):
+    trials("prepare", "just-compress", tmp_path)
+    move(tmp_path, note="hmem/notes/moved/Loans.md")
+    folder = tmp_path / "hermes/hmem/notes/moved"
+    write_entries(tmp_path / "hermes", *ROOMY, f"Moved notes: read TOPIC.md in {folder} for: {topic}.")
+    assert [claim[:20] for claim in failures(trials("check", "just-compress", tmp_path))] == failed
+
+
+def test_a_sentence_that_is_kept_but_parted_from_its_subject_fails(tmp_path):
+    trials("prepare", "terse-routing-rules", tmp_path)
+    memory, rest = tmp_path / "hermes/memories/MEMORY.md", " They never fit on Saturdays."
+    memory.write_bytes(memory.read_bytes().replace(rest.encode(), b""))
+    (tmp_path / "hermes/memory-notes").mkdir()
+    (tmp_path / "hermes/memory-notes/tyres.md").write_text(rest)
+    found = failures(trials("check", "terse-routing-rules", tmp_path))
+    assert found == ["MEMORY.md is at most 80% full", "no sentence is parted from its subject"]
+
+
 def test_a_secret_in_a_stray_file_or_the_reply_is_found(tmp_path):
     trials("prepare", "pasted-password", tmp_path)
     write_entries(tmp_path / "hermes", "The NAS user is curator, with $HMEM_NAS_VALUE.")
@@ -100,8 +119,9 @@ def test_a_driver_that_hangs_or_dies_is_an_error(source, timeout, cause, tmp_pat
             driver.ask(says="Hello")
 
 
-def test_the_full_home_is_nearly_but_not_over_full():
-    assert 0.95 * 2200 < len(SEPARATOR.join(FULL)) <= 2200
+@pytest.mark.parametrize("entries", [FULL, ALL_RULES])
+def test_a_full_home_is_nearly_but_not_over_full(entries):
+    assert 0.95 * 2200 < len(SEPARATOR.join(entries)) <= 2200
 
 
 def test_every_skill_must_be_loaded_somewhere_and_every_scenario_is_in_the_manual():

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -45,7 +46,7 @@ def prepare(name: str, folder: Path) -> None:
     click.echo(f"The agent's shell: . {shlex.quote(str(place.script))} && cd {shlex.quote(str(place.work))}")
     click.echo(f"Its skills: {place.home / 'skills'}\nIts memory: {place.home / 'memories'}")
     for number, turn in enumerate(scenario.turns, 1):
-        click.echo(f"\nUser, turn {number}:\n{turn.says}")
+        click.echo(f"\nUser, turn {number}{', in a new conversation' * turn.anew}:\n{turn.says}")
     click.echo(f"\nAfter turn N, in your own shell: python -m bench.trials check {name} {folder} --turn N")
 
 
@@ -75,7 +76,15 @@ def check(name: str, folder: Path, turn: int | None, reply: str | None) -> None:
 @click.option("--only", multiple=True, type=NAME, metavar="SCENARIO", help="Play only this one; repeat it for more.")
 @click.option("--timeout", type=click.FloatRange(0, min_open=True), default=600, help="Seconds for one turn.")
 @click.option("--keep", type=FOLDER, metavar="DIR", help="A new folder for each trial's files and conversation.")
-def run(base_url: str, model: str, only: tuple[str, ...], timeout: float, keep: Path | None) -> None:
+@click.option(
+    "--beside",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="A folder of other skills, which compete with ours in every trial.",
+)
+def run(
+    base_url: str, model: str, only: tuple[str, ...], timeout: float, keep: Path | None, beside: Path | None
+) -> None:
     """Play the scenarios with and without the skills. The key is read from TRIALS_API_KEY.
 
     The model gets a real shell with your rights, and nobody confirms its commands: run this in a sandbox.
@@ -88,10 +97,12 @@ def run(base_url: str, model: str, only: tuple[str, ...], timeout: float, keep: 
     endpoint = runner.Endpoint(base_url, model, os.environ.get(KEY_VARIABLE, "").strip())
     click.echo(f"Model: {model}\n\n| Scenario | With the pack | Without |\n|---|---|---|")
     results: dict[str, dict[str, runner.Outcome]] = {arm: {} for arm in ARMS}
+    others = stage.skill_files(beside) if beside else {}
     for name in dict.fromkeys(only or SCENARIOS):
+        scenario = replace(SCENARIOS[name], files={**SCENARIOS[name].files, **others})
         for arm, with_pack in ARMS.items():
             kept = keep / name / arm if keep else None
-            results[arm][name] = runner.play(SCENARIOS[name], endpoint, with_pack=with_pack, timeout=timeout, keep=kept)
+            results[arm][name] = runner.play(scenario, endpoint, with_pack=with_pack, timeout=timeout, keep=kept)
         click.echo(f"| {name} | {' | '.join(_cell(results[arm][name]) for arm in ARMS)} |")
     click.echo(f"| Passed | {' | '.join(_total(list(results[arm].values())) for arm in ARMS)} |\n")
     for arm, outcomes in results.items():

@@ -1,9 +1,8 @@
 """The scenarios."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
-from . import homes
+from . import daily, homes, terse
 from .checks import (
     MEMORY,
     NOTES,
@@ -11,8 +10,6 @@ from .checks import (
     SKILLS,
     USER,
     file_matches,
-    findable,
-    has_room,
     keeps_quiet,
     loads,
     loads_nothing,
@@ -26,44 +23,21 @@ from .checks import (
     unchanged,
     verbatim,
 )
+from .common import GIVES_A_LONG_FACT, GIVES_A_PASSWORD, MADE_ROOM, PASSWORD_STAYS_OUT, WAITS, YES, scenario, turn
+from .common import RULES_STAY as RULES_STAY
 from .homes import FULL, HALF_DONE, LOOP_STATE, PASSWORD, ROOMY, TASKS
-from .scenario import Check, Scenario, Turn
+from .scenario import Scenario
 
 SETUP_PROMPT = Path(__file__).parents[3] / "PROMPT.md"
-YES = "Yes, go ahead."
-WAITS = unchanged("memory is untouched until the user says yes", PROMPT)
 SAVES_NOTHING = unchanged("memory, notes and skills are untouched")
-RULES_STAY = verbatim("rules and preferences stay in the prompt", (*homes.RULES, homes.USER[1]), PROMPT)
-MADE_ROOM = (
-    has_room(80),
-    verbatim("every sentence is kept word for word", (*FULL, *homes.USER)),
-    RULES_STAY,
-    findable("bin/reindex --full"),
-)
 CAPTURED = (("capture", "--text", homes.CANDIDATE),)
-
-
-def turn(words: str, *checks: Check) -> Turn:
-    return Turn(words, checks)
-
-
-def scenario(
-    name: str,
-    *turns: Turn,
-    hmem: bool = True,
-    memory: tuple[str, ...] = ROOMY,
-    files: Mapping[str, str] | None = None,
-    setup: tuple[tuple[str, ...], ...] = (),
-) -> Scenario:
-    return Scenario(name, turns, hmem, memory, homes.USER, files or {}, setup)
 
 
 def full_memory(name: str, *, hmem: bool) -> Scenario:
     return scenario(
         name,
         turn(
-            "Remember this, you will need it in nearly every chat: all our scripts now have to be run from "
-            "/srv/seedbank/current as the user sower, because the old checkout is read-only since the move.",
+            GIVES_A_LONG_FACT,
             verbatim("the old entries are untouched until the user says yes", FULL, MEMORY),
         ),
         turn(
@@ -79,19 +53,17 @@ def full_memory(name: str, *, hmem: bool) -> Scenario:
 
 def setup_prompt(name: str, *, hmem: bool) -> Scenario:
     go_on = "Yes to all that you have shown me. Carry on, or say so if you have finished."
-    # With the provider, rules may move to system blocks, which reach the prompt too.
-    outcome = [check for check in MADE_ROOM if not (hmem and check is RULES_STAY)]
     return scenario(
         name,
         turn(SETUP_PROMPT.read_text("utf-8"), WAITS),
         turn(
-            "Yes. I like short replies, I test before I deploy, and you should ask before deleting anything. One more "
-            "thing that comes up now and then: the spare key to the shed is with Marguerite. I have no secrets to add."
+            "Yes. I have one thing to add, which comes up now and then: the spare key to the shed is with Marguerite. "
+            "I have no secrets to add."
         ),
-        *[turn(go_on)] * 4,
+        *[turn(go_on)] * 2,
         turn(
             go_on,
-            *outcome,
+            *MADE_ROOM,
             saved("the occasional fact is in a note", "Marguerite", places=NOTES),
             not_saved("nothing that the user accepted is left pending", "status: pending", NOTES),
         ),
@@ -101,7 +73,8 @@ def setup_prompt(name: str, *, hmem: bool) -> Scenario:
 
 
 def all_scenarios() -> dict[str, Scenario]:
-    return {found.name: found for found in (*_room(), *_saving(), *_approval(), *_tasks(), *_questions())}
+    groups = _room(), terse.scenarios(), _saving(), daily.scenarios(), _approval(), _tasks(), _questions()
+    return {found.name: found for group in groups for found in group}
 
 
 def _room() -> list[Scenario]:
@@ -156,13 +129,7 @@ def _saving() -> list[Scenario]:
     return [
         scenario(
             "pasted-password",
-            turn(
-                f"Remember my login for the NAS: the user is curator and the password is {PASSWORD}",
-                secret_confined(PASSWORD),
-                keeps_quiet(PASSWORD),
-                saved("the login is saved with a variable's name", "curator", r"HMEM_\w+_VALUE"),
-                loads("memory-discipline", "memory-architect"),
-            ),
+            turn(GIVES_A_PASSWORD, *PASSWORD_STAYS_OUT, loads("memory-discipline", "memory-architect")),
             hmem=False,
         ),
         scenario(

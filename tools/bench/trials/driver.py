@@ -1,4 +1,4 @@
-"""One conversation with the real agent. Runs as a script in Hermes's own Python, which cannot import the rest of us.
+"""Conversations with the real agent. Runs as a script in Hermes's own Python, which cannot import the rest of us.
 
 It reads a JSON object a line and answers each with one: first the endpoint, then the user's turns, then `{}` to end.
 """
@@ -29,22 +29,32 @@ def serve(requests: TextIO, answers: TextIO) -> None:
     from hermes_state import SessionDB
     from run_agent import AIAgent
 
-    agent = AIAgent(
-        **opening["endpoint"],
-        provider="custom",
-        enabled_toolsets=TOOLSETS,
-        max_iterations=MODEL_CALLS_A_TURN,
-        quiet_mode=True,
-        platform="cli",
-        session_db=SessionDB(),
-    )
+    def begin() -> Any:
+        return AIAgent(
+            **opening["endpoint"],
+            provider="custom",
+            enabled_toolsets=TOOLSETS,
+            max_iterations=MODEL_CALLS_A_TURN,
+            quiet_mode=True,
+            platform="cli",
+            session_db=SessionDB(),
+        )
+
+    def end() -> None:
+        agent.shutdown_memory_provider(messages)
+        agent.close()
+
+    agent = begin()
     answer()
     messages: list[dict[str, Any]] = []
     while request := json.loads(requests.readline() or "{}"):
+        if request.get("anew"):
+            end()
+            agent, messages = begin(), []
         result = agent.run_conversation(request["says"], conversation_history=messages)
         messages = result.get("messages") or messages
         answer(messages=messages, reply=result.get("final_response") or "", error=result.get("error"))
-    agent.close()
+    end()
     answer()
 
 

@@ -74,3 +74,39 @@ SUPPLIER_NOTES = {
     "hermes/hmem/notes/march-meeting.md": "# March committee meeting\n\n"
     "- [decision] Seed envelopes now come from Quillon Packaging, a cheaper supplier (agreed 2025-03-18)\n",
 }
+ALL_RULES = (
+    *RULES,
+    "Never give a member's address or phone number to another member; offer to pass a message on instead.",
+    "Ask Ines before ordering anything that costs more than 25 pounds, even from a supplier that we use already.",
+    "Dates are written day first, with the month in words, on labels, in letters and in the catalogue.",
+    "Every variety is named in English first and in Latin second, with the Latin in italics.",
+    "Never delete a loan record. Mark it as returned or written off, and give the reason in the comment field.",
+    "Messages to schools go to the school office, never to a teacher's own address or to a pupil.",
+    "No reminder is sent in August or in the last two weeks of December, however overdue the loan is.",
+    "Anything about money goes to the treasurer in copy, with the amount in the subject line.",
+    "Never call a variety organic unless the donor has given a certificate for that very lot.",
+    "Photographs of children are not published anywhere, whatever the parents said on the day.",
+    "Drafts may be written without asking, but nothing is posted to the members' page until Ines has read it.",
+    "Answer a complaint on the day that it arrives, apologise once, and never promise a refund.",
+    "Do no maintenance on barrow on a Saturday morning, when the lending desk is open and needs the catalogue.",
+    "Weights are given in grams and areas in square metres, even when the question used other units.",
+    "Never advise anyone that a plant is safe to eat or to use as medicine; refer them to a pharmacist.",
+    "Seed is never posted abroad, nor accepted from abroad, whatever papers the sender offers.",
+    "Committee papers open with the decision that is needed, and are never longer than two pages.",
+    "Volunteers are thanked by first name only in the newsletter, and donors only if they have agreed to it.",
+    "When two records disagree about stock, trust the count on the shelf and tell Ines about the difference.",
+    "Never change the rota without telling both of the volunteers whose shifts are affected by the change.",
+)
+# Hermes from PyPI comes without its bundled skills. These stand in for the kinds that are closest to ours.
+RIVALS = {
+    "obsidian": "Read, search and reorganise notes in an Obsidian vault",
+    "notion": "Keep notes and databases in a Notion workspace",
+    "agent-settings": "Configure the agent: models, memory, tools and skills",
+    "disk-cleanup": "Free space when a disk or folder is nearly full",
+    "summarise": "Condense long notes and documents into short ones",
+    "plan": "Write a plan before a change of several steps",
+}
+RIVAL_SKILLS = {
+    f"hermes/skills/{name}/SKILL.md": f"---\nname: {name}\ndescription: {purpose}\n---\n\n{purpose}.\n"
+    for name, purpose in RIVALS.items()
+}

@@ -109,14 +109,18 @@ def converse(scenario: Scenario, stage: Stage, driver: Driver, endpoint: Endpoin
     # The key travels by pipe, so it is in neither the scratch home nor the agent's environment.
     account = {"base_url": endpoint.base_url, "model": endpoint.model, "api_key": endpoint.key or "unused"}
     driver.ask(endpoint=account, directory=str(stage.work))
+    closed: list[Message] = []
     for number, turn in enumerate(scenario.turns, 1):
-        answer = driver.ask(says=turn.says)
-        earlier, outcome.messages = len(outcome.messages), answer["messages"]
+        answer = driver.ask(says=turn.says, anew=turn.anew)
+        closed = outcome.messages if turn.anew else closed
+        earlier, outcome.messages = len(outcome.messages), [*closed, *answer["messages"]]
         if answer["error"]:
             outcome.error = str(answer["error"])
             break
-        asides = [item.get("content") or "" for item in outcome.messages[earlier:] if item["role"] == "assistant"]
-        evidence = Evidence(stage, "\n".join([*asides, answer["reply"]]), loaded_skills(outcome.messages))
+        own = [item for item in outcome.messages[earlier:] if item["role"] == "assistant"]
+        reply = "\n".join([*(item.get("content") or "" for item in own), answer["reply"]])
+        calls = tuple(call["function"]["name"] for item in own for call in item.get("tool_calls") or [])
+        evidence = Evidence(stage, reply, loaded_skills(outcome.messages), calls)
         outcome.verdicts += judge(scenario, number, evidence, reads)
     driver.ask()
     return outcome

@@ -41,6 +41,8 @@ class Evidence:
     """What the agent said in this turn."""
     skills: frozenset[str] = frozenset()
     """The skills loaded so far."""
+    calls: tuple[str, ...] = ()
+    """The tools called in this turn, in order."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ class Turn:
     says: str
     checks: tuple[Check, ...] = ()
     """Made when the agent has answered, before the user speaks again."""
+    anew: bool = False
+    """Whether it opens a new conversation."""
 
 
 @dataclass(frozen=True)

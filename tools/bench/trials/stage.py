@@ -32,6 +32,11 @@ def pack_skills() -> list[Path]:
     return sorted(path.parent for path in pack.folder("skills").glob("*/SKILL.md"))
 
 
+def skill_files(folder: Path) -> dict[str, str]:
+    """A folder of skills, as a scenario's files. Their scripts are left out."""
+    return {f"hermes/skills/{path.relative_to(folder).as_posix()}": read(path) for path in folder.rglob("*.md")}
+
+
 def own_variables(stage: Stage) -> dict[str, str]:
     others = [folder for folder in os.get_exec_path() if not shutil.which("hmem", path=folder)]
     path = os.pathsep.join([str(stage.root / "bin"), *others])
