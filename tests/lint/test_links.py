@@ -102,7 +102,7 @@ def test_links_in_a_reference_resolve_from_there():
         ("Run `python run.py`.", {"run.py": ""}, {"hermes-outside"}),
         ("`references/../SKILL.md`", {}, {"hermes-fetch"}),
         ("Give examples/counterexamples.", {}, {"hermes-fetch"}),
-        ("Edit README.md in `references/`, src/scripts/x.py or ./scripts/y.py", {"README.md": "[a](..)"}, set()),
+        ("Edit README.md in `references/`, src/scripts/x.py or $PWD/scripts/y.py", {"README.md": "[a](..)"}, set()),
         ("Run scripts/a.py.", {"scripts/a.py": "", "scripts/__pycache__/a.pyc": "", "assets/.gitkeep": ""}, set()),
         ("`templates/a.md`", {"templates/a.md": "---\ntitle: {{x}}: y\n---\n[a](URL)", "LICENSE.txt": ""}, set()),
     ],

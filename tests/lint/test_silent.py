@@ -89,6 +89,10 @@ def test_names_in_other_scripts_fit_the_spec_but_not_the_installer(name, valid):
         *each(None, "`${CLAUDE_SKILL_DIR}/data/*.csv` {baseDir}/<name>.md $HOME/a.py ${OUT_DIR}/a ${SKILL_DIR}/"),
         *each("file-missing", "Run ${HERMES_SKILL_DIR}/scripts/a.py.", "[a]({baseDir}/references/a.md)"),
         *each("file-missing", '```sh\nbash "$SKILL_DIR"/run.sh\n```', "`${CLAUDE_PLUGIN_ROOT}/skills/notes/a.py`"),
+        *each("file-missing", "Run `./scripts/a.py`.", "```\npython ./scripts/a.py -v\n```", "See ./references/a.md."),
+        *each("file-missing", "Create a chart with `${CLAUDE_SKILL_DIR}/chart.py`"),
+        *each(None, "`./gradlew a` `./src/a.py` `../scripts/a.py` `./scripts/*.py`", "Export it as `./assets/a.png`"),
+        *each(None, "[a](file) [b](target)", "`mkdir -p ${HERMES_SKILL_DIR}/cache`", "`ls > {baseDir}/a.txt`"),
         *each("file-missing", "To save a note, run `python ${CLAUDE_SKILL_DIR}/scripts/save.py`"),
     ],
 )

@@ -47,8 +47,7 @@ def template_limit(page: Page) -> Iterator[Problem]:
     # Only this line is loaded: the rest may hold placeholders that are not YAML yet.
     if page.kind != "template" or not (declared := _LIMIT.search(page.text, 0, page.body_start)):
         return
-    fields = load_header(declared[0]).fields
-    limit = fields.get("limit") if isinstance(fields, dict) else None
+    limit = fields.get("limit") if isinstance(fields := load_header(declared[0]).fields, dict) else None
     place = page.at(declared.start())
     if type(limit) is not int or limit < 1:
         yield Problem(place, "limit is not a positive whole number", "Write it like `limit: 400`.", str(limit)[:20])

@@ -7,13 +7,16 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from ..fetch import SUPPORT_FOLDERS
 from ..findings import Place, Problem, rule, some
 from ..needs import THROUGH_VARIABLE, is_spare, needed
 from ..search import Search
 from ..source import MAX_BYTES, Source
 from ..subjects import SKILL_FILE, Folder, Page, Skill
 
-_WRITTEN = re.compile(r"""(?i)(\s>>?|\s-o|--out\S*|\b(mkdir|touch|writ|sav|creat|stor|append)[^./`,]*)[ ="`]*$""")
+_VERBS = r"(mkdir|touch|writ|sav|creat|stor|append|export|output|generat|record|log)\w*( -p|[^./`,]* (to|in|into|as))?"
+_WRITTEN = re.compile(rf"""(?i)(\s>>?|\s-o|--out\S*|\b{_VERBS})[ ="`]*$""")
+_DOTTED = re.compile(rf"(\./)(?<![^`\s]\./)((?:{'|'.join(SUPPORT_FOLDERS)})/[\w./-]*\.\w+)(?![\w/*{{<-])")
 _ROOTS = {"CLAUDE_PLUGIN_ROOT": [0, 1, 2, 3], "baseDir": [0, 2]}  # how far above the skill a variable may point
 
 
@@ -73,10 +76,11 @@ def file_symlink(subject: object) -> Iterator[Problem]:
 
 @rule("warning", Page, spec=True)
 def file_missing(page: Page) -> Iterator[Problem]:
-    """A file behind `${CLAUDE_SKILL_DIR}`, `{baseDir}` or the like does not exist, and is not one to be written."""
-    searched = page.kind in ("skill", "reference") and any(mark in page.text for mark in "${<")
-    matches = reversed([*THROUGH_VARIABLE.finditer(page.text)]) if searched else ()
-    for name, found in {posixpath.normpath(found[2].rstrip(".:*") or "."): found for found in matches}.items():
+    """A file behind `${CLAUDE_SKILL_DIR}`, `{baseDir}`, `./scripts/` or the like is missing, and not to be written."""
+    matches = [*_DOTTED.finditer(page.text)] if page.kind == "skill" else []
+    if page.kind in ("skill", "reference") and any(mark in page.text for mark in "${<"):
+        matches += THROUGH_VARIABLE.finditer(page.text)
+    for name, found in {posixpath.normpath(found[2].rstrip(".:*") or "."): found for found in matches[::-1]}.items():
         paths = ["../" * up + name for up in _ROOTS.get(found[1], [0])]
         before = page.text[max(found.start() - 60, 0) : found.start()].rpartition("\n")[2]
         plain = re.fullmatch(r"[\w./-]*\w[.:*]*", found[2]) and "..." not in found[2] and not _WRITTEN.search(before)

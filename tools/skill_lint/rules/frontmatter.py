@@ -23,8 +23,7 @@ def fence_opening(skill: Skill) -> Iterator[Problem]:
         return
     fence = page.frontmatter.opening
     if start := fence.start():
-        fix = None if page.text[:start].strip() else page.edit(0, start, "")
-        line = page.at(start).line
+        line, fix = page.at(start).line, None if page.text[:start].strip() else page.edit(0, start, "")
         yield Problem(page.at(), f"the frontmatter opens on line {line}", "Move it to line 1.", line, 1, fix)
     if (written := fence[0].removesuffix("\n").removesuffix("\r")) != "---":
         fix = None if fence[1].strip() else page.edit(start, fence.end(1), "---")
@@ -48,8 +47,9 @@ def fence_closing(skill: Skill) -> Iterator[Problem]:
         yield Problem(page.at(fence.start() + 3), message, remedy, written[:20], "---", fix, severity, "hermes")
     elif not fence[2]:
         fix = page.edit(fence.end(), fence.end(), page.frontmatter.opening[2])
-        message = "no line end follows the closing fence"
-        yield Problem(page.at(fence.end()), message, "Add one.", "none", "LF", fix, "warning", "hermes")
+        yield Problem(
+            page.at(fence.end()), "no line end follows ---", "Add one.", "none", "LF", fix, "warning", "hermes"
+        )
 
 
 @rule("error", Skill, _STRICT, spec=True, fixable=True)

@@ -41,7 +41,7 @@ def hermes_fetch(skill: Skill) -> Iterator[Problem]:
         elif set(written) & set("*?[{"):
             cause, remedy = "is taken for a file name, not a pattern", "Name each file, with a space or ` after it."
         else:
-            cause, remedy = "does not exist", "Add the file; if it is not the skill's, write ./ before the path."
+            cause, remedy = "does not exist", "Add the file; if it is the user's, write $PWD/ before the path."
         message, agents = f"Hermes aborts the install: {written} {cause}", None if path else "hermes"
         yield Problem(skill.main.at(offset), message, remedy, written, agents=agents)
 
@@ -122,8 +122,7 @@ def hermes_description(skill: Skill) -> Iterator[Problem]:
 @rule("note", Skill, "hermes")
 def hermes_name(skill: Skill) -> Iterator[Problem]:
     """Installing from a URL, Hermes asks for another name if this one begins with a digit or is a generic word."""
-    name = skill.fields.get("name")
-    if isinstance(name, str) and (name[:1].isdigit() or name in ("skill", "readme", "index", "unnamed-skill")):
+    if isinstance(name := skill.field("name"), str) and re.match(r"\d|(skill|readme|index|unnamed-skill)$", name):
         message = f"Hermes does not take the name {name[:80]!r} from a URL"
         yield Problem(skill.field_place("name"), message, "Begin it with a letter, and make it specific.", name[:80])
 

@@ -16,7 +16,7 @@ from ..subjects import SKILL_FILE, Page, Skill, is_markdown, is_support
 _ABSOLUTE = re.compile(r"[/\\]|~/|[A-Za-z]:|(?i:file):")
 _PLACEHOLDER = re.compile(r"\{.*\}|^\$\w|^(\.\.\.|…)$")
 # Looked at only when there is no such file: `url`, `PR_LINK`, `path/to/a.md`.
-_WORDS = "ur[il]|link|href|path|source|address|here|todo|tbd"
+_WORDS = "ur[il]|link|href|src|path|file(name)?|image|page|target|source|address|doi|here|placeholder|todo|tbd|xxx"
 _STAND_IN = re.compile(rf"(?i)(?![./])([^./]{{0,40}}[ _<\[-])?({_WORDS})(\d|[_-][^./]*|[>\]])?|.{{0,40}}path/to/.*")
 _HINTS = 20  # for each page: one hint compares the anchor with every heading
 _ALWAYS_THERE = re.compile(r"|top|L\d+(-L\d+)?")
