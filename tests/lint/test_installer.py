@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from pack import test_npm_installer
-from support.lint import LAYOUTS, pack, write
+from support.hermes import run, tool_environment
+from support.lint import LAYOUTS, REPO, findings, pack, write
 
 pytestmark = pytest.mark.host
 npm_skills = test_npm_installer.skills
@@ -20,3 +21,10 @@ def test_the_installer_offers_what_the_layouts_say(npm_skills):
         output = re.sub(r"\x1b\[[\d;?]*\w", "", npm_skills("add", root, "--list").output)
         expected = [(root / folder).resolve().name for folder in folders.split() if folder not in hidden.split()]
         assert sorted(re.findall(r"([\w-]+)\W+Use when tidying", output)) == sorted(expected), folders
+
+
+def test_our_own_skills_pass_skills_ref_and_the_spec_profile():
+    validator = tool_environment("skills-ref", "skills-ref==0.1.1").program("agentskills")
+    for folder in (REPO / "skills").iterdir():
+        run(validator, "validate", folder, check=True)
+    assert findings(REPO / "skills", "--profile", "spec") == []
