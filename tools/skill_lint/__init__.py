@@ -1,1 +1,1 @@
-"""A linter for Agent Skills: if it passes, the skill installs. The public surface is the `skill-lint` command."""
+"""A linter for Agent Skills: if it passes, the skill installs. Use the `skill-lint` command, or `api.lint`."""

@@ -11,12 +11,13 @@ from typing import Any
 
 import click
 
-from .config import Config, ConfigError, find_config, read_config, rule_names
+from .api import prepare
+from .config import ConfigError, rule_names
 from .findings import AGENTS, RULES
 from .report import FORMATS, as_diff, rule_reference
 from .run import Checker
 from .schema import FRONTMATTER
-from .search import Search, git_ignored
+from .search import Search
 from .source import DRAFTS
 
 
@@ -26,9 +27,8 @@ class Unusable(click.ClickException):
 
 def _names(_context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
     names = [name for value in values for name in value.replace(",", " ").split()]
-    kind, known, lister = ("agent", AGENTS, "--help") if option.name == "target" else ("rule", rule_names(), "--rules")
-    if unknown := [name for name in names if name not in known]:
-        raise click.BadParameter(f"there is no {kind} {unknown[0]!r}; skill-lint {lister} lists them")
+    if option.name != "target" and (unknown := [name for name in names if name not in rule_names()]):
+        raise click.BadParameter(f"there is no rule {unknown[0]!r}; skill-lint --rules lists them")
     return names
 
 
@@ -57,13 +57,10 @@ def main(paths: tuple[str, ...], style: str, file: str | None, **options: Any) -
         sys.stdout.reconfigure(errors="backslashreplace")
     if options["rules"]:
         return click.echo(rule_reference())
-    targets = [os.path.abspath(path) for path in paths or ["."]]  # not resolved: a linked skill goes by its link's name
     here = str(Path.cwd()).rstrip(os.sep) + os.sep
     try:
-        config = _settings(targets, file)
-        given = {name: options[name] for name in ("profile", "select", "target", "scan") if options.get(name)}
-        ignore = [*(() if options["select"] else config.ignore), *options["ignore"]]
-        search = Search(targets, config := config._replace(**given, ignore=ignore, git_ignored=git_ignored(targets)))
+        given = {name: options.get(name) or () for name in ("profile", "select", "ignore", "target", "scan")}
+        config = (search := prepare(paths, file, **given)).config
         if options.get("diff"):
             click.echo(changes := copy_context().run(_preview, search, here), nl=False)
             sys.exit(int(bool(changes)))
@@ -81,14 +78,6 @@ def main(paths: tuple[str, ...], style: str, file: str | None, **options: Any) -
 
 def _shown(path: str, here: str) -> str:
     return "." if path + os.sep == here else path.removeprefix(here).replace(os.sep, "/")
-
-
-def _settings(targets: list[str], file: str | None) -> Config:
-    start = Path(os.path.commonpath(targets)) if len({Path(path).drive for path in targets}) == 1 else Path.cwd()
-    config = read_config(Path(os.path.abspath(file))) if file else find_config(start) or Config(Path.cwd())
-    if not config:
-        raise ConfigError(f"{file} has no [tool.skill-lint] table")
-    return config
 
 
 def _preview(search: Search, here: str) -> bytes:

@@ -97,9 +97,8 @@ def _read_table(file: Path) -> Any:
     shared_file = file.name == "pyproject.toml"
     try:
         data = file.read_bytes()
-        if shared_file and b"skill-lint" not in data.replace(b"\0", b""):
-            return None
-        table = tomllib.loads(data.decode(json.detect_encoding(data)))
+        ours = not shared_file or b"skill-lint" in data.replace(b"\0", b"")
+        table = tomllib.loads(data.decode(json.detect_encoding(data))) if ours else {}
     except (OSError, ValueError, RecursionError) as error:
         raise ConfigError(f"{file}: {error}") from error
     if isinstance(tools := table.get("tool"), dict) and "skill-lint" in tools:

@@ -68,8 +68,7 @@ class Markdown:
         def may_link(text: str) -> bool:
             return "<" in text or ("[" in text if defines else "](" in text and possible_targets(text) != set())
 
-        defines = "]:" in self._text
-        found: list[Link] = []
+        defines, found = "]:" in self._text, list[Link]()
         for block in self._blocks(may_link):
             if block.type == "html_block":
                 found += self._placed(block, _html_targets(block.content))
@@ -182,8 +181,7 @@ def _line_starts(text: str) -> list[int]:
 
 
 def _slug(title: str) -> str:
-    kept = (c for c in title.lower() if c in " -_" or unicodedata.category(c)[0] in "LMN")
-    return "".join(kept).replace(" ", "-")
+    return "".join(c for c in title.lower() if c in " -_" or unicodedata.category(c)[0] in "LMN").replace(" ", "-")
 
 
 def _html_targets(html: str) -> Iterator[tuple[str, int]]:
@@ -193,8 +191,7 @@ def _html_targets(html: str) -> Iterator[tuple[str, int]]:
 
 def _attributes(html: str) -> list[tuple[str, str, str, int]]:
     """Tag, name, value and the tag's offset, for each attribute outside comments."""
-    starts = _line_starts(html)
-    found: list[tuple[str, str, str, int]] = []
+    starts, found = _line_starts(html), list[tuple[str, str, str, int]]()
 
     class Collector(HTMLParser):
         def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:

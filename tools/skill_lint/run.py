@@ -6,6 +6,8 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
+from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 from . import rules as _registered  # noqa: F401
@@ -58,14 +60,11 @@ class Checker:
     def _skills(self, roots: list[str]) -> Iterable[tuple[list[Finding], str | None]]:
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         workers = min(cores, len(roots) // SKILLS_PER_PROCESS, 16)
-        if workers < 2 or self.fix:
-            return map(self._skill, roots)
-        try:
-            pool = futures.ProcessPoolExecutor(workers, initializer=gc.set_threshold, initargs=(20_000,))
-        except (OSError, NotImplementedError):  # some sandboxes have no semaphores
-            return map(self._skill, roots)
-        with pool:
-            return list(pool.map(self._skill, roots, chunksize=25))
+        start = partial(futures.ProcessPoolExecutor, workers, initializer=gc.set_threshold, initargs=(20_000,))
+        if workers >= 2 and not self.fix:
+            with suppress(OSError, NotImplementedError), start() as pool:  # some sandboxes have no semaphores
+                return list(pool.map(self._skill, roots, chunksize=25))
+        return map(self._skill, roots)
 
     def _unsuppressed(self, subject: Folder | Search) -> list[tuple[Rule, Problem]]:
         problems = self._problems(subject)

@@ -55,21 +55,22 @@ class Search:
 
     def _walk(self, top: str) -> list[str]:
         """Real folders go first, so a skill that is also linked elsewhere is checked once, where it lives."""
-        skills, seen = [], set()
+        skills, seen, excludes = [], set(), self.config.excludes
         pending = deque([(top, os.path.realpath(top), False)])
         while pending:
             folder, real, in_skill = pending.pop()
             if real in seen:
                 continue
             seen.add(real)
-            entries = self._entries(folder)
+            try:
+                entries = list(os.scandir(folder))
+            except OSError as error:
+                entries, self.unreadable[folder] = [], error.strerror or str(error)
             if is_skill := _holds_skill(folder, [entry.name for entry in entries]):
                 skills.append(folder)
             for entry in entries:
-                if entry.name in NEVER_SEARCHED or (is_skill and entry.name in SUPPORT_FOLDERS):
-                    continue
-                inside = in_skill or is_skill
-                if self.config.excludes(entry.path) or _is_fixture(entry, top, inside):
+                inside, support = in_skill or is_skill, is_skill and entry.name in SUPPORT_FOLDERS
+                if support or entry.name in NEVER_SEARCHED or excludes(entry.path) or _is_fixture(entry, top, inside):
                     continue
                 if entry.is_dir(follow_symlinks=False):
                     pending.append((entry.path, real + os.sep + entry.name, inside))
@@ -78,13 +79,6 @@ class Search:
                 elif entry.is_symlink() and not inside and os.path.isdir(entry.path):
                     pending.appendleft((entry.path, os.path.realpath(entry.path), False))
         return skills
-
-    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
-        try:
-            return list(os.scandir(folder))
-        except OSError as error:
-            self.unreadable[folder] = error.strerror or str(error)
-            return []
 
 
 def git_ignored(paths: list[str]) -> frozenset[str]:

@@ -9,9 +9,9 @@ from typing import Any
 import yaml
 
 from .config import Config
-from .fetch import SUPPORT_FOLDERS, mentions
+from .fetch import SUPPORT_FOLDERS, Mention, mentions
 from .findings import Place
-from .header import load_header, quoted
+from .header import Header, load_header, quoted
 from .markdown import Markdown
 from .source import Source
 
@@ -73,6 +73,10 @@ class Folder:
 class Skill(Folder):
     """`files` holds every file's size. Symbolic links are `file_links`, which are read, or `bad_links`, and why."""
 
+    header: Header | None
+    fields: dict[object, object]
+    mentions: list[Mention]
+
     def __init__(self, root: str, config: Config) -> None:
         super().__init__(root, config, {})
         self.files: dict[str, int] = {}
@@ -89,7 +93,7 @@ class Skill(Folder):
         self.named = {name, *(each.path for each in self.mentions if each.path)}  # what Hermes 0.19.0 asks for
         self.kinds |= {name: kind for name in self.files if name != self.main.name and (kind := self._kind(name))}
         self.header = header = load_header(self.main.yaml) if self.main.body_start else None
-        self.fields: dict[object, object] = header.fields if header and isinstance(header.fields, dict) else {}
+        self.fields = header.fields if header and isinstance(header.fields, dict) else {}
         self.values = {entry.path: entry.value for entry in header.entries} if header else {}
 
     def field(self, *path: str) -> Any:
@@ -124,9 +128,7 @@ class Skill(Folder):
         top = name.partition("/")[0]
         if not is_markdown(name) or top == "assets" or (TEST_FOLDERS.search(name) and name not in self.named):
             return None
-        if top == "templates":
-            return "template"
-        return "reference" if top in SUPPORT_FOLDERS or self.speaks_of(name) else "doc"
+        return "template" if top == "templates" else "reference" if is_support(name) or self.speaks_of(name) else "doc"
 
     def _list(self, prefix: str) -> Iterator[str]:
         """Record one folder's files and yield its subfolders, apart from those that are skills themselves."""

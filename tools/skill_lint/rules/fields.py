@@ -115,3 +115,11 @@ def field_hint(skill: Skill) -> Iterator[Problem]:
         fix, actual = skill.rewrite(skill.values.get(("argument-hint",)), None), TYPE_NAMES.get(type(hint), "other")
         message = f"Copilot CLI drops a skill whose argument-hint has the type {actual}"
         yield Problem(skill.field_place("argument-hint"), message, _QUOTE, actual, "string", fix)
+
+
+@rule("error", Skill, "claude-upload")
+def claude_tag(skill: Skill) -> Iterator[Problem]:
+    """Claude's upload refuses a description that holds an XML tag."""
+    if isinstance(text := skill.field("description"), str) and (tag := re.search(r"</?[^\W\d][^<>]*>", text)):
+        message = f"Claude's upload refuses the tag {tag[0][:40]} in a description"
+        yield Problem(skill.field_place("description"), message, "Leave out the angle brackets.", tag[0][:40])

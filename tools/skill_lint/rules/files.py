@@ -17,6 +17,7 @@ from ..subjects import SKILL_FILE, Folder, Page, Skill
 _VERBS = r"(mkdir|touch|writ|sav|creat|stor|append|export|output|generat|record|log)\w*( -p|[^./`,]* (to|in|into|as))?"
 _WRITTEN = re.compile(rf"""(?i)(\s>>?|\s-o|--out\S*|\b{_VERBS})[ ="`]*$""")
 _DOTTED = re.compile(rf"(\./)(?<![^`\s]\./)((?:{'|'.join(SUPPORT_FOLDERS)})/[\w./-]*\.\w+)(?![\w/*{{<-])")
+_CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 _ROOTS = {"CLAUDE_PLUGIN_ROOT": [0, 1, 2, 3], "baseDir": [0, 2]}  # how far above the skill a variable may point
 
 
@@ -112,6 +113,17 @@ def file_encoding(page: Page) -> Iterator[Problem]:
         yield Problem(place, message, remedy, "binary" if page.loaded else "unknown", "utf-8", None, severity)
 
 
+@rule("warning", Skill, "claude-code")
+def claude_bang(skill: Skill) -> Iterator[Problem]:
+    """Some versions of Claude Code run what follows a code span that ends in `!`, and then fail to load the skill."""
+    page = skill.main
+    for span in _CODE_SPAN.finditer(page.text, page.body_start) if "!`" in page.text else ():
+        if span[1] == "`" and span[2].endswith("!") and page.text.find("`", span.end()) > 0:
+            message = "some versions of Claude Code run what follows this code span, which ends in !, as a command"
+            yield Problem(page.at(span.start()), message, "Put a space between each such ! and its backtick.", span[2])
+            return
+
+
 @rule("error", Skill, fixable=True)
 def copy_drift(skill: Skill) -> Iterator[Problem]:
     """A skill's copy of a file differs from its master in a folder listed under `shared`."""
@@ -119,12 +131,7 @@ def copy_drift(skill: Skill) -> Iterator[Problem]:
         for name in (name for name in skill.files if name.startswith(folder.name + "/")):
             master = Source(str(skill.config.root / folder.parent / name))
             if not master.error and master.size <= MAX_BYTES and (copy := skill.page(name)).data != master.data:
-                yield _drift(copy, master, (folder.parent / name).as_posix())
-
-
-def _drift(copy: Source, master: Source, name: str) -> Problem:
-    pairs = enumerate(zip(copy.text, master.text, strict=False))
-    first = next((index for index, (a, b) in pairs if a != b), min(len(copy.text), len(master.text)))
-    remedy = f"Make the change in {name}, then run skill-lint --fix, which overwrites this copy."
-    message = f"this copy differs from its master, {name}"
-    return Problem(copy.at(first), message, remedy, "differs", name, lambda: copy.write(master.data))
+                first = len(os.path.commonprefix([copy.text, master.text]))  # noqa: RUF071 (text, not paths)
+                message = f"this copy differs from its master, {(source := (folder.parent / name).as_posix())}"
+                remedy = f"Make the change in {source}, then run skill-lint --fix, which overwrites this copy."
+                yield Problem(copy.at(first), message, remedy, "differs", source, partial(copy.write, master.data))

@@ -71,10 +71,8 @@ def yaml_syntax(skill: Skill) -> Iterator[Problem]:
 
 
 def _quote(page: Page, line: int) -> Callable[[], None] | None:
-    for field in _PLAIN_FIELD.finditer(page.text, 0, page.body_start):
-        if page.at(field.start()).line == line and load_header(field[0]).fault:
-            return page.edit(*field.span(1), quoted(field[1]))
-    return None
+    field = _PLAIN_FIELD.match(page.text, page.line_starts[min(line, len(page.line_starts)) - 1], page.body_start)
+    return page.edit(*field.span(1), quoted(field[1])) if field and load_header(field[0]).fault else None
 
 
 @rule("error", Skill, spec=True)

@@ -110,5 +110,4 @@ def link_anchor(page: Page) -> Iterator[Problem]:
 def link_escapes(page: Page) -> Iterator[Problem]:
     """A link leads out of the skill, and not into another of the pack. Installers copy a skill's folder alone."""
     for place, target, _ in faulty_links(page, "escapes"):
-        remedy = "Copy the file into the skill's references/ folder, or link to a URL."
-        yield Problem(place, f"the link {target} leaves the skill", remedy, target)
+        yield Problem(place, f"the link {target} leaves the skill", "Copy the file in, or link to a URL.", target)
