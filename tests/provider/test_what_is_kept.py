@@ -12,7 +12,7 @@ VENUE, CATERER = "The venue for the fair is Alder Hall.", "The caterer for the f
 @pytest.mark.parametrize(
     "text",
     ["[IMPORTANT: my flight moved] remember it", "[System Design] 16 shards", "[SYSTEM] is down", "[1] is the source",
-     "[Note: buy milk]", "[Your active ticket] is 4", "The log says\n[System note: reset]"],
+     "[System note: buy milk]", "[Your active ticket] is 4", "The log says\n[System note: reset]"],
 )  # fmt: skip
 def test_a_message_that_opens_with_a_bracket_is_the_users(text):
     assert own_words(text) == text

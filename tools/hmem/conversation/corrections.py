@@ -64,7 +64,8 @@ def correct(notebook: Notebook, old: Old, title: str, text: str, source: str, *,
     scope = viewer.audience if widen and "workspace:" in old.note.scope else old.note.scope
     folder = f"{viewer.folder}/{store.settings.remember_folder}".strip("/")
     with changing(store, "remember", f"Corrected {old.note.id}", audience=viewer.audience) as change:
-        twins = [store.read(card.path) for card in catalog.cards(store, viewer) if card.title == title]
+        cards = (card for card in catalog.cards(store, viewer) if viewer.may_change(card.scope))
+        twins = [store.read(card.path) for card in cards if card.title == title]
         if twin := next((note for note in twins if note.text == text), None):
             # It was remembered first, and the look-alikes then showed what it replaces.
             new = twin.with_meta(replaces=old.note.id, scope=max(twin.scope, scope, key=_reach))

@@ -227,7 +227,9 @@ class Conversation:
         def work() -> None:
             transcript = self._transcript(session)
             if points or (self.store.settings.end_summary and summary.exists(transcript) and transcript.exists):
-                summary.write(transcript, points)
+                # Something may have been erased while this waited for the lock.
+                blank = transcript.erased().blank
+                summary.write(transcript, [point for point in points if blank(point.text) == point.text])
 
         self._write("saving the summary", work, prepare)
 

@@ -53,12 +53,14 @@ STRETCH = 1.35
 NO_ECHO = 2.0
 """For the reply to a bare question, which has no statement of the user's to repeat."""
 SHORT_QUESTION = 8
+"""Words that say something."""
 IN_PERIOD = 2.0
 SEEDS = 30
 UNPROMPTED = 0.3
-NEEDED, NEEDED_BESIDE = 0.33, 0.2
+"""What a word in a reply counts for, beside one of the user's, in finding candidates and in its rarity."""
+NEEDED, NEEDED_WITH_IT = 0.33, 0.2
 """The share of the query that the best message must hold, and the share for those that come with it."""
-SHARES = {"asked": 0.8, "beside": 0.4, "own": 0.8}
+ASKED, BESIDE, REPLIED = 0.8, 0.4, 0.8
 """What a word is worth that was not told: in a question, in the other half of the exchange, and in the reply itself."""
 SAME_SUBJECT, CHANGED_SUBJECT = 0.8, 0.3
 """The share of an earlier statement's matching words that a later one must have to be about the same thing.
@@ -107,15 +109,11 @@ class Chats:
             return
         self._scale = scale
         pool = newest_holding_most(keys for found in self.found for keys in (found.said, found.replied))
-        parts = [
-            (keys & pool, one.rarity * share)
-            for one in self.found
-            for keys, share in ((one.said, 1), (one.replied, 0.3))
-        ]
+        said = [(found.said & pool, found.rarity) for found in self.found]
+        replied = [(found.replied & pool, found.rarity * UNPROMPTED) for found in self.found]
+        seeds = _best(said + replied, max(SEEDS, 3 * count))
         # Statements are put forward apart too, so that questions cannot crowd them out.
-        seeds = _best(parts, max(SEEDS, 3 * count)) + _best(
-            [(one.told & pool, one.rarity) for one in self.found], count
-        )
+        seeds += _best([(found.told & pool, found.rarity) for found in self.found], count)
         if self.query.advice:
             seeds += self.view.lasting(pool)
         if period := self.query.period:
@@ -188,7 +186,7 @@ class Chats:
 
     def clears(self, key: int) -> bool:
         """Whether the message may enter a prompt that did not ask for it."""
-        return self._best_share >= NEEDED and key not in self._repeats and self._share(key) >= NEEDED_BESIDE
+        return self._best_share >= NEEDED and key not in self._repeats and self._share(key) >= NEEDED_WITH_IT
 
     @cached_property
     def _best_share(self) -> float:
@@ -204,7 +202,7 @@ class Chats:
     def _share_of(self, key: int, words: set[str]) -> float:
         wanted = [found for found in self.found if found.term.text in words]
         held = [(found, worth) for found in wanted if (worth := self._worth(found, key))]
-        telling = [found for found, worth in held if found.term.weight > FAINT and worth > SHARES["beside"]]
+        telling = [found for found, worth in held if found.term.weight > FAINT and worth > BESIDE]
         # Talk has every plain word somewhere. One is enough if it is a name, or all that a question asks about.
         lone = len(telling) == 1 and (telling[0].term.distinctive or self._is_all_asked(telling[0], wanted, key))
         if len(telling) < 2 and not lone:
@@ -219,11 +217,11 @@ class Chats:
         if (exchange := self.replies.get(key)) is not None:
             answers = exchange in found.said and not self.traits[exchange].cues & _TELLS
             if answers or exchange in found.opening:
-                return SHARES["own"]
-            return SHARES["beside"] * (exchange in found.replied or exchange in found.said)
+                return REPLIED
+            return BESIDE * (exchange in found.replied or exchange in found.said)
         if key in found.said:
-            return 1.0 if key in found.told else SHARES["asked"]
-        return SHARES["beside"] * (key in found.replied)
+            return 1.0 if key in found.told else ASKED
+        return BESIDE * (key in found.replied)
 
     def later(self, key: int) -> Iterator[int]:
         """What the user has said since this message: changes to its subject, and the latest word on it."""

@@ -16,7 +16,8 @@ _FROM_HOST = re.compile(
 )
 # And these before what the user typed.
 _NOTE = re.compile(
-    r"""(?:\[(?:System\ note: | Note:\ model\ was\ just | The\ user\ (?:sent|attached|attempted)\b
+    r"""(?:\[(?:System\ note:\ (?:The\ (?:user|previous|following) | Your\ previous | A\ new\ message
+    | This\ is\ the\ user) | Note:\ model\ was\ just | The\ user\ (?:sent|attached|attempted)\b
     | User\ (?:sent|attached)\b | If\ you\ need\ a\ closer\ look | Replying\ to(?:\ your\ previous\ message)?:\ "
     | Triggering\ message\ id: | Voice\ channel\ now:).*?\][ \t]*(?:\n+|\Z) | \[Voice\ input\ —[^\]]*\]\s*)+""",
     re.VERBOSE | re.DOTALL,
