@@ -103,7 +103,8 @@ def test_the_background_review_is_guarded_and_can_judge(hermes, hmem, home, mode
     model.play(["A.", "B.", add(FACTS[0]), judge, drop, "Reviewed.", "C."])
     reply = hermes.evaluate(AGENT + REVIEW, model.url, "telegram")
     assert (reply.startswith("C.\n\n"), "to Harbour" in reply, FACTS[0] in read_entries(home)) == (True, True, True)
-    assert hmem("search", "crate 26", "--json").json["hits"][0]["status"] == "withdrawn"
+    hits = hmem("search", "crate 26", "-k", 40, "--json").json["hits"]
+    assert [hit["text"] for hit in hits if hit["status"] == "withdrawn"] == [RULES[26]]
 
 
 def test_a_password_given_when_asked_stays_out_and_the_user_is_told_of_the_overflow(hermes, hmem, home, model):
