@@ -14,23 +14,12 @@ from .note import REVIEWED_TIERS, Note
 from .scan import SCHEMA, refresh
 from .scope import Viewer
 
-__all__ = ["SCHEMA", "Card", "cards", "find", "notes", "read", "refresh", "stamp_of", "start_afresh", "under"]
+__all__ = ["SCHEMA", "Card", "cards", "find", "notes", "read", "refresh", "stamp_of", "start_afresh"]
 
 
 def cards(store: Store, viewer: Viewer | None, *, persist: bool = True) -> list[Card]:
     """The notes that the viewer may see, by path. With no viewer: all, unreadable ones too."""
     return _cards(store, viewer, "1", persist=persist)
-
-
-def under(store: Store, folder: str) -> list[Card]:
-    """The notes of every scope in one folder, at a cost that the rest of the vault does not raise."""
-
-    def listing(connection: sqlite3.Connection) -> list[Card]:
-        scan.refresh_folders(store, connection, [folder])
-        rows = connection.execute("SELECT * FROM catalog WHERE path BETWEEN ? AND ? ORDER BY path", scan.within(folder))
-        return [Card(*row) for row in rows]
-
-    return database.using(store, listing)
 
 
 def notes(store: Store, viewer: Viewer | None, tiers: Collection[str], status: str | None = None) -> list[Note]:

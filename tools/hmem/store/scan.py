@@ -51,28 +51,21 @@ def refresh(store: Store, connection: sqlite3.Connection) -> None:
         if now.blocks_only:
             held = [path for (path,) in connection.execute(f"SELECT path FROM catalog WHERE {REVIEWED}")]
             _queue(connection, _differing(store, connection, held))
-            refresh_folders(store, connection, BLOCK_FOLDERS, held)
+            _read_blocks(store, connection, held)
         if listed_now or not now.blocks_only:
             _read(store, connection)
 
 
-def refresh_folders(
-    store: Store, connection: sqlite3.Connection, folders: Iterable[str], also: Collection[str] = ()
-) -> None:
-    """Only these folders, and those paths of `also` that are queued already; but all of them, whatever the time."""
-    prepare(connection)
-    paths = set(also)
-    for folder in folders:
-        known = dict(connection.execute("SELECT path, stamp FROM catalog WHERE path BETWEEN ? AND ?", within(folder)))
+def _read_blocks(store: Store, connection: sqlite3.Connection, held: Collection[str]) -> None:
+    """The blocks' own folders, and the blocks `held` anywhere else; all of them, whatever the time."""
+    paths = set(held)
+    for folder in BLOCK_FOLDERS:
+        bounds = (f"{folder}/", f"{folder}0")  # 0 is the character after the slash
+        known = dict(connection.execute("SELECT path, stamp FROM catalog WHERE path BETWEEN ? AND ?", bounds))
         _queue(connection, changed := _changed(store.walk(PassedOver(), folder), known))
         paths.update(changed)
     with pace.keeping(pace.THOROUGH):
         _read(store, connection, paths)
-
-
-def within(folder: str) -> tuple[str, str]:
-    """The bounds of the paths in a folder: `0` is the character after the slash."""
-    return f"{folder}/", f"{folder}0"
 
 
 def prepare(connection: sqlite3.Connection) -> None:
