@@ -162,6 +162,6 @@ def _look_alikes(text: str, stored: list[tuple[str, str, set[str]]]) -> list[dic
 
 
 def _diff(before: str, after: str) -> str:
-    old, new = (text.split("\n") if text else [] for text in (before, after))
+    old, new = (text.removesuffix("\n").split("\n") if text else [] for text in (before, after))
     changes = list(difflib.unified_diff(old, new, lineterm="", n=2))
     return "\n".join(changes[2:])
