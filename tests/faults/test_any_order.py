@@ -12,7 +12,14 @@ from collections import Counter
 
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 from hmem.base.errors import Refused
 from hmem.host.home import Home
@@ -67,12 +74,28 @@ class Notes(RuleBasedStateMachine):
             assert self.live() == before
             return
         after = self.live()
+        self.no_two_notes_share_an_id()
+        self.check_undo(number, words_in(" ".join(before.values())) - self.live_words())
         if words_in(" ".join(before.values())) - self.live_words():
             redo = undo.undo(self.store, number, viewer=OWNER).record.id
             assert self.live() == before
             undo.undo(self.store, redo, viewer=OWNER)
             assert self.live() == after
         self.kept |= self.live_words()
+
+    def check_undo(self, number, vanished):
+        """An undo takes away only text that the undone change had brought."""
+        if vanished and (undone := history.get(self.store, number, OWNER.audience).undoes):
+            files = history.get(self.store, undone, OWNER.audience).files
+            assert vanished <= words_in(" ".join(file.after.text for file in files if file.after))
+
+    @initialize(long=st.booleans())
+    def begin_with_a_tangle(self, long):
+        """Chance seldom puts a new note where an edited one stood, and that is where undo goes wrong."""
+        self.write("Alpha", "", long)
+        self.add(0, "append")
+        self.move(0, "sub")
+        self.write("Alpha", "", long=False)
 
     @rule(title=titles, folder=st.sampled_from(["", "sub"]), long=st.booleans())
     def write(self, title, folder, long):
@@ -130,6 +153,10 @@ class Notes(RuleBasedStateMachine):
     def undo(self, pick):
         last = int(history.next_id(self.store)) - 1
         self.attempt(lambda: undo.undo(self.store, pick and str(last - pick % last), viewer=OWNER))
+
+    @rule(number=st.integers(1, 6))
+    def undo_an_early_change(self, number):
+        self.attempt(lambda: undo.undo(self.store, str(number), viewer=OWNER))
 
     @rule(pick=picks)
     def erase(self, pick):
