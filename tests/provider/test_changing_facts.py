@@ -118,10 +118,21 @@ def test_one_fact_of_a_topic_note_is_retired_and_the_note_is_left_as_it_is(agent
     assert "Fridays" in agent().recall("When do invoices go out?")
 
 
+def test_a_remembered_fact_ranks_above_the_turn_that_it_came_from_but_not_above_news(agent, on, monkeypatch):
+    on("01-05")
+    (talk := agent()).tool("remember", text=RATE.format(70))
+    monkeypatch.setenv("HMEM_NOW", "2031-01-05T10:00:05")
+    talk.say("My hourly rate is seventy.")
+    on("03-09")
+    agent().say("My hourly rate is 85 euros.")
+    texts = [text for text, _ in standings(talk, QUESTION)]
+    assert texts == ["user: My hourly rate is 85 euros.", RATE.format(70), "user: My hourly rate is seventy."]
+
+
 def test_a_turn_can_be_replaced_by_its_id(agent):
     agent().say("My hourly rate is 70 euros.")
-    talk = agent()
-    turn = talk.tool("search", query=QUESTION)["hits"][0]
+    (talk := agent()).tool("remember", text=RATE.format(70))
+    (turn,) = (hit for hit in talk.tool("search", query=QUESTION)["hits"] if hit["tier"] == "transcript")
     talk.tool("remember", text=RATE.format(85), replaces=turn["id"])
     assert ("85 euros" in (recalled := agent().recall(QUESTION)), "70 euros" in recalled) == (True, False)
 

@@ -105,6 +105,8 @@ def test_install_fills_another_environment_and_fetches_the_model(hmem, home, sto
 
     result = hmem("install", "--semantic", "--json").json["semantic"]
     assert (result["model"], result["downloaded"]) == (embedding.DEFAULT_MODEL, True)
+    (fetched,) = embedding.downloads().rglob("tokenizer.json.metadata")
+    assert fetched.read_text().startswith(embedding.REVISIONS[embedding.DEFAULT_MODEL])
     check = "import onnxruntime, tokenizers, packaging; assert packaging.__version__ == '24.1'"
     subprocess.run([python, "-c", check], check=True)
     assert embedding.load(store), "a profile with no setting uses the installed default"

@@ -12,6 +12,7 @@ from .tables import PLACE_BITS
 SECOND_PASSAGE = 0.8
 """A note's next best passage is shown too, if it has this share of the best one's score."""
 SMALLEST_CUT = 200
+TURN_SECONDS = 120
 _FROM = f"FROM passages JOIN indexed ON number = key >> {PLACE_BITS} WHERE key = ?"
 _COLUMNS = "id, turn, title, speaker, text, path, tier, status, source, date, time, explicit"
 ROW = f"SELECT {_COLUMNS} {_FROM}"
@@ -105,7 +106,7 @@ class Reader:
             words, at = self._words_stated(one), len(placed)
             for place, (other, theirs) in enumerate(placed if words else ()):
                 alike = (other.hit.status, other.hit.explicit) == (one.hit.status, one.hit.explicit)
-                if theirs and words and theirs <= words and alike and other.order < one.order:
+                if theirs and words and theirs <= words and alike and _is_news(one, other):
                     at = place
                     break
             placed.insert(at, (one, words))
@@ -130,6 +131,14 @@ class Reader:
             kept[at] = one._replace(hit=replace(one.hit, text=text))
             room -= len(text)
         return kept
+
+
+def _is_news(one: Found, other: Found) -> bool:
+    """Whether it is the later statement. A turn is stamped at its end, just after the fact remembered from it."""
+    if one.kind == facts.CONVERSATION and other.kind == facts.FACT:
+        same = outdated.repeats(one.hit.text, outdated.Ending(RETIRED, other.hit.text, "", "", ""))
+        return not same and one.order[0] > other.order[0] + TURN_SECONDS
+    return one.order > other.order
 
 
 def merged(found: Iterable[Found], count: int) -> list[Found]:
