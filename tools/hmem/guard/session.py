@@ -1,5 +1,6 @@
 """The guard as one conversation meets it: what the model is told of each save, and what the user is to hear."""
 
+import contextlib
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -35,6 +36,7 @@ ASK = (
 MAKE_ROOM = 'To make room, say "audit my memory".'
 FULL = "Memory: {} is full, so new entries go to its overflow, which is in the prompt too. " + MAKE_ROOM
 PAST_BUDGET = "Memory: the overflow has outgrown the prompt. Older entries are now recalled when relevant. " + MAKE_ROOM
+AMBIGUOUS = "Several entries matched old_text, in the file and in its overflow, so nothing has changed. Be more exact."
 Reply = dict[str, Any]
 
 
@@ -68,10 +70,9 @@ class Guard:
             refusal = self._screen(home, target, calls)
         with self._guarded(home, "preparing a save"):
             save = Save(Store.open(home), viewer, target, calls)
-            try:
+            refusal = refusal or (AMBIGUOUS if save.is_ambiguous() else None)
+            with contextlib.suppress(Refused):  # Hermes will say so itself
                 fits = save.foresee()
-            except Refused as error:
-                refusal = refusal or (str(error) if save.is_ambiguous() else None)
             self._look(save.store)
         if refusal:
             return _text({"success": False, "error": refusal})
@@ -89,15 +90,16 @@ class Guard:
             for name in given.no_secret:
                 change.wanted |= change.credentials.allow(self._doubted[name])
         if given == Given(no_secret=given.no_secret):
-            asked = {} if given.no_secret else self._asking(store, None, fresh=True)
-            return {
-                "success": True,
-                "message": "Save it again." if given.no_secret else "No verdict was given.",
-            } | asked
+            if given.no_secret:
+                return {"success": True, "message": "Save it again."}
+            return {"success": True, "message": "No verdict was given."} | self._asking(store, None, fresh=True)
         if _needs_approval(store):
             raise Refused("The user approves each change to memory. Load the memory-audit skill, which asks them.")
-        line = room.told(room.make(store, replace(given, no_secret=())))
-        self._tell(line)
+        try:
+            line = self._tell(room.told(room.make(store, replace(given, no_secret=()))))
+        except Refused as error:
+            # This model may have no shell in which to list the ids again.
+            return {"success": False, "error": str(error)} | self._asking(store, None, fresh=True)
         usage = {target: _usage(store, target) for target in FILE_NAMES}
         crowded = [target for target in FILE_NAMES if room.is_crowded(store, target)]
         asked = self._asking(store, crowded[0] if len(crowded) == 1 else None, fresh=False) if crowded else {}
@@ -149,6 +151,8 @@ class Guard:
         if save is None:
             return answer
         if reply.get("staged"):
+            with self._guarded(save.store.home, "making room"):
+                fits = fits or (bool(self._move_judged(save)) and save.foresee())
             note = "It does not fit the file, so Hermes will refuse it on approval. Offer the memory-audit skill first."
             return answer if fits else _text(reply | {"warning": note})
         with self._guarded(save.store.home, "keeping what a save destroyed"), locked(save.store.lock_path, PATIENCE):
@@ -179,9 +183,8 @@ class Guard:
 
     def _aftercare(self, save: Save, fresh: bool) -> Reply:
         store, reply = save.store, {}
-        movable = room.is_crowded(store, save.target) and room.has_movable(store, save.target)
-        if line := movable and room.told(room.make(store, Given())):
-            reply["moved"] = self._tell(line)
+        if line := self._move_judged(save):
+            reply["moved"] = line
         if save.dropped:
             reply["warning"] = (
                 "replace overwrites a whole entry, so these sentences are no longer in memory. If they still hold, add "
@@ -189,6 +192,10 @@ class Guard:
             )
         asked = self._asking(store, save.target, fresh) if room.is_crowded(store, save.target) else {}
         return reply | {"usage": _usage(store, save.target)} | asked
+
+    def _move_judged(self, save: Save) -> str:
+        movable = room.is_crowded(save.store, save.target) and room.has_movable(save.store, save.target)
+        return self._tell(room.told(room.make(save.store, Given()))) if movable else ""
 
     def _whereabouts(self, save: Save, written: list[str], before: overflow.Shown) -> Reply:
         now, name = overflow.shown(save.store), FILE_NAMES[save.target]
@@ -200,13 +207,11 @@ class Guard:
         if not waiting:
             return {"message": f"Entry saved in {name}." if written else f"{name} and its overflow were updated."}
         hidden = any(one in now.beyond for one in waiting)
-        place = (
-            "is too full to show it, so it is recalled when relevant" if hidden else "is in the prompt like the file"
-        )
-        rest = (
-            f" {len(now.beyond)} of its entries are recalled only when relevant." if now.beyond and not hidden else ""
-        )
-        return {"message": f"Entry added to the overflow of {name}, as the file is full. The overflow {place}.{rest}"}
+        shown = "is too full to show it; it is recalled when relevant" if hidden else "is in the prompt like the file"
+        message = f"Entry added to the overflow of {name}, as the file is full. The overflow {shown}."
+        if now.beyond and not hidden:
+            message += f" {len(now.beyond)} of its entries are recalled only when relevant."
+        return {"message": message}
 
     def _asking(self, store: Store, target: str | None, fresh: bool) -> Reply:
         """An entry is listed once in a conversation, so that a model that never judges is not buried in lists."""
@@ -217,9 +222,8 @@ class Guard:
             if (fresh or name not in self._asked) and (size := size + len(text)) - len(text) < LISTED_CHARACTERS:
                 listed.append({"id": name, "text": text})
         self._asked.update(() if fresh else (one["id"] for one in listed))
-        rest = f" {len(every) - len(listed)} more lack one; {TOOL} with no arguments lists them." * (
-            len(every) > len(listed)
-        )
+        unlisted = len(every) - len(listed)
+        rest = f" {unlisted} more lack one; {TOOL} with no arguments lists them." if unlisted else ""
         return {"next": ASK + rest, "unjudged": listed} if listed else {}
 
     def _tell(self, line: str) -> str:

@@ -147,15 +147,7 @@ def prepare(reading: Reading, target: int, saved: Plan | None, index_only: bool,
         warnings = plan.notes + _unsure_merges(plan) + (_left_alone(reading, plan) if draft else []) + warnings
     stored = judged.wanted | verdicts.stored(store, stands)
     backups = source.cleaned_backups(store, reading.credentials)
-    return Tidy(
-        plan,
-        outcomes,
-        backups,
-        warnings,
-        moves,
-        stored=stored,
-        shown=reading.undoubted,
-    )
+    return Tidy(plan, outcomes, backups, warnings, moves, stored=stored, shown=reading.undoubted)
 
 
 def write(change: Change, tidy: Tidy) -> None:
