@@ -50,6 +50,9 @@ def plan(judged: Judged, target: int, *, draft: bool, unblock: bool = False) -> 
     made = Plan({name: source.fingerprint for name, source in reading.sources.items()}, steps)
     for source in reading.sources.values():
         made.notes += _make_room(reading, source, steps, target, draft)
+    waiting = (one for one in reading.passages if one.verdict and one.verdict.action == MOVE)
+    if asked := dict.fromkeys(one.id for one in waiting if reading.doubts(one.text)):
+        made.notes.append(f"{', '.join(asked)} may hold a secret, and stays until judged `secret` or `no_secret`.")
     for step in steps:
         step.reason = "it says the same as another" if step.action == MERGE else REASONS[step.role]
         step.topic = step.topic if step.action == MOVE or not step.guess else None
@@ -66,8 +69,10 @@ def _step(judged: Judged, passage: Passage, numbers: dict[str, int], disputed: b
         step.to = judged.transfers.get(passage.id)
     if disputed:
         return replace(step, role="contradiction")
-    # A value that may be a secret is not copied to a note on a guess.
-    return replace(step, topic=topic, guess=action is None and not judged.reading.doubts(passage.text))
+    # A value that may be a secret is not moved to a note until somebody has said what it is.
+    if judged.reading.doubts(judged.reading.entry_of(passage)):
+        return step
+    return replace(step, topic=topic, guess=action is None)
 
 
 def _take_the_sure(reading: Reading, steps: list[Step], unblock: bool) -> None:
@@ -75,7 +80,7 @@ def _take_the_sure(reading: Reading, steps: list[Step], unblock: bool) -> None:
     for step, passage in zip(steps, reading.passages, strict=True):
         if why := (reading.blocked or {}).get(step.text):
             # These are for the user to reword, which the audit asks for as long as they stay.
-            needed = passage.role in ("rule", "preference") or "invisible" in why
+            needed = passage.verdict or passage.role in ("rule", "preference") or "invisible" in why
             step.role, step.action = "blocked", KEEP if needed and not unblock else ARCHIVE
         elif step.role == "log" and reading.is_sure_log(passage):
             step.action = ARCHIVE
