@@ -50,6 +50,24 @@ def test_the_help_has_an_example_that_parses(words):
         COMMANDS[path].make_context(path[-1], given[len(path) :])
 
 
+@pytest.mark.parametrize("width", [50, 80])
+def test_no_summary_is_cut_off(width):
+    text = main.get_help(click.Context(main, terminal_width=width)).partition("Options:")[2]
+    assert "..." not in text
+    assert re.findall(r"^  ([a-z]+)  ", text, re.MULTILINE) == [words[1] for words in SHOWN if len(words) == 2]
+
+
+def test_the_groups_of_a_command_have_whole_summaries_too():
+    groups = [command for command in COMMANDS.values() if isinstance(command, click.Group)]
+    assert not [one.name for one in groups if "..." in one.get_help(click.Context(one)).partition("Commands:")[2]]
+
+
+def test_a_run_imports_no_other_command():
+    code = "import sys; from hmem.cli.main import main; main(['history'], standalone_mode=False); print(*sys.modules)"
+    loaded = {name for name in run(sys.executable, "-c", code, check=True).stdout.split() if "hmem.cli." in name}
+    assert loaded == {"hmem.cli.main", "hmem.cli.common", "hmem.cli.history"}
+
+
 def test_the_manual_lists_every_command():
     listed = {name for row in re.findall(r"^\| (.*?) \|", PAGE, re.MULTILINE) for name in re.findall(r"`(\w+)", row)}
     assert {words[1] for words in SHOWN if len(words) > 1} <= listed

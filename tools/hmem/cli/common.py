@@ -18,6 +18,7 @@ from ..base.decoding import NOT_UTF8, decode, read_text
 from ..base.errors import BadInput, HmemError, Refused, explain
 from ..base.shell import has_terminal
 from ..host.home import Home, find_home
+from ..host.memory_files import percent
 from ..store import pace
 from ..store.folder import Store
 from ..store.projects import open_project
@@ -93,7 +94,7 @@ def say(text: str = "", **style: Any) -> None:
 def fill_bar(name: str, usage: Mapping[str, Any]) -> None:
     filled = min(20, round(20 * usage["chars"] / usage["limit"]))
     bar = click.style("█" * filled, fg=usage["level"]) + "░" * (20 - filled)
-    click.echo(f"{name:<10}{bar} {usage['percent']:3.0f}%  {usage['chars']:,} of {usage['limit']:,} characters")
+    click.echo(f"{name:<10}{bar} {percent(usage):>4}  {usage['chars']:,} of {usage['limit']:,} characters")
 
 
 def progress(label: str, items: Iterable[Any]) -> Iterator[Any]:

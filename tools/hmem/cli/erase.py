@@ -18,7 +18,7 @@ HEADINGS = {"removed": "Removed", "blanked": "Blanked in", "still_in": "Some of 
 @project_option
 @standard
 def erase(call: Call, name: str, yes: bool, dry_run: bool, project: str | None) -> None:
-    """Erase a note for good, from history and the index too. It cannot be undone.
+    """Erase one note for good. It leaves history and the search index too, so there is no undo.
 
     Its earlier versions go with it, and so do the copies in Hermes's memory, transcripts and summaries. Other notes
     are only listed: `hmem forget` reaches those.
@@ -43,5 +43,5 @@ def erase(call: Call, name: str, yes: bool, dry_run: bool, project: str | None) 
 def _listing(erasure: dict[str, Any]) -> str:
     files = [f"{heading} {file}" for key, heading in HEADINGS.items() for file in erasure[key]]
     return "\n".join(
-        [*files, f"Cleared from history and the index: {erasure['versions']} version(s) of {erasure['id']}"]
+        [*files, f"Cleared from history and the search index: {erasure['versions']} version(s) of {erasure['id']}"]
     )

@@ -38,7 +38,7 @@ def undo(call: Call, change_id: str | None, project: str | None) -> None:
 @project_option
 @standard
 def history(call: Call, limit: int, project: str | None) -> None:
-    """List this workspace's changes, newest first, and what Hermes dropped.
+    """List this workspace's changes, and what Hermes dropped. The newest come first.
 
     \b
     Example:

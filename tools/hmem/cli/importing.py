@@ -20,7 +20,7 @@ MOST_LISTED = 10
 @project_option
 @standard
 def import_(call: Call, kind: str, path: Path | None, project: str | None) -> None:
-    """Bring Hermes's past sessions, notes, transcripts or another tool's store over.
+    """Bring in past conversations, notes or another tool's store.
 
     The source is left untouched, secrets are masked, and a second run adds nothing.
 

@@ -40,9 +40,10 @@ def install(
     guard: bool = False,
     old_home: str | None = None,
 ) -> None:
-    """Copy the pack's skills into the Hermes home, and update the plugin and the loop if it has them.
+    """Copy the skills into the Hermes home. Run it again after upgrading hmem or moving the home.
 
-    Run it after upgrading hmem or moving the home. What you edited, linked or installed another way is left as it is.
+    It also updates the plugin and the loop, if the home has them.
+    What you edited, linked or installed another way is left as it is.
 
     \b
     Example:

@@ -109,7 +109,7 @@ def stop(call: Call) -> None:
 @loop.command()
 @standard
 def status(call: Call) -> None:
-    """Show whether the loop is armed, the open tasks, their ages and the wakes used.
+    """Show whether the loop is armed, and the open tasks. Each has its age and the wakes used.
 
     \b
     Example:

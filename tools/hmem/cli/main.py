@@ -9,40 +9,50 @@ from typing import Any
 
 import click
 
-# Command name: module in this folder, and the function there.
-COMMANDS = {
-    "audit": "audit:audit",
-    "tidy": "tidy:tidy",
-    "undo": "history:undo",
-    "history": "history:history",
-    "forget": "forget:forget",
-    "demo": "demo:demo",
-    "status": "status:status",
-    "route": "route:route",
-    "capture": "review:capture",
-    "review": "review:review",
-    "approve": "review:approve",
-    "reject": "review:reject",
-    "template": "template:template",
-    "secret": "secret:secret",
-    "erase": "erase:erase",
-    "read": "notes:read",
-    "write": "notes:write",
-    "edit": "notes:edit",
-    "context": "notes:context",
-    "move": "notes:move",
-    "delete": "notes:delete",
-    "recent": "search:recent",
-    "search": "search:search",
-    "remember": "remember:remember",
-    "import": "importing:import_",
-    "projects": "projects:projects",
-    "sync": "sync:sync",
-    "task": "task:task",
-    "loop": "loop:loop",
-    "install": "install:install",
-    "uninstall": "install:uninstall",
+# By heading in the help, each command's name: its module in this folder, and the function there.
+GROUPS = {
+    "Memory (in every prompt)": {
+        "audit": "audit:audit",
+        "tidy": "tidy:tidy",
+        "undo": "history:undo",
+        "forget": "forget:forget",
+    },
+    "Notes (found when needed)": {
+        "remember": "remember:remember",
+        "write": "notes:write",
+        "search": "search:search",
+        "read": "notes:read",
+    },
+    "Secrets (in the env file)": {"secret": "secret:secret"},
+    "Tasks": {"task": "task:task", "loop": "loop:loop"},
+    "Setup": {
+        "demo": "demo:demo",
+        "install": "install:install",
+        "status": "status:status",
+        "import": "importing:import_",
+        "uninstall": "install:uninstall",
+    },
+    "More for memory": {
+        "history": "history:history",
+        "route": "route:route",
+        "capture": "review:capture",
+        "template": "template:template",
+        "review": "review:review",
+        "approve": "review:approve",
+        "reject": "review:reject",
+    },
+    "More for notes": {
+        "recent": "search:recent",
+        "context": "notes:context",
+        "edit": "notes:edit",
+        "move": "notes:move",
+        "delete": "notes:delete",
+        "erase": "erase:erase",
+        "projects": "projects:projects",
+        "sync": "sync:sync",
+    },
 }
+COMMANDS = {name: place for group in GROUPS.values() for name, place in group.items()}
 OPTION = re.compile(r"--?[A-Za-z][A-Za-z0-9-]*(?:=\S*)?")
 
 
@@ -60,6 +70,14 @@ class LazyGroup(click.Group):
         module, name = COMMANDS[cmd_name].split(":")
         command: click.Command = getattr(importlib.import_module(f".{module}", __package__), name)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for heading, names in GROUPS.items():
+            commands = ((name, command) for name in names if (command := self.get_command(ctx, name)))
+            with formatter.section(heading):
+                # With no limit, a summary that is too long for the terminal wraps instead of ending in "...".
+                formatter.write_dl([(name.ljust(width), one.get_short_help_str(sys.maxsize)) for name, one in commands])
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

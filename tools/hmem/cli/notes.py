@@ -20,7 +20,7 @@ def _notebook(call: Call, project: str | None) -> Notebook:
 @project_option
 @standard
 def read(call: Call, name: str, project: str | None) -> None:
-    """Print a note or block by id, label, title, path, permalink or memory:// URL.
+    """Print a note or a block. NAME is its id, label, title, path, permalink or memory:// URL.
 
     \b
     Example:
@@ -50,7 +50,7 @@ def write(
     everywhere: bool,
     project: str | None,
 ) -> None:
-    """Write a new note.
+    """Keep a document as a new note.
 
     \b
     Example:

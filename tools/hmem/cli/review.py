@@ -41,11 +41,15 @@ FROM = click.option("--from", "source", metavar="SOURCE", help="All that wait fr
 @click.option("--again", is_flag=True, help="Reopen it if it was rejected.")
 @standard
 def capture(call: Call, text: str | None, file: Path | None, workspace: bool, shared: bool, **options: Any) -> None:
-    """Propose a block or a record. It is pending until approved.
+    """Propose long text for every prompt, or to keep behind a label.
+
+    It waits until the user approves it. A system block is in every prompt; a reference block is opened by its label.
+    For a single fact, use `hmem remember`.
 
     \b
     Example:
-      hmem capture --text "Staging runs Postgres 16 on port 5433."
+      hmem capture --tier system --label house-style --file style.md
+      hmem capture --tier reference --label price-list --file prices.md
     """
     if workspace and shared:
         raise BadInput("Choose either --workspace or --shared.")
@@ -103,7 +107,7 @@ def approve(
     digest: str | None,
     project: str | None,
 ) -> int:
-    """Approve candidates. Needs a terminal or --yes.
+    """Approve what was proposed. Needs a terminal or --yes.
 
     \b
     Example:
@@ -135,7 +139,7 @@ def approve(
 @project_option
 @standard
 def reject(call: Call, names: tuple[str, ...], source: str | None, project: str | None) -> int:
-    """Reject candidates. They are kept, but never recalled or proposed again.
+    """Reject what was proposed. They are kept, but never recalled or proposed again.
 
     \b
     Example:

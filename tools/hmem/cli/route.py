@@ -13,7 +13,7 @@ from .common import Call, say, standard
 @click.option("--store", type=click.Choice(destinations.STORES), help="By default, the one that Hermes uses.")
 @standard
 def route(call: Call, text: str, frequency: str | None, sensitive: bool, store: str | None) -> None:
-    """Say where a fact belongs, and print the command or tool call. Stores nothing.
+    """Say where a fact belongs. It prints the command or tool call, and stores nothing.
 
     \b
     Example:

@@ -18,7 +18,7 @@ from .common import Call, standard
 
 @click.group()
 def secret() -> None:
-    """Put a secret value in the env file, or say that a text is no secret.
+    """Put a secret in the env file, or say that a text is no secret.
 
     \b
     Example:
@@ -73,7 +73,7 @@ def set_(call: Call, words: tuple[str, ...], replace: bool) -> None:
 @click.argument("text")
 @standard
 def allow(call: Call, text: str) -> None:
-    """Say that a text is no secret, so that it is never masked or refused again.
+    """Say that a text is no secret. It is never masked or refused again.
 
     Give the value, the sentence that was refused, or the name of the variable that a tidy put it in.
     `hmem undo` takes it back.

@@ -12,7 +12,7 @@ from .common import Call, fill_bar, say, standard
 @click.command()
 @standard
 def status(call: Call) -> int:
-    """Show each tier's use, the queue, the guard, the provider and the variables that memory names.
+    """Show what is stored, what is switched on and what waits for you.
 
     Exits 1 if the provider or a note is at fault, or something did not arrive with a moved home.
     `hmem audit` checks what memory says.

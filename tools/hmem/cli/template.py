@@ -16,7 +16,7 @@ from .review import show_candidate
 @click.option("--label", help="The block's name; a runbook needs one.")
 @standard
 def template(call: Call, name: str | None, pairs: tuple[str, ...], label: str | None) -> None:
-    """Fill a template and capture it. Without NAME, list the templates.
+    """Fill a template and propose the result. Without NAME, list the templates.
 
     For an index entry it prints the call to Hermes's memory tool instead.
 

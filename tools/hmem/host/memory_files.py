@@ -1,10 +1,11 @@
 """MEMORY.md and USER.md, read, counted and locked exactly as Hermes does."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from ..base.decoding import BOM, MIB, Decoded, decode, read_bytes
 from ..base.errors import BadInput
@@ -33,6 +34,11 @@ def usage(entries: list[str], limit: int) -> dict[str, int | float | str]:
     level = "red" if chars * 100 > RED * limit else "yellow" if chars * 100 > YELLOW * limit else "green"
     percent = round(100 * chars / limit, 1)
     return {"entries": len(entries), "chars": chars, "limit": limit, "percent": percent, "level": level}
+
+
+def percent(usage: Mapping[str, Any]) -> str:
+    """A `usage` as every text shows it, such as "98%": rounded down by the sum that Hermes does for its prompt."""
+    return f"{int(usage['chars'] / usage['limit'] * 100)}%"
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,22 @@ import re
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from ..base import yamlio
 from ..base.errors import BadInput
 from ..base.shell import shell_word
 from ..host import memory_files
 from ..host.home import Home
 from ..store import tiers
 from ..store.credentials import Credentials
+from ..store.note import title_of
 from ..text import routing
 from ..text.secrets import Secret
 
 STORES = ("hmem", "builtin", "holographic", "omh")
+LONG = 500
+"""Characters past which a text is no longer one fact."""
+SKILL_DESCRIPTION = 60
+"""The longest that Hermes takes for a new skill."""
 
 
 @dataclass
@@ -38,6 +44,8 @@ def advise(home: Home, text: str, frequency: str | None, sensitive: bool, store:
         place = _secret(home, credentials, text, sensitive)
     elif route.kind == "skip":
         place = Destination("nowhere; session_search finds it")
+    elif route.kind == "skill":
+        place = _skill(text)
     elif store == "omh":
         place = _omh(route.kind, text)
     elif route.kind in memory_files.FILE_NAMES:
@@ -45,7 +53,7 @@ def advise(home: Home, text: str, frequency: str | None, sensitive: bool, store:
     elif route.kind == "reference" and store == "holographic":
         place = _tool("fact_store", "fact_store", {"action": "add", "content": text})
     else:
-        place = _on_demand(home, route.kind, text, store)
+        place = _on_demand(home, text, store)
     return {"kind": route.kind, "reason": route.reason, "confident": route.confident, "store": store} | asdict(place)
 
 
@@ -68,7 +76,7 @@ def _secret(home: Home, credentials: Credentials, text: str, sensitive: bool) ->
 
 
 def _every_turn(home: Home, target: str, text: str, store: str) -> Destination:
-    if store == "hmem":
+    if store == "hmem" and len(text) > LONG:
         place = Destination("a system block", _hmem(home, f"capture --tier system --text={shell_word(text)}"))
         if len(text) > tiers.LIMITS["system"]:
             place.warnings.append(
@@ -84,14 +92,29 @@ def _every_turn(home: Home, target: str, text: str, store: str) -> Destination:
     return place
 
 
-def _on_demand(home: Home, kind: str, text: str, store: str) -> Destination:
-    tier = "record" if kind == "reference" and len(text) <= tiers.LIMITS["record"] else "reference"
-    raised = f" --limit {len(text)}" if len(text) > tiers.LIMITS["reference"] else ""
-    name = "a skill, or until then a reference block" if kind == "skill" else f"a {tiers.NAMES[tier]}"
-    place = Destination(name, _hmem(home, f"capture --tier {tier}{raised} --text={shell_word(text)}"))
+def _on_demand(home: Home, text: str, store: str) -> Destination:
+    if len(text) > LONG:
+        command, last = _hmem(home, f"write --text={shell_word(text)}"), title_of(text)
+    else:
+        command, last = _hmem(home, "remember"), text
+    place = Destination("a note", f"{command} {'-- ' * last.startswith('-')}{shell_word(last)}")
     if store != "hmem":
         place.warnings.append("Without the hmem provider it is found only by `hmem search`; name it in an index entry.")
     return place
+
+
+def _skill(text: str) -> Destination:
+    header = yamlio.dump({"name": _label(text), "description": title_of(text)[:SKILL_DESCRIPTION]})
+    arguments = {"action": "create", "name": _label(text), "content": f"---\n{header}---\n\n{text}\n"}
+    place = _tool("a skill", "skill_manage", arguments)
+    place.warnings.append("The name and the description are drafts. Let the description say when to use the skill.")
+    return place
+
+
+def _label(text: str) -> str:
+    """Setting a label again overwrites what it names, so each text gets one of its own."""
+    digest = hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:6]
+    return "-".join([*re.findall(r"[a-z0-9]{1,16}", text.lower())[:3], digest])
 
 
 def _omh(kind: str, text: str) -> Destination:
@@ -109,9 +132,7 @@ def _omh(kind: str, text: str) -> Destination:
         warnings.append(
             f"OMH would cut a record at {omh.RECORD_LIMIT} characters; this has {len(text):,}, so it is a block."
         )
-    # Setting a label again overwrites its block, so each text gets a label of its own.
-    digest = hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:6]
-    label = "-".join([*re.findall(r"[a-z0-9]{1,16}", text.lower())[:3], digest])
+    label = _label(text)
     limit = max(len(text), omh.BLOCK_LIMIT)
     if tier == "system" and omh.rendered_size(label, "", text, limit) > omh.BUDGET:
         warnings.append(f"It overflows OMH's {omh.BUDGET:,} rendered characters, so OMH would drop it whole.")

@@ -125,7 +125,7 @@ def read(folder: Path) -> Contents:
 
 
 def _record_problems(item: Item) -> Iterator[Problem]:
-    again = "Capture the fact again, in full, with `hmem capture`."
+    again = "Keep the fact again, in full, with `hmem remember`."
     if item.status != "rejected" and item.text == REDACTED:
         yield Problem("blocked", item, "OMH redacted this whole record, and its text is gone.", again)
     elif item.status != "rejected" and len(item.text) == RECORD_LIMIT:

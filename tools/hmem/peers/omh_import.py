@@ -69,7 +69,7 @@ def _note(job: Import, item: omh.Item) -> Note:
 
 def _reason_to_skip(item: omh.Item, note: Note, own: list[Note]) -> str | None:
     if item.text == omh.REDACTED:
-        return "OMH redacted its text; capture the fact again"
+        return "OMH redacted its text; keep the fact again with `hmem remember`"
     if not item.text:
         return "it is empty"
     same = (other for other in own if (other.text, other.get("label")) == (note.text, item.label))

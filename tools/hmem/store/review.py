@@ -162,7 +162,7 @@ def candidate(store: Store, viewer: Viewer, name: str) -> Note:
     if note.status == DUPLICATE:
         raise Refused(f"{note.path} is only a copy of another candidate or block. Delete it.")
     if not _is_reviewed(note):
-        raise Refused(f"{note.path} is not up for review. `hmem capture` proposes a block or a record.")
+        raise Refused(f"{note.path} is not up for review. `hmem capture` proposes text for approval.")
     _require_right(viewer, note.scope)
     return note
 

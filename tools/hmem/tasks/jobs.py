@@ -103,7 +103,7 @@ def _check_memory(store: Store, book: ledger.Ledger) -> None:
         book.warn_once("memory", {"unreadable": str(error)})
         return
     full = {
-        name: f"{name} is {usage['percent']:.0f}% full ({usage['chars']:,} of {usage['limit']:,} characters). "
+        name: f"{name} is {memory_files.percent(usage)} full ({usage['chars']:,} of {usage['limit']:,} characters). "
         "`hmem tidy` makes room without losing anything."
         for name, usage in usages.items()
         if usage["level"] != "green"
