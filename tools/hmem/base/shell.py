@@ -1,12 +1,20 @@
 """The user's shell: commands to paste, in which their own text stays text, and whether anybody is there."""
 
+import re
 import shlex
 import sys
+
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def shell_word(value: object) -> str:
     """Quoted for a POSIX shell, which Hermes's terminal is on Windows too (Git Bash)."""
     return shlex.quote(str(value))
+
+
+def printable(text: str) -> str:
+    """Stored text without the control characters that would drive a terminal."""
+    return CONTROL.sub("\ufffd", text)
 
 
 def has_terminal() -> bool:

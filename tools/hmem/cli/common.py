@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import json
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -16,15 +15,14 @@ import click
 from ..base import owner
 from ..base.decoding import NOT_UTF8, decode, read_text
 from ..base.errors import BadInput, HmemError, Refused, explain
-from ..base.shell import has_terminal
+from ..base.shell import CONTROL as CONTROL
+from ..base.shell import has_terminal, printable
 from ..host.home import Home, find_home
 from ..host.memory_files import percent
 from ..store import pace
 from ..store.folder import Store
 from ..store.projects import open_project
 from ..store.scope import Viewer
-
-CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 @dataclass
@@ -57,16 +55,20 @@ class Call:
 
     @cached_property
     def viewer(self) -> Viewer:
-        from ..conversation.identity import across_workspaces, is_agent_terminal, terminal_viewer
+        from ..conversation.identity import terminal_viewer
 
-        viewer = terminal_viewer(self.home)
-        # A person reviews what every workspace has proposed, wherever they happen to stand.
-        reviewing = click.get_current_context().command.name in ("review", "approve", "reject")
-        by_hand = reviewing and has_terminal() and not is_agent_terminal()
-        return across_workspaces(self.store, viewer) if by_hand else viewer
+        return terminal_viewer(self.home)
 
     def project(self, name: str | None) -> Store:
         return open_project(self.store, name, self.viewer)
+
+    def start_reviewing(self, project: str | None) -> None:
+        """Turn to the project's queue. A person reviews what every workspace has proposed, wherever they stand."""
+        from ..conversation.identity import across_workspaces, is_agent_terminal
+
+        if has_terminal() and not is_agent_terminal():
+            self.viewer = across_workspaces(self.store, self.viewer)
+        self.store = self.project(project)
 
     def require_owner(self) -> None:
         if not self.viewer.is_owner:
@@ -83,12 +85,12 @@ class Call:
             text()
 
     def warn(self, message: str) -> None:
-        click.secho(CONTROL.sub("\ufffd", message), err=True, fg="yellow")
+        click.secho(printable(message), err=True, fg="yellow")
 
 
 def say(text: str = "", **style: Any) -> None:
     """Print stored text without letting its control characters drive the terminal."""
-    click.secho(CONTROL.sub("\ufffd", text), **style)
+    click.secho(printable(text), **style)
 
 
 def fill_bar(name: str, usage: Mapping[str, Any]) -> None:
@@ -157,7 +159,7 @@ def _check_text(arguments: Mapping[str, Any]) -> None:
 def _fail(call: Call, message: str, code: int) -> int:
     from ..text.secrets import mask
 
-    message = CONTROL.sub("\ufffd", mask(message))
+    message = printable(mask(message))
     click.echo(f"hmem: {message}", err=True)
     if call.as_json:
         call.show({"error": message}, "")

@@ -1,14 +1,11 @@
 """hmem history and hmem undo."""
 
-import contextlib
 import itertools
 from typing import Any
 
 import click
 
-from ..base.errors import BadInput
 from ..store import history as records
-from ..store import purge, steps, watch
 from ..store import undo as undoing
 from .common import Call, project_option, say, standard
 
@@ -44,13 +41,7 @@ def history(call: Call, limit: int, project: str | None) -> None:
     Example:
       hmem history -n 5
     """
-    store = call.project(project)
-    # History can be read even where the store cannot be written.
-    with contextlib.suppress(OSError, BadInput):
-        purge.catch_up(store)
-        watch.catch_up(store, shown=True)
-    seen = ((steps.seen_by(record, call.viewer), undone) for record, undone in records.standing(store))
-    own = ((record, undone) for record, undone in seen if record)
+    own = undoing.changes(call.project(project), call.viewer)
     changes = [record.as_json() | {"undone": undone} for record, undone in itertools.islice(own, limit)]
     call.show({"changes": changes}, lambda: _print(changes))
 

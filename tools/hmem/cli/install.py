@@ -9,14 +9,10 @@ import click
 
 from ..base.files import expand_user
 from ..base.shell import has_terminal
-from ..host import memory_files
 from ..moving import bringing, gaps
-from ..setup import provider, semantic, skills, upgrade
-from ..store import overflow
-from ..store.credentials import Credentials
+from ..setup import leaving, provider, semantic, skills, upgrade
 from ..store.folder import Store
 from ..tasks import loop
-from ..tidy import blocks
 from .common import Call, progress, say, standard
 from .loop import offer_reminder, reminder_option
 
@@ -129,23 +125,11 @@ def uninstall(call: Call, put_back: bool | None) -> None:
       hmem uninstall
     """
     call.require_owner()
-    moved, held = blocks.moved(call.store), overflow.read(call.store)
-    mask = Credentials(call.home).mask
-    leaving = ["Facts that --index-only moved now reach no prompt."] * bool(moved)
-    leaving += ["These entries of the overflow now reach no prompt:"] * bool(held)
-    leaving += [f"  {' '.join(mask(entry.text).split())}" for entry in held]
-    if leaving and put_back is None and has_terminal():
-        call.warn("\n".join(leaving))
+    at_stake = leaving.at_stake(call.store)
+    if at_stake and put_back is None and has_terminal():
+        call.warn("\n".join(at_stake))
         put_back = click.confirm("Put them back into Hermes's files?", True, err=True)
-    returned = blocks.put_back(call.store) if moved and put_back else None
-    if held and put_back:
-        returned = returned or {"entries": 0, "warnings": []}
-        returned["entries"] += overflow.put_back(call.store)
-        returned["warnings"] += [
-            f"{file.path.name} is over its limit. Hermes shows all of it, but saves nothing until there is room."
-            for file in memory_files.read_both(call.home).values()
-            if len(memory_files.join(file.entries)) > file.limit
-        ]
+    returned = leaving.put_back(call.store) if at_stake and put_back else None
     jobs = loop.uninstall(call.store)
     plugin = provider.uninstall(call.store)
     outcomes = skills.uninstall(call.store)
@@ -162,7 +146,7 @@ def uninstall(call: Call, put_back: bool | None) -> None:
 
     done = {"skills": [outcome.as_json() for outcome in outcomes], "provider": plugin, "jobs": jobs}
     call.show(done | {"put_back": returned}, report)
-    offer = [*leaving, "`hmem uninstall --put-back` returns them."] if leaving else []
+    offer = [*at_stake, "`hmem uninstall --put-back` returns them."] if at_stake else []
     for warning in returned["warnings"] if returned else offer:
         call.warn(warning)
 

@@ -82,7 +82,7 @@ def review(call: Call, only_list: bool, project: str | None) -> None:
     Example:
       hmem review
     """
-    call.store = call.project(project)
+    call.start_reviewing(project)
     items = reviewing.queue(call.store, call.viewer) + cards.staged_writes(call.store, call.viewer)
     walk = has_terminal() and sys.stdout.isatty() and not only_list
     call.show({"items": items}, lambda: _print_queue(call, items, walk=walk))
@@ -114,7 +114,7 @@ def approve(
       hmem approve m3f9c2a71be --yes
       hmem approve --from sync --project team
     """
-    call.store = call.project(project)
+    call.start_reviewing(project)
     ids = _chosen(call, names, source)
     if digest and len(ids) > 1:
         raise BadInput("A digest belongs to one candidate. Approve that one by itself.")
@@ -145,7 +145,7 @@ def reject(call: Call, names: tuple[str, ...], source: str | None, project: str 
     Example:
       hmem reject m3f9c2a71be
     """
-    call.store = call.project(project)
+    call.start_reviewing(project)
     shown, by = dict.fromkeys(_chosen(call, names, source)), decider(asked=has_terminal())
     done = deciding.decide(call.store, call.viewer, shown, approve=False, by=by)
     return _show_decisions(call, done, several=len(names) != 1)

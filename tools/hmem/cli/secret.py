@@ -7,12 +7,10 @@ from dataclasses import asdict
 import click
 
 from ..base.decoding import BOM, MIB, decode
-from ..base.errors import BadInput, Refused
+from ..base.errors import BadInput
 from ..base.shell import has_terminal
 from ..host import envfile
-from ..store import purge
-from ..store.change import changing
-from ..store.credentials import Credentials
+from ..store import declaring
 from .common import Call, standard
 
 
@@ -44,15 +42,9 @@ def set_(call: Call, words: tuple[str, ...], replace: bool) -> None:
     name = words[0]
     if len(words) > 1 or not envfile.NAME.fullmatch(name):
         raise BadInput("Give only a name, such as HMEM_NAS_VALUE. A value on the command line stays in its history.")
-    old, value = envfile.read(call.home).get(name), _value(name)
-    if old and old != value and not replace:
-        raise Refused(f"{name} already has another value. Choose another name, or add --replace.")
-    envfile.store(call.home, {name: value}, overwrite=replace, declare=[name])
-    if withdrawn := Credentials(call.home).declare(value):
-        with changing(call.store, "allow", f"Took the value of {name} for a secret again") as change:
-            change.wanted |= withdrawn
-    purged = purge.everywhere(call.store)
-    data = {"name": name, "path": str(call.home.env_path), "changed": old != value, **asdict(purged)}
+    value = _value(name)
+    changed, purged = declaring.set_secret(call.store, name, value, replace=replace)
+    data = {"name": name, "path": str(call.home.env_path), "changed": changed, **asdict(purged)}
     lines = [f"{name} is set in {call.home.env_path}. Restart Hermes to load it."]
     if purged.notes or purged.changes:
         lines.append(
@@ -83,13 +75,9 @@ def allow(call: Call, text: str) -> None:
       hmem secret allow "The PIN is 1234 on the demo phone"
     """
     call.require_owner()
-    if not (text := text.strip()):
-        raise BadInput("Give the text that is no secret.")
-    with changing(call.store, "allow", "Took a text for no secret") as change:
-        for value in (values := change.credentials.meant_by(text)):
-            change.wanted |= change.credentials.allow(value)
-    data = {"allowed": len(values), "change": change.record.id if change.record else None}
-    call.show(data, f"{len(values)} value{'s are' if len(values) > 1 else ' is'} no longer taken for a secret.")
+    done = declaring.allow(call.store, text)
+    values = f"{done.allowed} value{'s are' if done.allowed > 1 else ' is'}"
+    call.show(done._asdict(), f"{values} no longer taken for a secret.")
 
 
 def _value(name: str) -> str:

@@ -1,6 +1,5 @@
 """What Hermes is doing right now: its conversations, background commands and scheduled runs."""
 
-import contextlib
 import json
 import os
 import sqlite3
@@ -11,6 +10,7 @@ from typing import Any
 
 from ..base.decoding import read_text
 from ..base.errors import BadInput
+from ..base.sqlite import read_only
 from . import inside, program
 from .home import Home
 
@@ -110,7 +110,7 @@ def _rows(path: Path, query: str, values: dict[str, str]) -> list[dict[str, Any]
     if not path.exists():
         return []
     try:
-        with contextlib.closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=10)) as connection:
+        with read_only(path, 10) as connection:
             connection.row_factory = sqlite3.Row
             return [dict(row) for row in connection.execute(query, values)]
     except sqlite3.Error as error:

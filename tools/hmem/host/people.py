@@ -4,6 +4,7 @@ import contextlib
 import os
 import sqlite3
 
+from ..base.sqlite import read_only
 from . import envfile
 from .home import Home, find_home
 
@@ -57,7 +58,6 @@ def _listed(value: str) -> set[str]:
 
 def _rows(home: Home, query: str, *values: str) -> list[tuple[str, ...]]:
     """None from a database that is missing, or too old to have the columns."""
-    address = f"{(home.path / 'state.db').as_uri()}?mode=ro"
-    with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(address, uri=True)) as database:
+    with contextlib.suppress(sqlite3.Error), read_only(home.path / "state.db") as database:
         return [tuple(map(str, row)) for row in database.execute(query, values)]
     return []

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..base import clock
 from ..base.errors import BadInput, Refused
+from ..base.names import free_name
 from ..recall.search import search
 from ..store import catalog, projects, review, workspaces
 from ..store.change import Change, changing
@@ -198,12 +199,7 @@ class Notebook:
     def _permalink(self, path: str) -> str:
         """A note that was moved away keeps its permalink, so a new one at its old path needs another."""
         taken = {card.permalink for card in catalog.cards(self.store, None)}
-        link = stem = markup.permalink(path)
-        count = 1
-        while link in taken:
-            count += 1
-            link = f"{stem}-{count}"
-        return link
+        return free_name(markup.permalink(path), taken.__contains__)
 
     def _propose(self, note: Note, text: str) -> dict[str, Any]:
         if note.status != "approved":

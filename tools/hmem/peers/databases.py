@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import BadInput
+from ..base.sqlite import read_only
 
 
 def rows(file: Path, query: str, tool: str) -> Iterator[Any]:
@@ -16,10 +17,8 @@ def rows(file: Path, query: str, tool: str) -> Iterator[Any]:
         return
     file = file.resolve()
     logged = any(Path(f"{file}{suffix}").exists() for suffix in ("-wal", "-journal"))
-    # Even a reader creates files beside a database, unless it is told that nobody is writing.
-    address = f"{file.as_uri()}?mode=ro&immutable={int(not logged)}"
     try:
-        with contextlib.closing(sqlite3.connect(address, uri=True)) as database:
+        with read_only(file, immutable=not logged) as database:
             database.text_factory = lambda data: data.decode("utf-8", "replace")
             yield from database.execute(query)
     except sqlite3.Error as error:

@@ -126,9 +126,9 @@ def _undispatched(platform: object) -> Caller | None:
 
 
 def _answer(home: Home, caller: Caller, line: str) -> str:
-    from ..conversation import slash
     from ..notebook.operations import Notebook
     from ..store.folder import Store
+    from . import slash
 
     try:
         viewer = viewer_of(home, caller, hermes.working_folder())

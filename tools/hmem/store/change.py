@@ -13,6 +13,7 @@ from ..base import clock
 from ..base.decoding import MIB, read_bytes, verbatim
 from ..base.errors import BadInput, Refused
 from ..base.files import locked, sweep, write_atomic
+from ..base.names import free_name
 from ..host import memory_files
 from . import history, steps, watch
 from .credentials import WAY_OUT, Credentials
@@ -81,11 +82,7 @@ class Change:
 
     def free_name(self, path: str) -> str:
         """The path, or if it is taken the same with a number."""
-        stem, count = path[:-3], 1
-        while f"notes/{path}" in self.wanted or self.store.exists(path):
-            count += 1
-            path = f"{stem}-{count}.md"
-        return path
+        return free_name(path[:-3], lambda name: f"notes/{name}" in self.wanted or self.store.exists(name), ".md")
 
 
 @contextlib.contextmanager

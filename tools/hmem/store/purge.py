@@ -4,7 +4,6 @@ Its variable's name stands in for it, so nothing is lost and every change can st
 """
 
 import contextlib
-import itertools
 import json
 import re
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from ..base.decoding import Decoded, verbatim
 from ..base.errors import HmemError
 from ..base.files import locked, write_atomic
+from ..base.names import free_name
 from ..text import secrets
 from ..text.known import Known
 from ..text.secrets import Secret
@@ -129,11 +129,11 @@ class _Purge:
         if name not in self.renamed and self._found(text) and self._written_by_us(name, text):
             stem = self._unnamed(name).removesuffix(".md")
             if f"{stem}.md" != name:
-                free = (f"{stem}{f'-{count}' * (count > 1)}.md" for count in itertools.count(1))
-                taken = set(self.renamed.values())
-                exists = self.store.exists
-                self.renamed[name] = next(n for n in free if n not in taken and not exists(n.removeprefix(steps.NOTES)))
+                self.renamed[name] = free_name(stem, self._is_taken, ".md")
         return name in self.renamed
+
+    def _is_taken(self, name: str) -> bool:
+        return name in self.renamed.values() or self.store.exists(name.removeprefix(steps.NOTES))
 
     def _unnamed(self, path: str) -> str:
         for value in self.values:

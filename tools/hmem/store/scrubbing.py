@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 
 from ..base import clock
 from ..base.decoding import BOM, Decoded, verbatim
+from ..base.names import free_name
 from ..host import memory_files
 from . import catalog, erased, excerpts, history, phrases, steps, verdicts
 from .change import OVERFLOW
@@ -145,10 +146,7 @@ class Scrubber(ABC):
         stem = "/".join(map(self.name, wanted[:-3].split("/")))
         if note.path in self.renamed or stem == note.path[:-3] or note.source in _FIXED_NAMES:
             return
-        path, count = f"{stem}.md", 1
-        while path.casefold() in self._taken:
-            count += 1
-            path = f"{stem}-{count}.md"
+        path = free_name(stem, lambda path: path.casefold() in self._taken, ".md")
         self._taken.add(path.casefold())
         self.renamed[note.path] = path
 

@@ -1,9 +1,11 @@
 """Taking a change back without disturbing what has been written since."""
 
+import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..base import clock
-from ..base.errors import Refused
+from ..base.errors import BadInput, Refused
 from ..host import memory_files
 from . import history, purge, steps, watch
 from .change import Change, changing, content, entries_of
@@ -22,6 +24,16 @@ class Undone:
     record: Record | None
     """The undo's own record; undoing that redoes the change."""
     warnings: list[str]
+
+
+def changes(store: Store, viewer: Viewer) -> Iterator[tuple[Record, bool]]:
+    """Those that the viewer may see, newest first, each with whether it has been undone."""
+    # History can be read even where the store cannot be written.
+    with contextlib.suppress(OSError, BadInput):
+        purge.catch_up(store)
+        watch.catch_up(store, shown=True)
+    seen = ((steps.seen_by(record, viewer), undone) for record, undone in history.standing(store))
+    return ((record, undone) for record, undone in seen if record)
 
 
 def undo(store: Store, change_id: str | None = None, audience: str = OWNER, *, viewer: Viewer | None = None) -> Undone:

@@ -9,6 +9,7 @@ from pathlib import Path
 from ..base import clock
 from ..base.errors import BadInput, HmemError, Refused
 from ..base.files import expand_user
+from ..base.names import free_name
 from ..base.shell import shell_word
 from ..host import activity
 from ..store.note import slug
@@ -125,11 +126,7 @@ def _free_name(vault: Vault, title: str) -> str:
         "venv",
         *(path.name.casefold() for path in vault.folder.glob("*")),
     }
-    name, count = slug(title), 1
-    while name in taken:
-        count += 1
-        name = f"{slug(title)}-{count}"
-    return name
+    return free_name(slug(title), taken.__contains__)
 
 
 def _step(task: Task, words: str) -> Step:

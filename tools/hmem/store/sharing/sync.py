@@ -1,12 +1,12 @@
 """One sync: send what changed here, and file what changed there for review."""
 
-import itertools
 from dataclasses import asdict, dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
 from ...base.errors import HmemError, Refused
 from ...base.files import locked
+from ...base.names import free_name
 from .. import projects, review
 from ..change import Change, changing, recover
 from ..credentials import WAY_OUT, Credentials
@@ -179,7 +179,7 @@ def _unmasked(
 def _set_aside(note: Note, taken: set[str]) -> Note:
     """The other side's text as a note of its own, which shares no name with ours."""
     stem = f"{note.path[:-3]}-conflict-{(form.version(note) or '')[-6:]}"
-    path = next(path for count in itertools.count() if (path := f"{stem}{f'-{count}' * bool(count)}.md") not in taken)
+    path = free_name(stem, taken.__contains__, ".md")
     return note.with_meta(id=None, permalink=None, label=None, title=f"{note.title} (conflict)").at(path)
 
 

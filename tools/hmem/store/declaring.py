@@ -1,0 +1,42 @@
+"""The user's own word that a value is a secret, or that it is none."""
+
+from typing import NamedTuple
+
+from ..base.errors import BadInput, Refused
+from ..host import envfile
+from . import purge
+from .change import changing
+from .credentials import Credentials
+from .folder import Store
+
+
+class Declared(NamedTuple):
+    changed: bool
+    purged: purge.Purged
+
+
+class Allowed(NamedTuple):
+    allowed: int
+    """How many values the text stood for."""
+    change: str | None
+
+
+def set_secret(store: Store, name: str, value: str, *, replace: bool = False) -> Declared:
+    """Put the value in the env file, and its name wherever hmem has stored it."""
+    old = envfile.read(store.home).get(name)
+    if old and old != value and not replace:
+        raise Refused(f"{name} already has another value. Choose another name, or add --replace.")
+    envfile.store(store.home, {name: value}, overwrite=replace, declare=[name])
+    if withdrawn := Credentials(store.home).declare(value):
+        with changing(store, "allow", f"Took the value of {name} for a secret again") as change:
+            change.wanted |= withdrawn
+    return Declared(old != value, purge.everywhere(store))
+
+
+def allow(store: Store, text: str) -> Allowed:
+    if not (text := text.strip()):
+        raise BadInput("Give the text that is no secret.")
+    with changing(store, "allow", "Took a text for no secret") as change:
+        for value in (values := change.credentials.meant_by(text)):
+            change.wanted |= change.credentials.allow(value)
+    return Allowed(len(values), change.record.id if change.record else None)
