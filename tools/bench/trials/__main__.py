@@ -1,4 +1,18 @@
-"""python -m bench.trials"""
+"""python -m bench.trials
+
+To follow a skill by hand:
+
+```sh
+python -m bench.trials prepare just-compress trial
+python -m bench.trials check just-compress trial --turn 1
+```
+
+`prepare` writes the home and prints the user's turns and how to enter the agent's shell. Act as the agent there,
+editing the memory files in place of the `memory` tool. After each turn run `check` from your own shell; add `--reply
+TEXT` to have your answer checked too. `python -m bench.trials list` names the scenarios.
+
+Following a skill by hand does not pass through the guard.
+"""
 
 import json
 import os

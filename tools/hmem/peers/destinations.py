@@ -1,4 +1,9 @@
-"""Where a routed fact goes in each store, and the command or tool call that puts it there."""
+"""Where a routed fact goes in each store, and the command or tool call that puts it there.
+
+For OMH: A fact over 240 characters becomes a reference block, since a record would be cut. Records are captured as
+`durable`, because OMH stops recalling standard ones after 90 days. Each block gets a label of its own, because
+setting a label again overwrites its text.
+"""
 
 import hashlib
 import json

@@ -1,4 +1,10 @@
-"""The database of Hermes's holographic provider, opened read-only."""
+"""The database of Hermes's holographic provider, opened read-only.
+
+Holographic copies every `memory` add and ignores replaces and removes. A copy of a current entry is a note. A copy is
+a `stale-copy` warning when a current entry rewords or contradicts it, or when history or a `.bak` file shows that it
+was once an entry. Any other untagged fact is listed in a note, because a leftover cannot be told from a `fact_store`
+add.
+"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple

@@ -1,4 +1,9 @@
-"""A palace as notes: one for each drawer or mined file, and one for each subject of the knowledge graph."""
+"""A palace as notes: one for each drawer or mined file, and one for each subject of the knowledge graph.
+
+Drawers and diary entries become notes in `mempalace/WING/ROOM/`, with the chunks of each text or mined file joined
+again. The knowledge graph becomes a note for each subject, with dated relations, and `identity.txt` a note. Closets
+are skipped; vectors, tunnels and logs are not read.
+"""
 
 import hashlib
 import re

@@ -1,4 +1,17 @@
-"""Bringing OMH's blocks and records over, each with the decision that was made about it."""
+"""Bringing OMH's blocks and records over, each with the decision that was made about it.
+
+What becomes of an item:
+
+- Redacted, empty or unreadable: Skipped, with the reason
+- Holds a secret value: Imported with the value masked
+- Approved, but expired, archived or superseded: Pending
+- Approved, but your own block has its label, or it overflows the budget: Pending
+- A system block over 5,800 characters: A pending reference block
+- A reference block over 5,000 characters: Imported with its limit raised
+- Rejected after it was approved: Rejected
+
+An approval is taken from the item's own file; OMH's digests are not checked.
+"""
 
 import re
 from pathlib import Path

@@ -1,4 +1,26 @@
-"""All that the plugin imports from Hermes. What a release may lack has a fallback."""
+"""All that the plugin imports from Hermes. What a release may lack has a fallback.
+
+Later releases differ as follows, each with what hmem does:
+
+- No PyYAML: Uses ruamel.yaml, which every release ships
+- Python 3.14: Supports it
+- The terminal's turns run in the gateway, as user `uid:N`: Takes this machine's account, on a local platform, for the
+  owner
+- Cron jobs get memory and the provider: Gives a job its maker's notes. A wake of the loop then sees memory twice
+- The launcher's Python has no packages: Asks `hermes --print-runtime-command` how to start one
+- Hermes manages its own packages: `--semantic` adds none to them, so recall inside Hermes goes by words
+- `memory.provider` may be `builtin`, `default` or `none`: Reads these as no provider
+
+Mismatches that stay, and why:
+
+- `hermes plugins install` may say "caution": Its scanner matches `sudo` and `env` in the word lists that find secrets
+  and sort memory. Confirm, or use `hmem install`
+- The plugin reads the env file, which Hermes's plugin catalogue bars: It must know the values to keep them out of
+  notes
+- A few private names are used: the cron scanner, delivery targets and 0.13.0's filter: They have no public
+  counterpart. Without them, only that check is skipped
+- dateutil and markdown-it are not Hermes's direct dependencies: croniter and rich, which are, need them
+"""
 
 import os
 from collections.abc import Mapping

@@ -44,7 +44,7 @@ class Store:
     folder: Path
     """The notes."""
     state: Path
-    """The history and the index."""
+    """The history and the search index."""
     project: str | None = None
     """None for the agent's own store."""
 

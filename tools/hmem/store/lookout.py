@@ -1,4 +1,11 @@
-"""What keeps a turn from waiting for the vault: it reads for a moment at most, and a thread does the rest."""
+"""What keeps a turn from waiting for the vault: it reads for a moment at most, and a thread does the rest.
+
+Up to 500 notes, each turn lists the folder. Above that, a thread lists it every few seconds until 15 minutes after
+the last turn, and only the first turn after such a pause lists it itself.
+
+A turn spends about 0.3 seconds on indexing at most. On a cold index, as after an erase, it recalls from what is there
+while the thread catches up. Blocks in `system/`, `reference/` and `records/` are always read first.
+"""
 
 import contextlib
 import logging

@@ -1,4 +1,16 @@
-"""One task, as its notes describe it."""
+"""One task, as its notes describe it.
+
+Notes that were written loosely are read like this:
+
+- A label in bold, a bullet, a table, a heading or frontmatter; `Status`, `Next step`, `下一步`: That field
+- `done`, `finished`, `cancelled`, opening the status: `complete`
+- `blocked`, `paused`, "awaiting approval": `waiting`: never stalled
+- `needs-review`, `failed`: Left alone until the next `hmem task beat`
+- Any other status, `stalled` and `escalated` included: `active`; the clock decides whether it is stalled
+- A time with an offset, `UTC+8`, `EST` or `Europe/Berlin`: That zone; with none, this machine's
+- A time with two readings (`CST`, `03/04`): The one near the file's own time, else the latest that has passed
+- A heartbeat that is missing, unreadable or in the future: The file's own time
+"""
 
 import re
 from dataclasses import dataclass

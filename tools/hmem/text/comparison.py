@@ -1,4 +1,18 @@
-"""Decide whether two claims say the same thing, disagree, or only look alike."""
+"""Decide whether two claims say the same thing, disagree, or only look alike.
+
+Entries are compared clause by clause, within and across files. Times, amounts, units and common synonyms are brought
+to one form first, so "5 pm on Fridays" matches "Friday at 17:00". What differs, and where, decides the rest: two
+values for one subject contradict, unless both can hold (two languages spoken).
+
+Clauses that are worded far apart still pair if they share a figure, or several words, that the rest of the memory
+lacks. Entries written to one pattern, such as one for each of two servers, are taken to describe two things.
+
+- Two languages meet only through numbers, times, names and the word lists.
+- Two short sentences in different entries, such as "Owner is Ravi" and "Owner is Lotte", are taken to be about each
+  entry's own subject.
+- Each clause is compared with its 8 likeliest earlier partners, and a clause of over 60 terms only by its
+  comma-separated parts.
+"""
 
 from typing import Literal, NamedTuple
 

@@ -1,6 +1,76 @@
 """Load the language files and find their cues in a sentence.
 
 Cues are looked up word by word: compiling thousands of them into patterns would cost more than a whole audit.
+
+Cues are read in the first 2,000 characters of a sentence. One sentence may mix English with another language.
+
+Add one file to `tools/hmem/text/languages/`; no code changes. Only `script` and `common` are required. This is a
+working start for Dutch, as `nl.toml`:
+
+```toml
+script = 'latin'
+common = 'de|het|een|en|van|is|niet|op|voor|met'
+secret_password = '*wachtwoord'
+cue_rule = 'nooit|altijd|moet|^geen'
+cue_now = 'vandaag|gisteren'
+cue_done = 'verstuurd|opgelost|afgerond'
+```
+
+Entries are lower case and parted by `|` or a new line. Then add cases to `tests/data/text/` and run `pytest
+tests/text`.
+
+- `script`, `letters`, `common`: What tells the language: a name for its script, its own letters (`ä ö` or a range,
+  `а-я`) and its commonest words. Among languages of one script the best match is read, and English always
+- `abbreviations`, `closing_abbreviations`, `after_ordinal`: Words whose stop never ends a sentence; those whose stop
+  may; words, in their own case, that follow `3.`
+- `lesson_labels`: Words that open a lesson, before a colon or comma
+- `dull`: Words to leave out of a variable's name
+
+Secret lists:
+
+These are read in every text, whatever its language, so avoid entries that are ordinary words elsewhere. A leading `*`
+lets a label end a compound word.
+
+- `secret_password`, `secret_pin`, `secret_token`: Labels for a password, for a number code, for a long key
+- `secret_code`, `secret_key`, `secret_login`, `secret_account`: Vaguer labels: "password or key" (Spanish *clave*),
+  "key", "login", and words before `name / value`
+- `secret_lock`: Labels that end where the value begins: "opens with"
+- `secret_give`, `secret_asks`, `secret_access`, `secret_service`: With no label: words before a value ("type"), and
+  what its sentence must hold: "password prompt", "get in", or for a long key "API"
+- `secret_link`, `secret_weak_link`, `secret_link_back`: "is"; those links too weak for a plain word ("with"); links
+  after the value ("as")
+- `secret_owner`, `secret_filler`: "for" and "of"; words to skip ("now")
+- `secret_aside`, `secret_again`: Words that leave the label ("but") and that return to it ("it")
+- `secret_not_before`, `secret_not_after`: Neighbours that change a label: "public" key, password "policy"
+- `secret_not_value`, `secret_not_value_endings`, `secret_units`: Remarks ("wrong"), their endings, and units that
+  make a number a quantity
+- `secret_clipped`, `secret_seed`, `secret_card`: Labels that need no "is" ("pwd"); words before a wallet's seed;
+  words beside a card number
+- `secret_request`, `secret_closed_question`, `secret_other_question`: In the assistant's reply: words that ask for a
+  thing ("paste"), open a yes-or-no question, or ask about something else ("who")
+- `secret_identifiers`: Words that name a harmless random string ("commit")
+
+Cue lists:
+
+In a cue, `stem*` and `*ending` match part of a word, `#` any number, `...` up to nine words or marks, a leading `^`
+the start of a clause and a closing `$` its end. `xcommand` stands for a code span and `xpath` for a path or URL.
+
+- a rule: `cue_rule` (never, must), `cue_duty` (should), `cue_limit` (only, at most), `cue_policy` (approval),
+  `cue_order` (use, ask), `cue_refusal` (a denial that opens the sentence), `cue_hence` (so, before an order),
+  `cue_in_force` (since, beside a date)
+- a fact that may be a rule, which tidy moves last: `cue_hint` (decides, allowed), `cue_faint_hint` (goes to, needs)
+- a log: `cue_status` (in progress), `cue_progress` (3 of 7), `cue_now` (today), `cue_day` (Monday), `cue_date` and
+  `cue_before_date` (on), `cue_done` (fixed) and `cue_before_done` (just), `cue_past` (any past form)
+- not a log: `cue_defines` (means), `cue_lasting` (because, decided), `cue_habit` (every), `cue_condition` (if),
+  `cue_state` (is, uses), `cue_passive` (the "is" of "is sent")
+- steps: `cue_action` (a verb that opens a clause), `cue_inner_action` (one anywhere in it), `cue_doing` (-ing),
+  `cue_object` (the, it), `cue_first`, `cue_sequence` (then), `cue_joiner` (and), `cue_howto` and `cue_step` (titles)
+- not steps: `cue_things` (titles such as "priorities")
+- the user: `cue_preference`, `cue_identity`, `cue_person` (I, she), `cue_manner` (tone, emoji)
+- the environment: `cue_here` (this machine), `cue_machine` (shell, RAM), `cue_tool` (git)
+- a reference: `cue_topic` (project, supplier)
+- other: `cue_leaning` (opens a sentence that needs the one before), `cue_debris` (template wording), `cue_ignore`
+  (look-alikes such as "never mind")
 """
 
 import re

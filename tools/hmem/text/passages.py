@@ -1,4 +1,19 @@
-"""Read an entry as passages, each with the role that it plays in memory."""
+"""Read an entry as passages, each with the role that it plays in memory.
+
+A passage is one sentence, a whole procedure or a run of log sentences. A log and a rule joined by a semicolon or a
+dash are two passages. The roles, each with an example:
+
+- log: a report or a status snapshot; `2026-03-14: fixed the alert bug, tests green.`
+- procedure: three or more steps: numbered, with arrows, as bullets or in prose; `Stop it, clear the cache, then start
+  it.`
+- rule: a standing order, a prohibition or a lesson, dated or not; `Since 2025-09-01 refunds need approval.`
+- preference: the user's taste or identity; `Prefers short replies.`
+- environment: the machine, its system and its shell; `This box runs Debian 12.`
+- fact: anything else; `The courier collects at 11:00.`
+- debris: a template's sentence, an empty field, a rule of dashes; `Nickname:`
+
+A sentence with a word such as "never" or "must" is not a log or a fact, whatever else it holds.
+"""
 
 import re
 from dataclasses import dataclass

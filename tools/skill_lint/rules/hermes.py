@@ -1,4 +1,4 @@
-"""What Hermes Agent's installer, index and scanner make of a skill."""
+"""What Hermes Agent's installer, skill list and scanner make of a skill."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -92,7 +92,7 @@ def hermes_platforms(skill: Skill) -> Iterator[Problem]:
 @rule("error", Skill, "hermes", fixable=True)
 def hermes_condition(skill: Skill) -> Iterator[Problem]:
     """`requires_toolsets` and its kin under `metadata.hermes` must be lists of names. Hermes reads text letter by
-    letter, and cannot build its skill index if the value is left empty. A toolset unknown to 0.19.0 is a warning."""
+    letter, and cannot build its skill list if the value is left empty. A toolset unknown to 0.19.0 is a warning."""
     for path in skill.values.keys() & {("metadata", "hermes", key) for key in CONDITIONS}:
         place, key, value = skill.field_place(*path), path[-1], skill.field(*path)
         if value != "" and not (isinstance(value, list) and all(isinstance(word, str) for word in value)):
@@ -111,7 +111,7 @@ def _as_list(skill: Skill, *path: str) -> Callable[[], None] | None:
 
 @rule("note", Skill, "hermes")
 def hermes_description(skill: Skill) -> Iterator[Problem]:
-    """Hermes's skill index, from which the model chooses, shows 60 characters and cuts a longer description to 57."""
+    """Hermes's skill list, from which the model chooses, shows 60 characters and cuts a longer description to 57."""
     text = skill.field("description")
     if isinstance(text, str) and (length := len(text.strip().strip("'\""))) > VISIBLE_DESCRIPTION:
         message = f"the description has {length:,} characters; Hermes shows {VISIBLE_DESCRIPTION}"
