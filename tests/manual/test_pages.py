@@ -4,34 +4,44 @@ import dataclasses
 import re
 import shlex
 import shutil
+from pathlib import Path
 
 import pytest
 
+from hmem.setup import demo
 from hmem.store.settings import Settings
 from support.hermes import run
-from support.homes import DATA, REPO
+from support.homes import REPO
 from support.pack import SKILLS, page
 
 README = (REPO / "README.md").read_text("utf-8")
-REFERENCES = sorted(REPO.glob("references/*.md"))
+REFERENCES = sorted(REPO.glob("references/**/*.md"))
 MANUAL = [REPO / "README.md", REPO / "INSTALL.md", *REFERENCES]
 NAMED = sorted(
     {command for path in [*SKILLS.rglob("*.md"), *MANUAL] for command in re.findall(r"`hmem ([a-z][^`]*)`", page(path))}
 )
 EXAMPLE_REMOTE = "git@example.org:team/notes.git"
-HOLOGRAPHIC = """
-from plugins.memory.holographic import HolographicMemoryProvider
-provider = HolographicMemoryProvider()
-provider.initialize("session")
-provider.on_memory_write("add", "memory", "The kiln is in the yard.")
-provider.shutdown()
-"""
 
 
 def examples(path):
     blocks = re.findall(r"^```sh\n(.*?)^```", path.read_text("utf-8"), re.DOTALL | re.MULTILINE)
     # Fetching a model has a test of its own.
     return [line for line in "".join(blocks).splitlines() if line.startswith("hmem ") and "--semantic" not in line]
+
+
+def following(hmem):
+    """Runs a page's lines as its reader would, for whom ID is the id of the fact that was last kept."""
+    ids = []
+
+    def follow(line):
+        result = hmem(*(ids[-1] if word == "ID" else word for word in shlex.split(line, comments=True)[1:]))
+        ids.extend(re.findall(r"Kept in .*, as (\w+)\.", result.stdout))
+        # These homes have faults, which the audit answers with 1.
+        assert result.code == line.startswith("hmem audit"), f"{line}\n{result.output}"
+        assert result.stdout, line
+        return result.stdout
+
+    return follow
 
 
 @pytest.mark.parametrize("command", NAMED)
@@ -49,21 +59,36 @@ def test_a_pages_examples_run_in_order(path, hmem, home, case, hermes, monkeypat
     hermes.configure()
     for name, value in hermes.env.items():
         monkeypatch.setenv(name, value)
-    user, script = home.parent, "\n".join(examples(path))
-    shutil.copytree(DATA / "omh-store", user / ".omh")
+    user = home.parent
     (user / "vault" / "research").mkdir(parents=True)
     (user / "release.md").write_text("Tag the commit, then push the tag.")
     run("git", "init", "--quiet", "--bare", user / "team.git", check=True)
-    if "holographic" in script:
-        hermes.python(HOLOGRAPHIC)
 
-    for line in script.splitlines():
-        words = shlex.split(line, comments=True)[1:]
-        words = [w.replace("$HERMES_HOME", str(home)).replace(EXAMPLE_REMOTE, str(user / "team.git")) for w in words]
-        result = hmem(*words)
-        # This home has faults, which the two reports answer with 1.
-        assert result.code in ((0, 1) if words[0] in ("audit", "status") else (0,)), f"{line}\n{result.output}"
-        assert result.stdout, line
+    follow = following(hmem)
+    for line in examples(path):
+        follow(line.replace(EXAMPLE_REMOTE, shlex.quote(str(user / "team.git"))))
+
+
+def test_the_readmes_commands_run_in_an_empty_home(hmem, home):
+    follow = following(hmem)
+    for line in examples(REPO / "README.md"):
+        if not line.startswith("hmem audit"):
+            follow(line)
+    assert hmem("audit").code == 0
+    assert not (home / "plugins" / "hmem").exists()
+
+
+def test_the_guide_shows_real_output(hmem, home):
+    (home / "memories").mkdir(exist_ok=True)
+    shutil.copy(Path(demo.__file__).with_name("sample.md"), home / "memories" / "MEMORY.md")
+    guide = (REPO / "references" / "guide.md").read_text("utf-8")
+    steps = re.findall(r"^\$ (.*)\n((?:[^$`].*\n)*)", guide, re.MULTILINE)
+    assert steps
+    follow = following(hmem)
+    for line, shown in steps:
+        pattern = "\n".join(".*".join(map(re.escape, row.split("…"))) for row in shown.splitlines())
+        output = follow(line)
+        assert re.search(f"^{pattern}$", output, re.DOTALL | re.MULTILINE), f"{line}\n{output}"
 
 
 def test_the_readme_shows_the_demos_real_output(hmem):
