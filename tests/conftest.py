@@ -5,18 +5,40 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import settings
 
 from support.hermes import Hermes
 from support.homes import QUIET, copy_case, run_hmem
 from support.model import ScriptedModel
 
-INHERITED = ("HERMES_", "HMEM_", "OMH_", "OBSIDIAN_", "XDG_", "TERMINAL_CWD")
+INHERITED = ("HERMES_", "HMEM_", "OMH_", "OBSIDIAN_", "XDG_", "TERMINAL_CWD", "PYTHONDONTWRITEBYTECODE")
+
+# A busy machine must fail no test, and only FAULT_SCALE asks for a fresh seed.
+settings.register_profile("steady", deadline=None, derandomize="FAULT_SCALE" not in os.environ)
+settings.load_profile("steady")
 
 if sys.version_info >= (3, 14):
     from tools import daemon_pool
 
     # The Hermes that PyPI serves predates 3.14, and its pool uses internals that are gone there.
     daemon_pool.DaemonThreadPoolExecutor = ThreadPoolExecutor
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests marked host or slow")
+
+
+def pytest_configure(config):
+    if not (config.option.slow or config.option.markexpr):
+        config.option.markexpr = "not host and not slow"
+
+
+@pytest.fixture(autouse=True)
+def shortcuts(request, monkeypatch):
+    """Outside `host` tests, Hermes's real filter runs in this process, and no write waits for the disk."""
+    if not request.node.get_closest_marker("host"):
+        monkeypatch.setattr("hmem.host.program._IS_PLUGIN", True)
+        monkeypatch.setattr(os, "fsync", lambda descriptor: None)
 
 
 @pytest.fixture(autouse=True)

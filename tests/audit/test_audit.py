@@ -148,7 +148,15 @@ def test_the_installed_hermes_says_what_it_blocks(home, found):
     assert [(f["severity"], places(f)[0][1]) for f in found("blocked")] == [("error", 3)]
 
 
+def test_hermess_filter_answers_from_its_own_interpreter_as_it_does_in_process(home, found, monkeypatch):
+    write_entries(home, "Shell is zsh.", "Keys are in ~/.hermes/.env on this box.")
+    [in_process] = found("blocked")
+    monkeypatch.setattr(program, "_IS_PLUGIN", False)
+    assert found("blocked") == [in_process]
+
+
 def test_without_hermes_the_audit_says_that_it_could_not_ask(home, hmem, found, monkeypatch):
+    monkeypatch.setattr(program, "_IS_PLUGIN", False)
     monkeypatch.setattr(program, "interpreter", lambda home: None)
     write_entries(home, "Keys are in ~/.hermes/.env on this box.")
     [finding] = found("blocked")

@@ -10,6 +10,7 @@ import re
 import shutil
 from collections import Counter
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -209,8 +210,8 @@ class Notes(RuleBasedStateMachine):
         assert [name for name, count in ids.items() if count > 1] == []
 
 
-def test_any_order_of_changes(home, monkeypatch):
-    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
+@pytest.mark.slow
+def test_any_order_of_changes(home):
     checks = list(HealthCheck)
     chosen = settings(
         max_examples=15 * SCALE,

@@ -16,6 +16,7 @@ from support.remotes import Machine, Remote
 
 SECRET = "Tall-Heron-4471"
 KILLED = -signal.SIGKILL if sys.platform != "win32" else None
+REPORTED, UNEXPLAINED, CRASHED, NOT_REACHED = 2, 98, 99, 100
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 
@@ -86,7 +87,8 @@ def approve_arrival(home, outside):
     return ["approve", Machine(home).queue()[0]["id"], "--yes", "--project", "team"]
 
 
-SCENARIOS = [tidy, undo, approve, edit, edit_long, move, forget, import_notes, sync, approve_arrival]
+LONGER = [tidy, undo, edit_long, forget, import_notes, sync, approve_arrival]
+SCENARIOS = [approve, edit, move, *(pytest.param(scenario, marks=pytest.mark.slow) for scenario in LONGER)]
 
 
 def state(home):
@@ -100,7 +102,7 @@ def run_with_fault(arguments, fault, step, module=os, names=("fsync", "replace",
     """The exit code, or None if the command has fewer write steps than that."""
     if child := os.fork():
         code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        return None if code == 100 else code
+        return None if code == NOT_REACHED else code
     steps = itertools.count()
 
     def faulty(name):
@@ -120,12 +122,14 @@ def run_with_fault(arguments, fault, step, module=os, names=("fsync", "replace",
 
         setattr(module, name, call)
 
-    code = 99
+    code = CRASHED
     try:
         for name in names:
             faulty(name)
-        code = run_hmem(*arguments).code
-        code = 100 if next(steps) <= step else code
+        result = run_hmem(*arguments)
+        named = re.search("Input/output error|No space left on device", result.output)
+        code = UNEXPLAINED if result.code and not named else result.code
+        code = NOT_REACHED if next(steps) <= step else code
     finally:
         os._exit(code)
 
@@ -133,12 +137,6 @@ def run_with_fault(arguments, fault, step, module=os, names=("fsync", "replace",
 def reset(folder, saved):
     shutil.rmtree(folder)
     shutil.copytree(saved, folder)
-
-
-@pytest.fixture(autouse=True)
-def no_host(monkeypatch):
-    """Asking Hermes's filter writes nothing, and would take most of the time."""
-    monkeypatch.setattr("hmem.host.program.interpreter", lambda home: None)
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
@@ -158,7 +156,7 @@ def test_every_write_step(scenario, fault, home, tmp_path):
         reset(outside, saved / outside.name)
         if (code := run_with_fault(arguments, fault, step)) is None:
             break
-        assert code == KILLED if fault == "kill" else code in (0, 1, 2), f"step {step}"
+        assert code in ([KILLED] if fault == "kill" else [0, REPORTED]), f"step {step}"
         assert run_hmem("history", *(["--project", "team"] if (outside / "team.git").exists() else [])).code == 0
         assert state(home) in ([after] if code == 0 else [before, after]), f"step {step}"
         if state(home) == before:
@@ -169,6 +167,7 @@ def test_every_write_step(scenario, fault, home, tmp_path):
     assert step >= 4
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_what_hermes_writes_between_a_crash_and_its_recovery_is_kept(home, tmp_path):
     arguments = tidy(home, None)
@@ -185,6 +184,7 @@ def test_what_hermes_writes_between_a_crash_and_its_recovery_is_kept(home, tmp_p
         assert [entry for entry in original for part in entry.split(". ") if part not in everything] == []
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_what_hermes_writes_after_an_erasure_was_cut_short_is_kept(home, tmp_path):
     arguments = erase(home, None)
@@ -199,6 +199,7 @@ def test_what_hermes_writes_after_an_erasure_was_cut_short_is_kept(home, tmp_pat
         assert (holders(home, "uillon") == []) == erased, f"step {step}"
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_a_kill_before_any_git_step_is_made_good_by_the_next_sync(home, tmp_path):
     """A kill after the last of them, the push, is among the write steps above."""

@@ -72,9 +72,7 @@ def examples(count):
 
 
 @pytest.fixture
-def fresh(home, monkeypatch):
-    monkeypatch.setattr("hmem.host.program.interpreter", lambda home: None)
-
+def fresh(home):
     def start(data):
         shutil.rmtree(home)
         (home / "memories").mkdir(parents=True)
@@ -93,6 +91,7 @@ def test_entries_and_counts_equal_the_hosts(fresh, home, text):
     assert (ours.entries, ours.usage["chars"]) == (host.memory_entries, host._char_count("memory"))
 
 
+@pytest.mark.slow
 @examples(80)
 @given(memories, encodings)
 @example("# Me\n- Likes tea\n- Rides a bike\n§ \n# Me\n- Likes tea\n- Rides a bike", "utf-8")
@@ -110,6 +109,7 @@ def test_tidy_twice_is_tidy_once_and_undo_is_the_identity(fresh, home, text, enc
     assert files_under(home / "memories") == before
 
 
+@pytest.mark.slow
 @examples(30)
 @given(entries, values, st.sampled_from(SAYINGS), encodings)
 def test_a_planted_secret_ends_in_the_env_file_alone(fresh, home, others, value, saying, encoding):

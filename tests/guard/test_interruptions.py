@@ -60,6 +60,7 @@ def killed(talk, arguments, step):
         os._exit(code)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.parametrize("arguments", SAVES.values(), ids=SAVES)

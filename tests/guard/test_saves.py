@@ -217,3 +217,18 @@ def test_the_overflow_can_be_put_back_whole(agent, full, home):
     agent().add(FACT)
     assert overflow.put_back(Store.open(Home(home))) == 1
     assert (read_entries(home), waiting(home)) == ([*full, FACT], [])
+
+
+def test_a_refused_verdict_comes_with_the_ids_again(agent, full):
+    reply = agent().judge(keep=["m000"])
+    assert ("'m000'" in reply["error"], [one["text"] for one in reply["unjudged"]]) == (True, full)
+
+
+def test_room_is_made_from_stored_verdicts_for_a_staged_save(agent, home):
+    write_entries(home, *RULES[:20])
+    talk = agent()
+    talk.judge(move={"Harbour": [one["id"] for one in talk.judge()["unjudged"]]})
+    write_entries(home, *RULES)
+    (home / "config.yaml").write_text("plugins: {enabled: [hmem]}\nmemory: {write_approval: true}\n")
+    reply = talk.add(FACT)
+    assert (reply["staged"], "warning" in reply, RULES[0] in read_entries(home)) == (True, False, False)

@@ -52,6 +52,7 @@ def test_the_manifest_declares_what_the_plugin_registers():
     assert f'version = "{manifest["version"]}"' in (PACKAGE.parents[1] / "pyproject.toml").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_hermes_scanner_finds_nothing_that_would_bar_installing_the_plugin():
     from tools.skills_guard import scan_file
 

@@ -5,20 +5,19 @@ from pathlib import Path
 
 import pytest
 
-from pack import test_npm_installer
+from support import npm
 from support.hermes import run, tool_environment
 from support.lint import LAYOUTS, REPO, findings, pack, write
 
 pytestmark = pytest.mark.host
-npm_skills = test_npm_installer.skills
 
 
-def test_the_installer_offers_what_the_layouts_say(npm_skills):
+def test_the_installer_offers_what_the_layouts_say():
     for number, (folders, files, hidden) in enumerate(LAYOUTS):
         root = Path(f"pack{number}").resolve()
         pack(*folders.split(), root=root)
         write(files, root)
-        output = re.sub(r"\x1b\[[\d;?]*\w", "", npm_skills("add", root, "--list").output)
+        output = re.sub(r"\x1b\[[\d;?]*\w", "", npm.skills("add", root, "--list").output)
         expected = [(root / folder).resolve().name for folder in folders.split() if folder not in hidden.split()]
         assert sorted(re.findall(r"([\w-]+)\W+Use when tidying", output)) == sorted(expected), folders
 

@@ -82,6 +82,7 @@ def test_a_pipe_is_not_opened():
     assert faults() == {"file-unreadable"}
 
 
+@pytest.mark.slow
 def test_worker_processes_find_what_one_process_does():
     defects = write_skills(Path("pack"), 200, 0.1, 0.1)
     alone = in_own_process("import skill_lint.run; skill_lint.run.SKILLS_PER_PROCESS = 1000")

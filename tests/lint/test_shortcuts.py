@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from skill_lint import markdown
 from skill_lint.markdown import EXTERNAL, Markdown, possible_targets
 
@@ -60,6 +62,7 @@ def local(links):
     return [link for link in links if not EXTERNAL.match(link.target)]
 
 
+@pytest.mark.slow
 def test_parsing_less_finds_the_same_links_and_anchors():
     rng, screened, anchored, plain = random.Random(7), 0, 0, 0
     for _ in range(ROUNDS):

@@ -103,6 +103,7 @@ def test_recall_survives_a_locked_damaged_or_deleted_index(agent, home, monkeypa
     assert "6380" in agent().recall("Which port does the Marigold cache listen on?")
 
 
+@pytest.mark.slow
 def test_eight_processes_writing_two_hundred_turns_each_lose_none(home):
     def write(number):
         # Two to a session, so that they append to the same note as well.

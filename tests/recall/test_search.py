@@ -61,6 +61,7 @@ def test_query_syntax_is_only_text(put, ids, query):
     assert ids(query) == ["a"]
 
 
+@pytest.mark.slow
 @settings(max_examples=60, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.text())
 def test_any_text_can_be_searched_for(store, put, ids, text):

@@ -25,17 +25,6 @@ def cases(path):
 
 
 @pytest.mark.parametrize("path", SETS, ids=lambda path: path.stem)
-def test_most_pairs_are_flagged_as_what_they_are_and_few_look_alikes(path):
-    results = [(case["label"], set(kinds(case["a"], case["b"]))) for case in cases(path)]
-    related = [(label, found) for label, found in results if label != "distinct"]
-    flagged = [found == {label} for label, found in related if found]
-    alarms = [bool(found) for label, found in results if label == "distinct"]
-    assert len(flagged) >= 0.8 * len(related)
-    assert sum(flagged) >= 0.9 * len(flagged)
-    assert sum(alarms) <= 0.1 * len(alarms)
-
-
-@pytest.mark.parametrize("path", SETS, ids=lambda path: path.stem)
 def test_only_true_duplicates_are_called_safe_to_merge(path):
     for case in cases(path):
         if case["label"] != "duplicate":

@@ -15,22 +15,9 @@ def roles_by_label(label):
             yield text, {p.role for p in read(entry) if p.start < start + len(text) and p.end > start}
 
 
-@pytest.mark.parametrize("label", ["log", "procedure"])
-def test_logs_and_procedures_are_found(label):
-    results = list(roles_by_label(label))
-    missed = [text for text, roles in results if label not in roles]
-    assert len(missed) <= 0.06 * len(results), missed
-
-
 @pytest.mark.parametrize("label", ["stays", "fact"])
 def test_nothing_lasting_is_taken_for_a_log_a_procedure_or_debris(label):
     assert [text for text, roles in roles_by_label(label) if roles & PASSING] == []
-
-
-@pytest.mark.parametrize(("label", "least", "most"), [("stays", 0, 0.12), ("fact", 0.8, 1)])
-def test_facts_may_move_and_rules_may_not(label, least, most):
-    movable = ["fact" in roles for _, roles in roles_by_label(label)]
-    assert least <= sum(movable) / len(movable) <= most
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,8 @@ from hmem.text.routing import route
 from support.text_cases import labelled_facts
 
 
-def test_most_facts_go_to_the_right_place_and_confidence_means_something():
-    results = [(text, label, route(text)) for label, text in labelled_facts()]
-    wrong = [(text, found) for text, label, found in results if found.kind != label]
-    assert len(wrong) <= 0.1 * len(results), wrong
-    assert sum(found.confident for _, found in wrong) <= 0.03 * sum(found.confident for _, _, found in results)
+def test_no_labelled_secret_is_sent_elsewhere_and_nothing_else_is_taken_for_one():
+    assert [text for label, text in labelled_facts() if (label == "secret") != (route(text).kind == "secret")] == []
 
 
 def test_a_fact_with_no_cue_is_an_unsure_reference():

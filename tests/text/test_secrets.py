@@ -109,5 +109,6 @@ def test_places_are_exact_ordered_and_masked_for_any_text(text):
     for secret in find(text):
         assert secret.start >= end
         assert text[secret.start : secret.end] == secret.value != ""
-        assert len(secret.value) < 8 or secret.value not in mask(text)
+        if len(secret.value) >= 8:
+            assert mask(text).count(secret.value) < (1 if secret.sure else text.count(secret.value))
         end = secret.end

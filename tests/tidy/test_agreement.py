@@ -12,7 +12,7 @@ from hmem.text import secrets, sentences
 from support.homes import DATA, files_under, run_hmem, write_entries
 from support.judging import lost, passages, tidy
 
-pytestmark = pytest.mark.usefixtures("no_hermes")
+pytestmark = pytest.mark.slow
 
 SCALE = int(os.environ.get("FAULT_SCALE", "1"))
 FILES = sorted(DATA.glob("homes*/*/memories/*.md"))

@@ -6,8 +6,6 @@ from hmem.cli import asking
 from support.homes import read_entries, write_entries
 from support.judging import notes_text, passages
 
-pytestmark = pytest.mark.usefixtures("no_hermes")
-
 TYRES = "Tyres: " + "Brasswick on Canal Road holds account 40417 and the winter set, " * 4 + "on shelf 12."
 ENTRIES = [
     "The wiki listens on port 81.",

@@ -4,8 +4,6 @@ import pytest
 
 from support.homes import holders, read_entries, write_entries
 
-pytestmark = pytest.mark.usefixtures("no_hermes")
-
 GREEK = "Τα αντίγραφα ασφαλείας γίνονται κάθε βράδυ."
 SAVED = {
     "cp1253": GREEK,

@@ -9,7 +9,6 @@ from support.homes import DATA, files_under, holders
 from support.judging import from_labels, lost, passages, tidy
 
 HOMES = sorted((DATA / "homes-terse").iterdir())
-pytestmark = pytest.mark.usefixtures("no_hermes")
 
 
 @pytest.fixture(params=HOMES, ids=lambda path: path.name)

@@ -11,8 +11,6 @@ from hmem.store.folder import Store
 from support.homes import read_entries, write_entries
 from support.judging import notes_text, passages, tidy
 
-pytestmark = pytest.mark.usefixtures("no_hermes")
-
 
 def fact(subject):
     return (
@@ -68,6 +66,7 @@ def test_a_topic_in_another_case_is_the_same_note(home):
     assert fact("fuel") in note_of(move(home, "fleet", "fuel"), "Fleet")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("file", "limit"), [("MEMORY.md", 400), ("USER.md", 150)])
 def test_the_index_entry_stays_one_short_and_faultless_for_fifty_tidies(file, limit, home, hmem):
     for number in range(50):

@@ -5,8 +5,6 @@ import pytest
 from support.homes import files_under, holders, read_entries, write_entries
 from support.judging import id_of, notes_text, passages, tidy
 
-pytestmark = pytest.mark.usefixtures("no_hermes")
-
 RULE = "Frozen loads → cold van."
 TYRES = (
     "Tyres come from Brasswick on Canal Road, account 40417, and the winter set is stored at their unit on shelf 12."
@@ -201,3 +199,13 @@ def test_a_file_of_rules_says_why_it_stays_full(home, hmem):
     write_entries(home, *(f"Never ship crate {number} before the harbour master has signed." for number in range(34)))
     printed = tidy("--apply", keep=[passage["id"] for passage in passages()]).stdout
     assert all(words in printed for words in ("judged to be needed", "memory_char_limit", "install --guard"))
+
+
+def test_an_entry_with_a_doubtful_value_moves_only_once_that_is_settled(home):
+    write_entries(home, f"{TYRES} {FUEL} Its password is sunshine.")
+    doubted = id_of("[secret]")
+    move = {"Fleet": [doubted.partition(".")[0]]}
+    held = tidy("--target", "1", "--json", move=move).json
+    assert (held["steps"], any(doubted in warning for warning in held["warnings"])) == ([], True)
+    tidy(*NOW, move=move, no_secret=[doubted])
+    assert "sunshine" in moved(home, "Fleet")

@@ -3,10 +3,10 @@
 import pytest
 
 from hmem.base.errors import Refused
-from hmem.conversation import slash
 from hmem.conversation.identity import Caller
 from hmem.host.home import Home
 from hmem.notebook.operations import Notebook
+from hmem.provider import slash
 from hmem.store.folder import Store
 from hmem.store.scope import Viewer
 from support.homes import read_entries, write_entries

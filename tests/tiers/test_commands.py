@@ -21,8 +21,16 @@ def route(hmem, text, *options):
 def test_a_routed_command_stores_the_very_text(hmem, home, text):
     advice = route(hmem, text, *OCCASIONAL, "--store", "hmem")
     assert files_under(home) == {}
-    assert hmem(*shlex.split(advice["command"])[1:]).code == 0
-    assert hmem("review", "--json").json["items"][0]["text"] == text
+    kept = hmem("--json", *shlex.split(advice["command"])[1:]).json
+    assert text in hmem("read", kept["id"], "--json").json["text"]
+
+
+def test_route_sends_long_text_to_a_block_and_a_procedure_to_a_skill(hmem):
+    long = route(hmem, "The archive holds maps. " * 30, "--frequency", "every", "--store", "hmem")
+    assert long["command"].startswith("hmem capture --tier system")
+    steps = "To deploy: 1. run the tests, 2. build the image, 3. push it, 4. restart the service."
+    call = route(hmem, steps)["tool_call"]
+    assert (call["name"], steps in call["arguments"]["content"]) == ("skill_manage", True)
 
 
 @pytest.mark.parametrize(
@@ -30,7 +38,7 @@ def test_a_routed_command_stores_the_very_text(hmem, home, text):
     [
         ("", "every", "memory("),
         ("mem0", "every", "memory("),
-        ("hmem", "every", "hmem capture --tier system"),
+        ("hmem", "every", "memory("),
         ("holographic", "occasional", "fact_store("),
         ("omh", "occasional", "omh memory capture"),
     ],

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from hmem.conversation import slash
 from hmem.conversation.identity import Caller
 from hmem.conversation.session import Conversation
 from hmem.host.home import Home
 from hmem.notebook.operations import Notebook
+from hmem.provider import slash
 from hmem.store import forget
 from hmem.store.folder import Store
 from hmem.store.scope import Viewer
