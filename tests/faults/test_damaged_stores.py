@@ -130,7 +130,7 @@ def test_each_limit_is_named_within_the_caps(name, text, arguments, limit, home,
     (home / name).write_text(text)
     monkeypatch.chdir(home)
     result = capped(*arguments)
-    assert result.code in (0, 1, 2)
+    assert result.code == 2
     assert limit in result.output
     assert (home / name).read_text() == text
 

@@ -1,6 +1,7 @@
 """The package as users get it: built, then installed away from the checkout and from Hermes."""
 
 import sys
+import zipfile
 
 import pytest
 
@@ -15,6 +16,8 @@ def from_wheel(clone, folder):
     environment = Environment(folder / "venv")
     uv("venv", "--quiet", "--python", sys.executable, environment.root)
     uv("pip", "install", "--quiet", "--python", environment.python, *(folder / "dist").glob("*.whl"))
+    with zipfile.ZipFile(*(folder / "dist").glob("*.whl")) as wheel:
+        assert {"hmem/py.typed", "skill_lint/py.typed"} <= set(wheel.namelist())
     return environment
 
 

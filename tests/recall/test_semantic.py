@@ -17,6 +17,8 @@ from hmem.setup import semantic
 from hmem.store.scope import Viewer
 from support.homes import DATA, REPO, write_entries
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("name", ["notes.json", "notes-second.json"])
 def test_the_labelled_notes(minilm, name):

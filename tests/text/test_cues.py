@@ -10,12 +10,10 @@ import pytest
 import hmem
 from hmem.text import cues
 
-MANUAL = Path(__file__).parents[2] / "references" / "languages.md"
-
 
 @pytest.mark.parametrize("path", sorted(cues.LANGUAGES.glob("*.toml")), ids=lambda path: path.stem)
-def test_every_list_is_one_the_manual_explains_and_is_in_lower_case(path):
-    explained = set(re.findall(r"`([a-z_]+)`", MANUAL.read_text("utf-8")))
+def test_every_list_is_one_the_docstring_explains_and_is_in_lower_case(path):
+    explained = set(re.findall(r"`([a-z_]+)`", cues.__doc__))
     lists = tomllib.loads(path.read_text("utf-8"))
     assert {"script", "common"} <= lists.keys() <= explained
     assert [name for name, text in lists.items() if text != text.lower() and name != "after_ordinal"] == []
@@ -34,7 +32,7 @@ def test_only_the_languages_present_are_read(text, languages):
     assert cues.languages_of(text) == languages
 
 
-def test_the_language_file_in_the_manual_works_with_no_change_to_code(tmp_path):
+def test_the_language_file_in_the_docstring_works_with_no_change_to_code(tmp_path):
     package = shutil.copytree(Path(hmem.__file__).parent, tmp_path / "hmem")
     facts = ["Het wachtwoord is zonnebloem.", "Vandaag is de factuur verstuurd."]
     script = f"from hmem.text.routing import route; print(*(route(fact).kind for fact in {facts}))"
@@ -43,6 +41,6 @@ def test_the_language_file_in_the_manual_works_with_no_change_to_code(tmp_path):
         return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split()
 
     assert kinds() == ["reference", "reference"]
-    example = re.search(r"```toml\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1]
+    example = re.search(r"```toml\n(.*?)```", cues.__doc__, re.DOTALL)[1]
     (package / "text" / "languages" / "nl.toml").write_text(example, "utf-8")
     assert kinds() == ["secret", "skip"]

@@ -6,12 +6,12 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from bench.trials import runner
+from bench.trials import catalogue, runner
 from bench.trials.__main__ import SCENARIOS, main
 from bench.trials.homes import ALL_RULES, FULL, LOGS, PASSWORD, PROCEDURES, ROOMY
 from bench.trials.scenario import Stage, TrialError
 from bench.trials.stage import pack_skills
-from support.homes import REPO, SEPARATOR, write_entries
+from support.homes import SEPARATOR, write_entries
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The trials need a POSIX system.")
 
@@ -124,8 +124,8 @@ def test_a_full_home_is_nearly_but_not_over_full(entries):
     assert 0.95 * 2200 < len(SEPARATOR.join(entries)) <= 2200
 
 
-def test_every_skill_must_be_loaded_somewhere_and_every_scenario_is_in_the_manual():
+def test_every_skill_must_be_loaded_somewhere_and_every_scenario_is_described():
     claims = {check.claim for scenario in SCENARIOS.values() for turn in scenario.turns for check in turn.checks}
     assert [skill.name for skill in pack_skills() if f"loads {skill.name}" not in claims] == []
-    page = (REPO / "references" / "trials.md").read_text("utf-8")
+    page = catalogue.__doc__
     assert [name for name in SCENARIOS if f"`{name}`" not in page] == []
