@@ -10,7 +10,7 @@ from ..base.decoding import BOM, MIB, read_text
 from ..base.errors import HmemError
 from ..host import layout, program
 from ..host.home import Home
-from ..host.memory_files import MemoryFile
+from ..host.memory_files import MemoryFile, percent
 from ..moving import gaps
 from ..reading.memory import GET_JUDGED
 from .finding import ERROR, NOTE, WARNING, Finding, Place
@@ -32,7 +32,7 @@ def capacity(survey: Survey) -> Iterator[Finding]:
             yield Finding(
                 "capacity",
                 ERROR if usage["level"] == "red" else WARNING,
-                f"{file.path.name} is {usage['percent']}% full: {state}.",
+                f"{file.path.name} is {percent(usage)} full: {state}.",
                 f"To make room, {GET_JUDGED}. Text moves into notes word for word.",
                 [Place(survey.name(file.path))],
             )

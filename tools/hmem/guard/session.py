@@ -242,7 +242,7 @@ def _needs_approval(store: Store) -> bool:
 
 def _usage(store: Store, target: str) -> str:
     usage = memory_files.read(store.home, target).usage
-    return f"{int(float(usage['percent']))}% — {usage['chars']:,}/{usage['limit']:,} chars"
+    return f"{memory_files.percent(usage)} — {usage['chars']:,}/{usage['limit']:,} chars"
 
 
 def _unpacked(value: Any) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
 
-from ..host.memory_files import FILE_NAMES
+from ..host.memory_files import FILE_NAMES, percent
 from ..reading import index
 from ..reading.memory import GET_JUDGED
 from .plan import Step
@@ -19,8 +19,8 @@ def lines(tidy: Tidy) -> list[str]:
     """All of it but the way to approve, which depends on who asks."""
     figures, fills = tidy.as_json(), []
     for target, name in FILE_NAMES.items():
-        before, after = (figures[moment][target]["percent"] for moment in ("before", "after"))
-        fills.append(f"{name}: {before:.0f}% full before, {after:.0f}% after")
+        before, after = (percent(figures[moment][target]) for moment in ("before", "after"))
+        fills.append(f"{name}: {before} full before, {after} after")
     return [*(done(tidy) if tidy.change else plan(tidy)), "", *fills, *remarks(tidy)]
 
 
