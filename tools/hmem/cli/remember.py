@@ -39,6 +39,10 @@ def remember(
     if retired := note.get("retired"):
         lines.append(f"Retired: {retired}")
     if similar := note["similar"]:
-        lines.append("These look alike. To retire one, run this again with --replaces ID.")
+        lines.append("These look alike:")
         lines += (f"  {one['id'] or one['path']}  {one['date']}  {' '.join(one['text'].split())}" for one in similar)
+        if any(one["id"] for one in similar):
+            lines.append("To retire one, run this again with --replaces ID.")
+        if not all(one["id"] for one in similar):
+            lines.append("One with no id is in Hermes's memory. To correct it, tell the agent.")
     call.show(note, "\n".join(lines))

@@ -74,7 +74,9 @@ def search(
 @project_option
 @standard
 def recent(call: Call, timeframe: str, topic: str, kind: str | None, project: str | None) -> None:
-    """List and count what was learned within TIMEFRAME: 12h, 7d (the default), 2w, yesterday, a date or all.
+    """List and count what was learned lately.
+
+    TIMEFRAME is 12h, 7d (the default), 2w, yesterday, a date or all.
 
     \b
     Example:

@@ -1,6 +1,5 @@
 """What people said, out of the message lists that Hermes passes."""
 
-import contextlib
 import json
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,6 +7,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from ..base import clock
+from ..base.sqlite import read_only
 from ..host.home import Home
 from ..recall import typed
 from ..recall.typed import is_from_host as is_from_host
@@ -55,9 +55,8 @@ def chat_sessions(home: Home, session: str) -> list[str]:
 
 
 def _rows(home: Home, query: str, session: str) -> list[Any]:
-    address = f"{(home.path / 'state.db').absolute().as_uri()}?mode=ro"
     try:
-        with contextlib.closing(sqlite3.connect(address, uri=True, timeout=1)) as database:
+        with read_only(home.path / "state.db", 1) as database:
             return database.execute(query, (session,)).fetchall()
     except sqlite3.Error:
         return []

@@ -2,10 +2,10 @@
 
 import contextlib
 import hashlib
-import itertools
 from typing import Any, NamedTuple
 
 from ..base.errors import BadInput, HmemError, Refused
+from ..base.names import free_name
 from ..host import memory_files
 from ..notebook.operations import Notebook
 from ..recall import outdated, search
@@ -108,5 +108,4 @@ def _title(notebook: Notebook, text: str) -> str:
     """Two facts may open with the same words, and a fact that was retired may come true again."""
     mark = hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:4]
     retired = {card.title for card in catalog.cards(notebook.store, notebook.viewer) if card.tier == "archive"}
-    titles = (f"{review.title_of(text)} ({mark}{f'-{count}' * (count > 1)})" for count in itertools.count(1))
-    return next(title for title in titles if title not in retired)
+    return free_name(f"{review.title_of(text)} ({mark}", retired.__contains__, ")")

@@ -1,1 +1,1 @@
-"""The door through which Hermes calls us: hooks, tool schemas and the slash command."""
+"""The door through which Hermes calls us: hooks, the tools and the slash command."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..base import owner
 from ..base.errors import HmemError
-from ..conversation import health, settings, tools
+from ..conversation import health, settings
 from ..conversation.identity import CRON, Caller
 from ..conversation.messages import Messages
 from ..conversation.session import Conversation
@@ -15,7 +15,7 @@ from ..host.config import PROVIDER
 from ..host.home import Home
 from ..moving import backup
 from ..store.folder import Store
-from . import hermes, schemas
+from . import hermes, schemas, tools
 
 
 class HmemProvider(hermes.MemoryProvider):  # type: ignore[misc]

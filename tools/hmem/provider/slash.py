@@ -105,8 +105,12 @@ def _remember(request: Request) -> str:
         return f"It waits for approval: {_command(request, 'approve')} {note['id']}"
     if note["status"] == "rejected":
         return f"You rejected this before ({note['id']})."
-    alike = [f"Also stored, as {like['id']}: {like['text']}" for like in note.get("similar", ())]
+    alike = [f"Also stored, {_where(like)}: {like['text']}" for like in note.get("similar", ())]
     return _lines([f"Kept in {note['path']}.", *alike], 0)
+
+
+def _where(fact: dict[str, str]) -> str:
+    return f"as {fact['id']}" if fact["id"] else "in Hermes's memory"
 
 
 def _forget(request: Request) -> str:

@@ -16,7 +16,7 @@ FOLDERS = {"system": "system", "reference": "reference", "record": "records"}
 CHOICES = {
     "system": "Split it, or capture the part that is not needed every turn with --tier reference.",
     "reference": "Split it, keep it as a note (`hmem write`), or raise its limit with --limit {size}.",
-    "record": "Keep single facts with `hmem remember`, or capture it with --tier reference, whose limit can be raised.",
+    "record": "Split it into single facts for `hmem remember`, or capture it with --tier reference.",
 }
 
 

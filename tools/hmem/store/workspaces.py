@@ -6,7 +6,6 @@ its first commit and its origin. So a moved repository keeps its id, and clones 
 
 import contextlib
 import hashlib
-import itertools
 import json
 import os
 import re
@@ -17,6 +16,7 @@ from typing import NamedTuple
 
 from ..base.errors import HmemError
 from ..base.files import locked, write_atomic
+from ..base.names import free_name
 from ..host.home import Home
 from .note import slug
 from .scope import Viewer
@@ -115,8 +115,7 @@ def _place(known: list[Checkout], common: Path) -> tuple[Checkout, list[Checkout
     if not (own := next((one for one in known if one.path == str(common)), None)):
         taken = {name for one in known for name in one.ids}
         # A new repository may stand where one that has moved away once stood.
-        names = (_id_of(common) + (f"-{count}" if count > 1 else "") for count in itertools.count(1))
-        name = next(name for name in names if name not in taken)
+        name = free_name(_id_of(common), taken.__contains__)
         repository = _Repository(common)
         own = Checkout(str(common), [name], origin=repository.origin() if known else "")
         if gone := [one for one in known if not os.path.exists(one.path)]:  # noqa: PTH110
