@@ -205,7 +205,7 @@ def test_past_eighty_percent_the_agent_is_told_once(agent, home):
     assert "memory-audit" not in talk.system
     talk.memory(action="add", target="memory", content="b" * 100)
     notice = talk.recall("Thanks")
-    assert "MEMORY.md is 82.0% full. Tell the user, and run the memory-audit skill" in notice
+    assert "MEMORY.md is 81% full. Tell the user, and run the memory-audit skill" in notice
     assert talk.recall("Thanks") == ""
     assert notice in agent().system
 
@@ -285,3 +285,10 @@ def test_the_summaries_of_a_question_asked_again_and_again_do_not_bury_its_answe
         assert "The user's editor is Helix." in talk.say("Which editor do I use?", "Your editor is Helix.")
         talk.close()
     assert agent().tool("search", query="which editor do I use")["hits"][0]["text"] == "The user's editor is Helix."
+
+
+def test_a_look_alike_with_no_id_gets_advice_that_needs_none(hmem, home):
+    write_entries(home, "The staging database listens on port 5432")
+    said = hmem("remember", "The staging database listens on port 5433").stdout
+    assert ("tell the agent" in said, "--replaces" in said) == (True, False)
+    assert "--replaces ID" in hmem("remember", "The staging database listens on port 5434").stdout

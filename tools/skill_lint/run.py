@@ -58,7 +58,9 @@ class Checker:
             fixes[key]()
 
     def _skills(self, roots: list[str]) -> Iterable[tuple[list[Finding], str | None]]:
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        cores = os.cpu_count() or 1
+        if sys.platform == "linux":
+            cores = len(os.sched_getaffinity(0))
         workers = min(cores, len(roots) // SKILLS_PER_PROCESS, 16)
         start = partial(futures.ProcessPoolExecutor, workers, initializer=gc.set_threshold, initargs=(20_000,))
         if workers >= 2 and not self.fix:
