@@ -130,7 +130,8 @@ def test_each_limit_is_named_within_the_caps(name, text, arguments, limit, home,
     (home / name).write_text(text)
     monkeypatch.chdir(home)
     result = capped(*arguments)
-    assert result.code == 2
+    # An import goes on past a file that it cannot take, and lists it.
+    assert result.code == (0 if arguments[0] == "import" else 2)
     assert limit in result.output
     assert (home / name).read_text() == text
 
