@@ -3,6 +3,7 @@
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
 from hypothesis import settings
@@ -11,7 +12,7 @@ from support.hermes import Hermes
 from support.homes import QUIET, copy_case, run_hmem
 from support.model import ScriptedModel
 
-INHERITED = ("HERMES_", "HMEM_", "OMH_", "OBSIDIAN_", "XDG_", "TERMINAL_CWD", "PYTHONDONTWRITEBYTECODE")
+INHERITED = ("HERMES_", "_HERMES_", "HMEM_", "OMH_", "OBSIDIAN_", "XDG_", "TERMINAL_CWD", "PYTHONDONTWRITEBYTECODE")
 
 # A busy machine must fail no test, and only FAULT_SCALE asks for a fresh seed.
 settings.register_profile("steady", deadline=None, derandomize="FAULT_SCALE" not in os.environ)
@@ -52,7 +53,9 @@ def home(tmp_path_factory, monkeypatch):
     for name, value in {"HOME": user, "USERPROFILE": user, "HERMES_HOME": hermes, **QUIET}.items():
         monkeypatch.setenv(name, str(value))
     monkeypatch.chdir(user)
-    return hermes
+    # Hermes sets variables when it is imported, such as the one that marks a gateway.
+    with mock.patch.dict(os.environ):
+        yield hermes
 
 
 @pytest.fixture
