@@ -82,7 +82,8 @@ class Change:
 
     def free_name(self, path: str) -> str:
         """The path, or if it is taken the same with a number."""
-        return free_name(path[:-3], lambda name: f"notes/{name}" in self.wanted or self.store.exists(name), ".md")
+        stem, ending = path[:-3], path[-3:]
+        return free_name(stem, lambda name: f"notes/{name}" in self.wanted or self.store.exists(name), ending)
 
 
 @contextlib.contextmanager
