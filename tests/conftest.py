@@ -12,8 +12,10 @@ from support.hermes import Hermes
 from support.homes import QUIET, copy_case, run_hmem
 from support.model import ScriptedModel
 
-INHERITED = ("HERMES_", "_HERMES_", "HMEM_", "OMH_", "OBSIDIAN_", "XDG_", "TERMINAL_CWD", "PYTHONDONTWRITEBYTECODE")
+INHERITED = ("HERMES_", "_HERMES_", "HMEM_", "OMH_", "OBSIDIAN_", "XDG_", "TERMINAL_CWD")
 
+# The tests start hundreds of interpreters, and each would compile its imports again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # A busy machine must fail no test, and only FAULT_SCALE asks for a fresh seed.
 settings.register_profile("steady", deadline=None, derandomize="FAULT_SCALE" not in os.environ)
 settings.load_profile("steady")

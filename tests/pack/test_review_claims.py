@@ -129,7 +129,7 @@ def test_only_the_memory_counter_is_restored_from_history(ran):
 def test_the_fork_reads_skills_but_has_no_terminal_or_file_tool(ran):
     denied = [tool for tool, result in zip(FORK, ran.fork, strict=False) if "denied non-whitelisted" in result]
     assert denied == ["terminal", "read_file"]
-    assert "Six phases" in ran.fork[list(FORK).index("skill_view")]
+    assert "# Memory audit" in ran.fork[list(FORK).index("skill_view")]
     assert ran.seen["approval"] == "deny"
 
 

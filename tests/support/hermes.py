@@ -82,7 +82,7 @@ def tool_environment(name, *requirements):
 
     def build(folder):
         uv("venv", "--quiet", "--python", sys.executable, folder)
-        uv("pip", "install", "--quiet", "--compile-bytecode", "--python", Environment(folder).python, *requirements)
+        uv("pip", "install", "--quiet", "--python", Environment(folder).python, *requirements)
 
     # An environment holds absolute paths, so a moved checkout needs a new one.
     return Environment(built_once(name, (requirements, sys.version, sys.base_prefix, str(REPO)), build))

@@ -31,7 +31,7 @@ def basic_memory_environment(requirement="basic-memory==0.24.1"):
 
     def build(folder):
         uv("venv", "--quiet", "--python", python, folder)
-        uv("pip", "install", "--quiet", "--compile-bytecode", "--python", Environment(folder).python, requirement)
+        uv("pip", "install", "--quiet", "--python", Environment(folder).python, requirement)
 
     return Environment(built_once("basic-memory", (requirement, python, str(REPO)), build))
 
