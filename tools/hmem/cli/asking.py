@@ -16,6 +16,10 @@ from ..tidy import shelf
 from .common import Call, say
 
 CHOICES = {"k": "keep", "m": "move to a note", "a": "archive", "o": "other file", "x": "holds a secret"}
+LEGEND = (
+    "Keep what the agent needs in every conversation. What you move goes to a note, once room is needed.\n"
+    "Archive old logs: they stay searchable. The other file is USER.md for MEMORY.md, and the reverse."
+)
 LISTS = {"k": "keep", "a": "archive", "o": "other_file"}
 SKIP_OR_QUIT = {"s": "skip", "q": "finish"}
 
@@ -31,6 +35,7 @@ def verdicts(call: Call, encoding: str | None) -> Given:
     interview = _Interview(
         Reading(call.store, credentials, call.viewer, source.load(call.store, credentials, encoding))
     )
+    say(LEGEND)
     try:
         interview.settle_pairs()
         interview.judge_entries()

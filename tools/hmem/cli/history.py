@@ -25,7 +25,7 @@ def undo(call: Call, change_id: str | None, project: str | None) -> None:
     """
     result = undoing.undo(call.project(project), change_id, viewer=call.viewer)
     data = result.change.as_json() | {"undo_id": result.record and result.record.id, "warnings": result.warnings}
-    call.show(data, f"Undid change {result.change.id} ({result.change.kind}): {result.change.summary}")
+    call.show(data, f"Undid change {result.change.id} ({result.change.kind}), which was: {result.change.summary}")
     for warning in result.warnings:
         call.warn(warning)
 

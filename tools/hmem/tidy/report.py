@@ -11,6 +11,7 @@ from ..reading.memory import GET_JUDGED
 from .plan import Step
 from .run import Tidy
 
+_ENTRY = attrgetter("file", "entry")
 JUDGED_WIDTH = 90
 """A judge has just read the passage, so its opening is enough. A guess is shown whole."""
 
@@ -82,16 +83,16 @@ def _repairs(tidy: Tidy) -> Iterator[str]:
 
 
 def _waiting(tidy: Tidy) -> Iterator[str]:
-    if waiting := dict.fromkeys(
-        step.passage.partition(".")[0] for step in tidy.plan.steps if step.passage and step.stays and step.topic
-    ):
-        yield f"May move, but stays for now: {', '.join(waiting)}"
+    waiting = (step for step in tidy.plan.steps if step.stays and step.topic)
+    openings = [" ".join(tidy.shown(next(own).text).split()[:4]) for _, own in groupby(waiting, _ENTRY)]
+    if openings:
+        yield f"These may move, but stay until their room is needed: {'; '.join(f'{words}…' for words in openings)}"
 
 
 def _moves(tidy: Tidy, steps: list[Step]) -> Iterator[str]:
     for place in dict.fromkeys(map(_place, steps)):
         yield f"\nTo {place}:"
-        for (file, _), group in groupby((step for step in steps if _place(step) == place), attrgetter("file", "entry")):
+        for (file, _), group in groupby((step for step in steps if _place(step) == place), _ENTRY):
             own = list(group)
             text, first = " ".join(tidy.shown(step.text) for step in own), own[0]
             if first.passage and not first.guess and len(text) > JUDGED_WIDTH:
