@@ -103,6 +103,8 @@ def test_install_fills_another_environment_and_fetches_the_model(hmem, home, sto
     subprocess.run(["uv", "venv", "-q", "--python", sys.executable, tmp_path / "env"], check=True)
     python = tmp_path / "env" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     subprocess.run(["uv", "pip", "install", "-q", "--python", python, "packaging==24.1"], check=True)
+    # A Python that cannot find Hermes is left alone.
+    next((tmp_path / "env").rglob("site-packages")).joinpath("hermes_constants.py").touch()
     monkeypatch.setattr(program, "interpreter", lambda home: python)
 
     result = hmem("install", "--semantic", "--json").json["semantic"]
