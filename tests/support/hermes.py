@@ -10,6 +10,7 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
+import certifi
 import pytest
 import yaml
 from filelock import FileLock
@@ -102,6 +103,17 @@ def _shell_init():
     return built_once("shell", (), build) / "init.sh"
 
 
+def one_certificate():
+    """Hermes loads the trusted certificates some twenty times a conversation, and none is used here."""
+
+    def build(folder):
+        folder.mkdir()
+        first = Path(certifi.where()).read_bytes().partition(b"-----END CERTIFICATE-----")[:2]
+        (folder / "one.pem").write_bytes(b"".join(first))
+
+    return str(built_once("certificate", (), build) / "one.pem")
+
+
 def _merged(base, changes):
     if not (isinstance(base, dict) and isinstance(changes, dict)):
         return changes
@@ -153,7 +165,7 @@ class Hermes:
         proxies = dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"), self.model.origin)
         proxies["NO_PROXY"] = "127.0.0.1,localhost"
         proxies |= {name.lower(): value for name, value in proxies.items()}
-        own = {"HERMES_HOME": str(self.home), "AWS_EC2_METADATA_DISABLED": "true"}
+        own = {"HERMES_HOME": str(self.home), "AWS_EC2_METADATA_DISABLED": "true", "SSL_CERT_FILE": one_certificate()}
         own |= dict.fromkeys(("PATH", "TEST_AGENT_PATH"), os.pathsep.join(self.path))
         if Path.home() == _REAL_HOME:  # A fixture wider than one test runs before HOME is swapped.
             own |= dict.fromkeys(("HOME", "USERPROFILE"), str(self.home.parent))

@@ -8,7 +8,6 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-import certifi
 import pytest
 from click.testing import CliRunner
 
@@ -16,7 +15,7 @@ from bench.trials import runner
 from bench.trials.__main__ import KEY_VARIABLE, SCENARIOS, main
 from bench.trials.scenario import Stage
 from bench.trials.stage import prepare
-from support.hermes import hermes_environment
+from support.hermes import hermes_environment, one_certificate
 from support.homes import holders
 from support.model import NAME, ScriptedModel
 from support.trial_scripts import Scripts, add, load, shell
@@ -59,10 +58,7 @@ def both_runs(tmp_path_factory):
     with ScriptedModel() as model, pytest.MonkeyPatch.context() as patch:
         endpoint = runner.Endpoint(model.url, NAME)
         isolate(patch, model)
-        # Hermes loads the trusted certificates some twenty times a conversation, and none is used here.
-        few = stage.root.with_name("few.pem")
-        few.write_text("".join(Path(certifi.where()).read_text("utf-8").partition("-----END CERTIFICATE-----")[:2]))
-        patch.setenv("SSL_CERT_FILE", str(few))
+        patch.setenv("SSL_CERT_FILE", one_certificate())
         prepare(SCENARIOS["no-skill-ram"], stage)
         with runner.launch(stage, 120, FORKING_DRIVER) as driver:
             # The stage must stay in place until Hermes has been imported.
