@@ -1,5 +1,6 @@
 """Scratch homes, and the command run in process."""
 
+import contextlib
 import json
 import shutil
 from dataclasses import dataclass
@@ -70,4 +71,10 @@ def files_under(folder):
 
 def holders(folder, value):
     """The names of all files that contain the value."""
-    return sorted(path.name for path in folder.rglob("*") if path.is_file() and value.encode() in path.read_bytes())
+    names = []
+    for path in folder.rglob("*"):
+        # SQLite removes its side files when the provider's own thread closes the search index.
+        with contextlib.suppress(FileNotFoundError):
+            if path.is_file() and value.encode() in path.read_bytes():
+                names.append(path.name)
+    return sorted(names)
