@@ -32,7 +32,7 @@ class Decoded:
     def text(self) -> str:
         """What a clean UTF-8 file with Unix line ends would hold."""
         text = self.raw.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
-        return text if text.isascii() else text.translate(STRAY_BYTES)
+        return text.translate(STRAY_BYTES) if not text.isascii() and NOT_UTF8.search(text) else text
 
     @property
     def data(self) -> bytes:

@@ -175,7 +175,11 @@ def _of_the_user(text: str, role: str) -> str:
 
 def _ids(found: Source) -> list[str]:
     """From the entry's own text, so that an id outlasts changes to other entries and never comes to name one."""
-    digests = (hashlib.sha256(entry.encode()).digest() for entry in found.entries)
-    whole = [found.file.target[0] + "".join(ID_SIGNS[byte % len(ID_SIGNS)] for byte in digest) for digest in digests]
+    whole = [found.file.target[0] + _signs(entry) for entry in found.entries]
     uses = Counter(name[:length] for name in whole for length in (ID_LENGTH, 2 * ID_LENGTH))
     return [next((name[:n] for n in (ID_LENGTH, 2 * ID_LENGTH) if uses[name[:n]] == 1), name) for name in whole]
+
+
+@lru_cache(maxsize=4096)
+def _signs(entry: str) -> str:
+    return "".join(ID_SIGNS[byte % len(ID_SIGNS)] for byte in hashlib.sha256(entry.encode()).digest())
