@@ -7,7 +7,7 @@ import click
 
 from ..base.errors import BadInput, Refused
 from ..base.shell import has_terminal
-from ..reading import index, pairs, source
+from ..reading import index, pairs
 from ..reading.judging import Given
 from ..reading.memory import Passage, Reading
 from ..store.credentials import Credentials
@@ -31,10 +31,7 @@ class _FinishedError(Exception):
 def verdicts(call: Call, encoding: str | None) -> Given:
     if call.as_json or not has_terminal():
         raise Refused("--ask needs a terminal, and prints no JSON. Give the verdicts with --verdicts instead.")
-    credentials = Credentials(call.home)
-    interview = _Interview(
-        Reading(call.store, credentials, call.viewer, source.load(call.store, credentials, encoding))
-    )
+    interview = _Interview(Reading(call.store, Credentials(call.home), call.viewer, encoding=encoding))
     say(LEGEND)
     try:
         interview.settle_pairs()

@@ -32,8 +32,7 @@ def record(store: Store, viewer: Viewer, overheard: Overheard, write: Write) -> 
     """Hold the store's lock."""
     _name_bare_secrets(store, overheard, memory_files.join([*write.gone, *write.after]))
     copies, added = Copies(store, write.target), overheard.mask(write.content.strip())
-    copies.withdraw(overheard.mask_all(write.gone), [*overheard.mask_all(write.after), added], viewer.audience)
-    copies.add([added], viewer.audience if write.target == "user" else viewer.local_scope)
+    copies.follow(overheard.mask_all(write.gone), [added], [*overheard.mask_all(write.after), added], viewer)
     copies.write()
     watch.observe(store, viewer=viewer)
 

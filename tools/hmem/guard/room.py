@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..host import memory_files
-from ..host.memory_files import FILE_NAMES, YELLOW
+from ..host.memory_files import FILE_NAMES
 from ..reading.judging import Given
 from ..reading.memory import Reading
 from ..store import overflow, verdicts
@@ -17,8 +17,7 @@ KIND = "guard"
 
 
 def is_crowded(store: Store, target: str) -> bool:
-    file = memory_files.read(store.home, target)
-    return int(file.usage["chars"]) * 100 > YELLOW * file.limit or bool(overflow.read(store, target))
+    return memory_files.read(store.home, target).usage["level"] != "green" or bool(overflow.read(store, target))
 
 
 def has_movable(store: Store, target: str) -> bool:

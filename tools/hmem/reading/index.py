@@ -42,7 +42,7 @@ class Index:
 
     def is_found_in(self, store: Store) -> bool:
         """Whether this store has its notes, wherever its path leads."""
-        return any(map(_held(store).__contains__, self.notes)) if self.notes else folder(store).is_dir()
+        return any(map(note_names(store).__contains__, self.notes)) if self.notes else folder(store).is_dir()
 
     def repointed(self, store: Store) -> str:
         return self.text if self.leads_into(store) else self.text.replace(self.folder, str(folder(store)), 1)
@@ -51,7 +51,7 @@ class Index:
         """Whether it names a topic that no note has, which a new wording would drop."""
         known = [heading for name in self.notes for heading in _headings(store, name)] if self.headings else []
         named = all(any(topic in heading for heading in known) for topic in self.headings)
-        return not (named and _held(store).issuperset(self.notes))
+        return not (named and note_names(store).issuperset(self.notes))
 
 
 def parse(entry: str) -> Index | None:
@@ -88,7 +88,7 @@ def topic_name(topic: str) -> str:
 
 def worded(store: Store, target: str, new: Sequence[str], old: Index | None, *, logs: bool) -> str | None:
     """The newest topics come first, and as many as fit are named. The path is never cut."""
-    held, place = _held(store), folder(store)
+    held, place = note_names(store), folder(store)
     earlier = [name for name in (old.notes if old else ()) if name in held and name != f"{target}-log"]
     topics = list(dict.fromkeys([*new, *earlier, *[target] * (target in held)]))
     more = bool(old and old.more)
@@ -110,7 +110,7 @@ def _lists(store: Store, target: str, topics: list[str], more: bool) -> Iterator
         yield topics[:count] + [MORE] * (more or count < len(topics))
 
 
-def _held(store: Store) -> set[str]:
+def note_names(store: Store) -> set[str]:
     return {unicodedata.normalize("NFC", path.stem) for path in folder(store).glob("*.md")}
 
 

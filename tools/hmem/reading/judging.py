@@ -235,11 +235,10 @@ def _value_after(name: str, text: str, words: str) -> str:
 def _suspected(reading: Reading, name: str, passages: list[Passage]) -> Iterator[str]:
     """What we take, or once took, for a secret there. A doubtful value is meant before a sure one."""
     text, credentials = " ".join(passage.text for passage in passages), reading.credentials
-    written = {name for found in reading.sources.values() for name in found.variables}
     variables = [match[1] or match[2] for match in VARIABLE.finditer(text)]
     mistaken = credentials.false_alarms()
     values = [*(secret.value for secret in reading.doubts(text)), *(mistaken[v] for v in variables if v in mistaken)]
-    values = values or [(credentials.variables | credentials.unsaved)[v] for v in variables if v in written]
+    values = values or [(credentials.variables | credentials.unsaved)[v] for v in variables if v in reading.written_out]
     if not values:
         raise Refused(f"Nothing in {name} is taken for a secret. Leave it out of `no_secret`.")
     if len(set(values)) > 1 and not reading.doubts(text) and not mistaken.keys() & variables:

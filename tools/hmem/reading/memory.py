@@ -71,9 +71,10 @@ class Reading:
         credentials: Credentials,
         viewer: Viewer | None = None,
         sources: dict[str, Source] | None = None,
+        encoding: str | None = None,
     ) -> None:
         self.store, self.credentials, self.viewer = store, credentials, viewer or Viewer()
-        self.sources = sources or source.load(store, credentials)
+        self.sources = sources or source.load(store, credentials, encoding)
         self.verdicts = verdicts.load(store)
         """The stored ones, by key."""
 
@@ -95,10 +96,14 @@ class Reading:
     def entry_of(self, passage: Passage) -> str:
         return self.sources[passage.file].entries[passage.entry - 1]
 
+    @property
+    def written_out(self) -> set[str]:
+        """The variables whose values still stand in memory."""
+        return {name for found in self.sources.values() for name in found.variables}
+
     def shown(self, text: str) -> str:
         """The text with a mask for each value that is still written out in memory, or may be a secret."""
-        written = {name for found in self.sources.values() for name in found.variables}
-        masked = self.undoubted(text)
+        written, masked = self.written_out, self.undoubted(text)
         return VARIABLE.sub(lambda match: secrets.MASK if (match[1] or match[2]) in written else match[0], masked)
 
     def doubts(self, text: str) -> list[secrets.Secret]:

@@ -8,6 +8,7 @@ from ..base.files import write_atomic
 from ..host.memory_files import FILE_NAMES, MOVED_LOGS, MOVED_NOTES
 from .folder import Store
 from .note import Note, slug, title_of
+from .scope import Viewer
 from .verdicts import key
 
 FOLDER = "mirror"
@@ -21,6 +22,11 @@ class Copies:
         self.store, self.file = store, FILE_NAMES[target]
         self.wanted: dict[str, bytes | None] = {}
         """Fit for `change.wanted`."""
+
+    def follow(self, dropped: Iterable[str], added: Iterable[str], remaining: Iterable[str], viewer: Viewer) -> None:
+        """For a write that this viewer made to the file."""
+        self.withdraw(dropped, remaining, viewer.audience)
+        self.add(added, viewer.audience if self.file == FILE_NAMES["user"] else viewer.local_scope)
 
     def add(self, entries: Iterable[str], scope: str | None) -> None:
         """With no scope, only an entry that had been withdrawn gets its copy back."""

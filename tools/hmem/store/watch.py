@@ -86,9 +86,8 @@ def _copy(store: Store, record: Record, viewer: Viewer) -> None:
     """Keep what was dropped, and what was added, where a search finds it."""
     mask = Credentials(store.home).mask_all
     for file in record.files:
-        kept, (dropped, added) = Copies(store, target := HOST_FILES[file.name]), map(mask, file.entries())
-        kept.withdraw(dropped, added, viewer.audience)
-        kept.add(added, viewer.audience if target == "user" else viewer.local_scope)
+        kept, (dropped, added) = Copies(store, HOST_FILES[file.name]), map(mask, file.entries())
+        kept.follow(dropped, added, added, viewer)
         kept.write()
 
 

@@ -71,9 +71,7 @@ def sent_on(sources: Mapping[str, Source], steps: list[Step], name: str) -> list
 def size(store: Store, source: Source, steps: list[Step]) -> int:
     """How long the file would be. Quicker than `work_out`, as it drafts no note."""
     own = [step for step in steps if step.file == source.name]
-    kept = _kept(source, own) + [
-        step.text for step in steps if step.action == "keep" and step.to == source.name != step.file
-    ]
+    kept = [*_kept(source, own), *_arriving(source, steps)]
     topics = list(dict.fromkeys(step.topic for step in own if step.action == "move" and step.topic))
     return len(memory_files.join([*kept, *filter(None, [_index_entry(store, source, own, kept, topics)])]))
 
@@ -103,7 +101,7 @@ def work_out(
                     name = shelf.note_name(store, wanted, tuple(note.title for note in shelves.written.values()))
                 shelves = shelves.add(text, archive=action != "move", context=context, name=name, day=days.of(text))
     if arriving is None:
-        arriving = [step.text for step in steps if step.action == "keep" and step.to == source.name != step.file]
+        arriving = _arriving(source, steps)
     kept = list(dict.fromkeys([*_kept(source, own), *arriving]))
     entry_now = _index_entry(store, source, own, kept, list(shelves.topics))
     old = index.parse(source.index or "")
@@ -129,6 +127,10 @@ def settled(outcome: Outcome, steps: list[Step], judged: Mapping[str, Verdict]) 
 
 def _destination(step: Step) -> tuple[str, str | None, bool]:
     return step.action, step.topic if step.action == "move" else None, step.role == "blocked"
+
+
+def _arriving(source: Source, steps: list[Step]) -> list[str]:
+    return [step.text for step in steps if step.action == "keep" and step.to == source.name != step.file]
 
 
 def _kept(source: Source, own: list[Step]) -> list[str]:

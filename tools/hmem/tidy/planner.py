@@ -94,16 +94,13 @@ def _make_room(reading: Reading, source: Source, steps: list[Step], target: int,
     """Returns what there is to say of this file."""
     store, limit = reading.store, source.file.limit
     goal, repaired = limit * target // 100, len(join([*source.entries, *filter(None, [source.index])]))
-    crowded = (
-        bool(source.overflow)
-        or max(len(join(source.file.entries)), repaired, size(store, source, steps)) * 100 > YELLOW * limit
-    )
+    unmoved = size(store, source, steps)
+    crowded = bool(source.overflow) or max(len(join(source.file.entries)), repaired, unmoved) * 100 > YELLOW * limit
     config = store.home.config
     if config.sandboxed and config.provider != PROVIDER:
-        return [_out_of_reach(source, target)] if crowded and size(store, source, steps) > goal else []
+        return [_out_of_reach(source, target)] if crowded and unmoved > goal else []
     entries = list(by_entry(source, steps).values())
     staying = [step for own in entries for step in own if step.stays]
-    unmoved = size(store, source, steps)
     for own in entries:
         # What a log leaves behind would make little sense alone.
         if not all(step.stays for step in own) and all(step.topic for step in own if step.stays):

@@ -93,7 +93,8 @@ def preview(
     viewer: Viewer | None = None,
 ) -> Tidy:
     """Writes nothing. With `verdicts`, even empty ones, or an `encoding` to convert from, no guess is acted on."""
-    return prepare(_read(store, Credentials(store.home), viewer, encoding), target, plan, index_only, verdicts)
+    reading = Reading(store, Credentials(store.home), viewer, encoding=encoding)
+    return prepare(reading, target, plan, index_only, verdicts)
 
 
 def apply(
@@ -107,7 +108,8 @@ def apply(
     viewer: Viewer | None = None,
 ) -> Tidy:
     with changing(store, "tidy", host=True) as change:
-        tidy = prepare(_read(store, change.credentials, viewer, encoding), target, plan, index_only, verdicts)
+        reading = Reading(store, change.credentials, viewer, encoding=encoding)
+        tidy = prepare(reading, target, plan, index_only, verdicts)
         write(change, tidy)
     if any(outcome.index and outcome.index != outcome.source.index for outcome in tidy.outcomes):
         tidy = replace(tidy, warnings=[*tidy.warnings, *filter(None, [sighting.warning(store.home)])])
@@ -174,10 +176,6 @@ def write(change: Change, tidy: Tidy) -> None:
             change.encodings[f"memories/{file.path.name}"] = file.encoding
     change.wanted |= tidy.stored | {f"memories/{name}": data for name, data in tidy.backups.items()}
     change.summary = _summary(tidy)
-
-
-def _read(store: Store, credentials: Credentials, viewer: Viewer | None, encoding: str | None) -> Reading:
-    return Reading(store, credentials, viewer, source.load(store, credentials, encoding))
 
 
 def _unsure_merges(plan: Plan) -> list[str]:

@@ -1,7 +1,6 @@
 """The notes that receive moved text: one for each topic, and for each of Hermes's files an archive."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, field, replace
 from itertools import count
 
@@ -86,8 +85,7 @@ class Shelves:
 
 def note_name(store: Store, wanted: str, new: tuple[str, ...] = ()) -> str:
     """The topic's note, in whatever case it was first named. Another user's note of that name is left alone."""
-    held = (unicodedata.normalize("NFC", path.stem) for path in index.folder(store).glob("*.md"))
-    spelt = {name.casefold(): name for name in (*new, *held)}
+    spelt = {name.casefold(): name for name in (*new, *index.note_names(store))}
     names = (f"{wanted} {number}" if number > 1 else wanted for number in count(1))
     return next(name for name in (spelt.get(name.casefold(), name) for name in names) if _is_open(store, name))
 
