@@ -1,7 +1,9 @@
 """The index follows the files, and holds no secret."""
 
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -173,3 +175,42 @@ def test_processes_append_and_search_at_once(store):
     assert [child.wait() for child in children] == [0, 0, 0]
     written = [turn.id for path, _ in store.walk() for turn in transcripts.turns_of(store.read(path))]
     assert len(written) == len(set(written)) == len(search.search(store, Viewer(), "word", 100)) == 75
+
+
+@pytest.mark.parametrize("speaker", ["Bo", "user"])
+@pytest.mark.parametrize("model", [None, "with_model"])
+def test_what_another_user_says_during_a_search_stays_out_of_it(store, ids, monkeypatch, request, speaker, model):
+    def say(scope, name):
+        transcripts.append(store, scope, name, [Turn(name, "s", "2024-01-01", speaker, "The otter swims.")])
+        search.prepare(store)
+
+    if model:
+        request.getfixturevalue(model)
+    say("global", "mine")
+    real = search.Ranking
+    monkeypatch.setattr(search, "Ranking", lambda *given: say("user:slack:7", "theirs") or real(*given))
+    assert ids("otter") == ["mine"]
+    assert [path for path, _ in store.walk() if path.startswith("theirs/")]
+
+
+def test_a_search_finishes_with_the_notes_that_it_began_with(store, put):
+    files = [put(f"{name}.md", f"The otter swims in lake {name}.") for name in ("one", "two")]
+
+    def delete_both(hit):
+        for file in files:
+            file.unlink(missing_ok=True)
+        search.prepare(store)
+
+    assert {hit.id for hit in search.prefetch(store, Viewer(), "otter swims", skip=delete_both)} == {"one", "two"}
+    assert search.search(store, Viewer(), "otter swims") == []
+
+
+@pytest.mark.parametrize(("speaker", "table"), [("Bo", "words"), ("user", "exchanges")])
+def test_a_word_index_that_grows_turn_by_turn_stays_in_few_segments(store, ids, speaker, table):
+    segments = []
+    for number in range(31):
+        transcripts.append(store, "global", "talk", [Turn(f"t{number}", "s", "2024-01-01", speaker, f"Otter {number}")])
+        assert ids(f"otter {number}")[0] == f"t{number}"
+        with closing(sqlite3.connect(store.state / "index.db")) as db:
+            segments += db.execute(f"SELECT count(DISTINCT segid) FROM {table}_idx").fetchone()
+    assert 0 < max(segments) <= 5

@@ -97,11 +97,12 @@ class Chats:
 
     def _find(self, term: Term) -> Found:
         told, asked, opening, rest = self.view.exchanges_with(term.text)
+        said, replied = told | asked, opening | rest
         # Asking about something again and again must not make its words common.
         # What the assistant brings up unasked is everyday language.
-        count = len(told) + len(asked - told) ** 0.5 + UNPROMPTED * len((opening | rest) - told - asked)
+        count = len(told) + (len(said) - len(told)) ** 0.5 + UNPROMPTED * len(replied - said)
         weight = term.weight * rarity(count, self.view.exchanges + SMALL_STORE)
-        return Found(term, told | asked, told, opening | rest, opening, weight)
+        return Found(term, said, told, replied, opening, weight)
 
     def gather(self, count: int, scale: float, similar: dict[int, float], closest: dict[int, float]) -> None:
         """Put forward the exchanges that are worth scoring. The model's figures are by passage."""
@@ -143,17 +144,18 @@ class Chats:
         # "Noted." is no hit for the statement that it follows.
         replying_to = {self.replies.get(key) for key in self._closest} | (keys if self.query.period else set())
         for found in self.found:
-            value, replied = found.rarity * self._scale, found.replied & keys
-            replying_to |= replied | (found.said & keys) - found.told
+            value, worded, replied = found.rarity * self._scale, found.said & keys, found.replied & keys
+            replying_to |= replied | worded - found.told
             for scores, holders, weight in (
-                (said, found.said & keys, weights.said),
+                (said, worded, weights.said),
                 (said, found.told & keys, weights.told),
                 (said, replied - found.said, weights.answered),
-                (reply, replied | (found.said & keys), weights.reply_said),
+                (reply, replied | worded, weights.reply_said),
                 (reply, found.opening & keys, weights.reply_opening),
             ):
+                worth = weight * value
                 for key in holders:
-                    scores[key] += weight * value
+                    scores[key] += worth
         lasting = weights.lasting * self.query.advice
         number = weights.number * bool(self.query.wants & (Fact.NUMBER | Fact.TIME))
         replying = weights.reply + weights.reply_asked_for * self.query.asks_assistant
@@ -186,11 +188,13 @@ class Chats:
 
     def clears(self, key: int) -> bool:
         """Whether the message may enter a prompt that did not ask for it."""
-        return self._best_share >= NEEDED and key not in self._repeats and self._share(key) >= NEEDED_WITH_IT
+        return self._has_answer and key not in self._repeats and self._share(key) >= NEEDED_WITH_IT
 
     @cached_property
-    def _best_share(self) -> float:
-        return max(map(self._share, self.scores(LEXICAL)), default=0.0)
+    def _has_answer(self) -> bool:
+        """The best are tried first, as one of them usually settles it."""
+        scores = self.scores(LEXICAL)
+        return any(self._share(key) >= NEEDED for key in sorted(scores, key=scores.__getitem__, reverse=True))
 
     def _share(self, key: int) -> float:
         chosen = self.query.telling_sentences

@@ -22,6 +22,7 @@ def refresh(store: Store, db: sqlite3.Connection) -> None:
     credentials = Credentials(store.home)
     _prepare(store, db, credentials)
     catalog.refresh(store, db)
+    changes = db.total_changes
     with database.unless_busy(db):
         for path in scan.taken_from(db, "unindexed"):
             note = None
@@ -33,6 +34,9 @@ def refresh(store: Store, db: sqlite3.Connection) -> None:
                 tables.update(db, note, card.stamp, card.modified, credentials)
             elif gone := db.execute(GONE, (path,)).fetchone():
                 tables.remove(db, *gone)
+        if db.total_changes > changes:
+            with db:
+                tables.merge(db)
 
 
 def state(db: sqlite3.Connection) -> dict[str, str]:
@@ -50,12 +54,12 @@ def set_state(db: sqlite3.Connection, **values: str) -> None:
 
 def _prepare(store: Store, db: sqlite3.Connection, credentials: Credentials) -> None:
     """Make the tables; and again if a value in them has since become a known secret, or ceased to be one."""
-    scan.prepare(db)
     env = scan.stamp_at(store.home.env_path)
     allowed = scan.stamp_at(store.home.path / "hmem" / ALLOWED)
     known, version = state(db), f"{VERSION}.{scan.VERSION} {allowed}"
     if (known.get("version"), known.get("env")) == (version, env):
         return
+    scan.prepare(db)
     db.execute("BEGIN IMMEDIATE")
     if afresh := state(db).get("version") != version or tables.holds_any(db, credentials.known_values):
         tables.create(db)

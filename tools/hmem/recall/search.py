@@ -80,30 +80,51 @@ def prepare(store: Store, progress: Callable[[list[Any]], Iterable[Any]] = iter)
 def rank(
     store: Store, db: sqlite3.Connection, viewer: Viewer, text: str, count: int, *, for_prompt: bool = False
 ) -> Ranking:
-    index.refresh(store, db)
-    view = View(db, viewer, for_prompt=for_prompt)
-    query = parse(text, view.speakers)
-    similarity = None
-    if query.terms and (view.passages or view.exchanges) and (model := _model(store)):
-        from . import vectors
+    with _ranked(store, db, viewer, text, count, for_prompt=for_prompt) as ranking:
+        return ranking
 
-        vectors.catch_up(db, model, EMBEDDING_SECONDS)
-        if query.english or model.multilingual:
-            similarity = vectors.similarity(view, model, query.subject)
-    return Ranking(view, query, similarity, count)
+
+@contextlib.contextmanager
+def _ranked(
+    store: Store, db: sqlite3.Connection, viewer: Viewer, text: str, count: int, *, for_prompt: bool = False
+) -> Iterator[Ranking]:
+    """Within it the index stands still. A view that sees all filters nothing, so nobody's note may come in later."""
+
+    def frozen_view() -> View:
+        db.execute("BEGIN")
+        return View(db, viewer, for_prompt=for_prompt)
+
+    index.refresh(store, db)
+    with db:
+        view = frozen_view()
+        query = parse(text, view.speakers)
+        similarity = None
+        if query.terms and (view.passages or view.exchanges) and (model := _model(store)):
+            from . import vectors
+
+            db.commit()
+            vectors.catch_up(db, model, EMBEDDING_SECONDS)
+            view = frozen_view()
+            if query.english or model.multilingual:
+                similarity = vectors.similarity(view, model, query.subject)
+        yield Ranking(view, query, similarity, count)
 
 
 def search_in(store: Store, db: sqlite3.Connection, viewer: Viewer, query: str, k: int) -> list[Hit]:
-    ranking = rank(store, db, viewer, query, k)
-    reader = Reader(ranking)
-    found = merged(reader.each(ranking.ranked()), k)
-    return [one.hit for one in reader.current_first(found)]
+    with _ranked(store, db, viewer, query, k) as ranking:
+        reader = Reader(ranking)
+        found = merged(reader.each(ranking.ranked()), k)
+        return [one.hit for one in reader.current_first(found)]
 
 
 def _prefetch(
     store: Store, db: sqlite3.Connection, viewer: Viewer, query: str, k: int, skip: Callable[[Hit], bool] | None = None
 ) -> list[Hit]:
-    ranking = rank(store, db, viewer, query, k, for_prompt=True)
+    with _ranked(store, db, viewer, query, k, for_prompt=True) as ranking:
+        return _for_prompt(store, ranking, k, skip)
+
+
+def _for_prompt(store: Store, ranking: Ranking, k: int, skip: Callable[[Hit], bool] | None) -> list[Hit]:
     reader = Reader(ranking)
     in_prompt = cache(lambda: _host_text(store))
     seen = {""}
@@ -155,12 +176,12 @@ def stated(store: Store, viewer: Viewer, text: str) -> list[tuple[Hit, bool]]:
     """The passages of notes most like the text that still hold, each with whether it is the whole of its note."""
 
     def read(db: sqlite3.Connection) -> list[tuple[Hit, bool]]:
-        ranking = rank(store, db, viewer, text, MOST_STATED)
-        ranked = [(key, score) for key, score in ranking.ranked() if key >> index.PLACE_BITS in ranking.standings]
-        found = Reader(ranking).each(ranked[:MOST_STATED])
-        sizes = dict(ranking.view.sizes(ranking.standings))
-        standing = (one for one in found if one.kind != SUMMARY and one.hit.status not in (*ENDED, "pending"))
-        return [(one.hit, sizes[one.key >> index.PLACE_BITS] == 1) for one in standing]
+        with _ranked(store, db, viewer, text, MOST_STATED) as ranking:
+            ranked = [(key, score) for key, score in ranking.ranked() if key >> index.PLACE_BITS in ranking.standings]
+            found = Reader(ranking).each(ranked[:MOST_STATED])
+            sizes = dict(ranking.view.sizes(ranking.standings))
+            standing = (one for one in found if one.kind != SUMMARY and one.hit.status not in (*ENDED, "pending"))
+            return [(one.hit, sizes[one.key >> index.PLACE_BITS] == 1) for one in standing]
 
     return database.using(store, read)
 

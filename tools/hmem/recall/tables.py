@@ -17,9 +17,13 @@ from .passages import Passage
 from .query import Fact
 
 PLACE_BITS = 20
+PARTS = 4
+"""Of an exchange: what was told, what was asked, the reply's opening, and the rest."""
+MERGED_PAGES = 100
+"""The most that one look at the notes spends on merging a word index. What is left waits for the next change."""
 UNDATED = 1
 """The day of a passage that has none."""
-VERSION = "5"
+VERSION = "6"
 """Raise it when terms, passages or tables change: the tables are then built again."""
 TABLES = {
     "recall_state": "TABLE recall_state (name PRIMARY KEY, value)",
@@ -35,13 +39,14 @@ TABLES = {
     "words": """VIRTUAL TABLE words USING fts5(lead, rest, detail=column, columnsize=0,
         tokenize="porter ascii")""",
     # A chat with an assistant is in these two instead, under the key of each exchange's first passage.
-    "exchanges": """VIRTUAL TABLE exchanges USING fts5(told, asked, opening, reply, detail=column, columnsize=0,
-        tokenize="porter ascii")""",
+    # Each part is a row, numbered `key * PARTS + part`, so that one lookup of a word tells all the parts that have it.
+    "exchanges": """VIRTUAL TABLE exchanges USING fts5(terms, detail=none, columnsize=0, tokenize="porter ascii")""",
     "exchange_traits": """TABLE exchange_traits (key INTEGER PRIMARY KEY, reply, end, moment, day, words, length, cues,
         changed)""",
     "endings": "TABLE endings (key INTEGER, stem)",
     "vectors": "TABLE vectors (serial INTEGER PRIMARY KEY AUTOINCREMENT, key INTEGER UNIQUE, vector)",
 }
+_WORD_INDEXES = ("words", "exchanges")
 _TOTAL = """TRIGGER total_{0} AFTER {0} ON indexed BEGIN
     INSERT INTO totals VALUES ({1}.scope, {1}.status, {1}.tier, {1}.echo, {1}.speakers,
         {2}, {2} * ({1}.size * NOT {1}.exchanges), {2} * {1}.exchanges)
@@ -70,6 +75,17 @@ def create(db: sqlite3.Connection) -> None:
         db.execute(f"CREATE {definition}")
     for definition in _BESIDES:
         db.execute(f"CREATE {definition}")
+    _command(db, "usermerge", 2)
+
+
+def merge(db: sqlite3.Connection) -> None:
+    """Every commit adds a segment to a word index, and a lookup reads them all. Unasked, FTS5 lets 15 pile up."""
+    _command(db, "merge", MERGED_PAGES)
+
+
+def _command(db: sqlite3.Connection, name: str, value: int | None = None) -> None:
+    for table in _WORD_INDEXES:
+        db.execute(f"INSERT INTO {table} ({table}, rank) VALUES (?, ?)", (name, value))
 
 
 def remove(db: sqlite3.Connection, number: int) -> None:
@@ -138,8 +154,7 @@ def update(db: sqlite3.Connection, note: Note, stamp: str, modified: str, creden
         _forget_exchanges(db, number, _last_kept(chat, kept))
         if _hidden(passage.text for passage in found) > _hidden(row[1] for row in held):
             # A value was pasted first and masked later. FTS5 keeps deleted terms until it merges.
-            for table in ("words", "exchanges"):
-                db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+            _command(db, "optimize")
     db.executemany(
         "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", [(first + at, *found[at]) for at in range(kept, len(found))]
     )
@@ -192,10 +207,9 @@ def _add_exchanges(db: sqlite3.Connection, first: int, found: list[Passage], cha
         said, time = [*reading.told, *reading.asked], found[exchange.place].time
         keys = (first + place for place in exchange)
         size = (len(set(said) - english.SMALL_WORDS - english.VAGUE_WORDS), log((len(said) + 15) / USUAL_LENGTH))
-        db.execute(
-            "INSERT INTO exchanges (rowid, told, asked, opening, reply) VALUES (?, ?, ?, ?, ?)",
-            (first + exchange.place, *(" ".join(dict.fromkeys(part)) for part in reading[:4])),
-        )
+        parts = (reading.told, reading.asked, reading.opening, reading.reply)
+        rows = enumerate((" ".join(dict.fromkeys(part)) for part in parts), (first + exchange.place) * PARTS)
+        db.executemany("INSERT INTO exchanges (rowid, terms) VALUES (?, ?)", rows)
         db.execute(
             "INSERT INTO exchange_traits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (*keys, facts.moment(time), _day(time), *size, reading.cues, " ".join(reading.changed)),
@@ -203,8 +217,9 @@ def _add_exchanges(db: sqlite3.Connection, first: int, found: list[Passage], cha
 
 
 def _forget_exchanges(db: sqlite3.Connection, number: int, place: int) -> None:
-    for table in ("exchanges", "exchange_traits"):
-        db.execute(f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", _span(number, place))
+    first, last = _span(number, place)
+    db.execute("DELETE FROM exchanges WHERE rowid >= ? AND rowid < ?", (first * PARTS, (last + 1) * PARTS))
+    db.execute("DELETE FROM exchange_traits WHERE key BETWEEN ? AND ?", (first, last))
 
 
 def _facts(text: str) -> int:

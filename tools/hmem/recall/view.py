@@ -11,9 +11,13 @@ from . import outdated, transcripts
 from .dates import Period
 from .exchanges import Cue
 from .outdated import Ending
-from .tables import PLACE_BITS, UNDATED
+from .tables import PARTS, PLACE_BITS, UNDATED
 
 _IN_LIST = "(SELECT value FROM json_each(?))"
+_EXCHANGE = f"exchanges.rowid / {PARTS}"
+_BY_PART = ", ".join(
+    f"json_group_array({_EXCHANGE}) FILTER (WHERE exchanges.rowid % {PARTS} = {part})" for part in range(PARTS)
+)
 MOST_ENDINGS = 8
 
 
@@ -77,21 +81,19 @@ class View:
         if not self.passages or (self._only_turns and not turns):
             return set()
         only = f"AND tier != '{transcripts.TIER}'" if self.has_turns and not turns else ""
-        return self._keys("words", [expression], only)[0]
+        return self._keys("json_group_array(words.rowid)", "words", "words.rowid", expression, only)[0]
 
     def exchanges_with(self, term: str) -> list[set[int]]:
         """The keys of the exchanges that have the term, for each part of an exchange."""
-        return self._keys("exchanges", [f'{part}: "{term}"' for part in ("told", "asked", "opening", "reply")])
+        return self._keys(_BY_PART, "exchanges", _EXCHANGE, f'"{term}"')
 
-    def _keys(self, table: str, expressions: list[str], only: str = "") -> list[set[int]]:
+    def _keys(self, lists: str, table: str, key: str, expression: str, only: str = "") -> list[set[int]]:
         # As JSON, since a Python object for each row would cost more than the search.
-        query = f"SELECT json_group_array({table}.rowid) FROM {table}(?)"
+        query, values = f"SELECT {lists} FROM {table}(?)", [expression]
         if only or not self.sees_all:
-            query += f" CROSS JOIN indexed ON number = {table}.rowid >> {PLACE_BITS} WHERE {self._visible} {only}"
-        scopes = self._scopes if only or not self.sees_all else ()
-        values = [value for expression in expressions for value in (expression, *scopes)]
-        lists = self.db.execute(f"SELECT {', '.join([f'({query})'] * len(expressions))}", values).fetchone()
-        return list(map(set, json.loads(f"[{','.join(lists)}]")))
+            query += f" CROSS JOIN indexed ON number = {key} >> {PLACE_BITS} WHERE {self._visible} {only}"
+            values += self._scopes
+        return list(map(set, json.loads(f"[{','.join(self.db.execute(query, values).fetchone())}]")))
 
     def conversations_in(self, period: Period) -> dict[int, int]:
         """Their numbers and sizes, the latest first."""
@@ -104,11 +106,15 @@ class View:
 
     def traits(self, keys: Collection[int]) -> list[tuple[int, str, int, int, bool, float, float]]:
         """The row of the table `traits` for each of the keys that is a turn."""
-        return self.db.execute(f"SELECT * FROM traits WHERE key IN {_IN_LIST}", (json.dumps([*keys]),)).fetchall()
+        return self._rows("traits", keys).fetchall()
 
     def exchange_traits(self, keys: Collection[int]) -> list[Traits]:
-        rows = self.db.execute(f"SELECT * FROM exchange_traits WHERE key IN {_IN_LIST}", (json.dumps([*keys]),))
-        return list(map(Traits._make, rows))
+        return list(map(Traits._make, self._rows("exchange_traits", keys)))
+
+    def _rows(self, table: str, keys: Collection[int]) -> sqlite3.Cursor:
+        # A join, since `IN` would first build a table of the keys.
+        query = f"SELECT one.* FROM json_each(?) CROSS JOIN {table} AS one ON one.key = value"
+        return self.db.execute(query, (json.dumps(sorted(set(keys))),))
 
     def lasting(self, keys: Collection[int]) -> list[int]:
         """Those of the exchanges in which the user states a preference or a rule."""
