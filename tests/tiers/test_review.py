@@ -205,3 +205,22 @@ def test_writes_that_hermes_staged_are_in_the_queue(hmem, home, hermes):
     assert "Tr0ub4dor" not in json.dumps(items) + hmem("review").output
     assert "/memory approve" in hmem("approve", items["add"]["id"], "--yes").stderr
     assert hmem("status", "--json").json["queue"] == {"pending": 0, "staged": 3, "write_approval": True}
+
+
+@pytest.mark.host
+def test_status_reads_the_approval_switch_as_hermes_does(hmem, hermes, tmp_path):
+    spellings = ["true", "on", '"True "', "approve", "enabled", '"1"', "1", "y", "false", '"off"', "disabled", "", "[]"]
+    ours = []
+    for number, spelling in enumerate(spellings):
+        (other := tmp_path / f"home{number}").mkdir()
+        (other / "config.yaml").write_text(f"memory:\n  write_approval: {spelling}\n")
+        ours.append(hmem("status", "--json", "--home", other).json["queue"]["write_approval"])
+    asking = """
+        import os, sys
+        from tools.write_approval import write_approval_enabled
+        result = []
+        for os.environ["HERMES_HOME"] in sys.argv[1:]:
+            result.append(write_approval_enabled("memory"))
+    """
+    assert hermes.evaluate(asking, *(tmp_path / f"home{number}" for number in range(len(spellings)))) == ours
+    assert set(ours) == {True, False}

@@ -93,7 +93,7 @@ class Guard:
             if given.no_secret:
                 return {"success": True, "message": "Save it again."}
             return {"success": True, "message": "No verdict was given."} | self._asking(store, None, fresh=True)
-        if _needs_approval(store):
+        if store.home.config.write_approval:
             raise Refused("The user approves each change to memory. Load the memory-audit skill, which asks them.")
         try:
             line = self._tell(room.told(room.make(store, replace(given, no_secret=()))))
@@ -215,7 +215,7 @@ class Guard:
 
     def _asking(self, store: Store, target: str | None, fresh: bool) -> Reply:
         """An entry is listed once in a conversation, so that a model that never judges is not buried in lists."""
-        if _needs_approval(store):
+        if store.home.config.write_approval:
             return {}
         listed, size, every = [], 0, room.unjudged(store, target)
         for name, text in every.items():
@@ -234,10 +234,6 @@ class Guard:
 def _lacks_room(reply: Reply) -> bool:
     """Hermes says so, or lists its entries, only after its gate and its filter have let the call through."""
     return bool(reply.get("done") or re.search(r"\d/[\d,]+ chars", str(reply.get("error"))))
-
-
-def _needs_approval(store: Store) -> bool:
-    return str(store.home.config.get("memory.write_approval", False)).lower() not in ("false", "off", "no", "0", "")
 
 
 def _usage(store: Store, target: str) -> str:

@@ -15,6 +15,7 @@ DEFAULT_LIMITS = {"memory": 2200, "user": 1375}
 PROVIDER = "hmem"
 NO_PROVIDER = ("default", "builtin", "built-in", "none")
 """What newer releases take for an empty `memory.provider`."""
+APPROVAL_ON = ("true", "yes", "on", "1", "approve", "enabled")
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,12 @@ class HostConfig:
         """Whether Hermes is told to load our hooks: the guard, /hmem and the terminal's scope."""
         enabled, disabled = (self.get(f"plugins.{key}") for key in ("enabled", "disabled"))
         return isinstance(enabled, list) and PROVIDER in enabled and PROVIDER not in (disabled or ())
+
+    @property
+    def write_approval(self) -> bool:
+        """Whether Hermes holds each save for the user. It takes some words for true, and no number."""
+        value = self.get("memory.write_approval")
+        return value is True or (isinstance(value, str) and value.strip().lower() in APPROVAL_ON)
 
     @property
     def sandboxed(self) -> bool:

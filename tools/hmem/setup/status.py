@@ -64,7 +64,7 @@ def report(store: Store, viewer: Viewer) -> dict[str, Any]:
         "queue": {
             "pending": len(review.pending(store, viewer)),
             "staged": len(staged.writes(home)),
-            "write_approval": home.config.get("memory.write_approval", False) is True,
+            "write_approval": home.config.write_approval,
         },
         "provider": {"name": home.config.provider or None, "injects_blocks": not why_not, "faults": faults},
         "guard": {"on": _is_guarded(store)},
