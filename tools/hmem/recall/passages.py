@@ -1,7 +1,7 @@
 """A note cut into the pieces that are searched and shown."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..store.credentials import Credentials
@@ -27,11 +27,14 @@ class Passage(NamedTuple):
     """When the turn was said, or the day in a heading above the text."""
 
 
-def split(note: Note, credentials: Credentials) -> list[Passage]:
-    """Secrets are masked first, as one may span a cut. A note with no body is one empty passage."""
+def split(note: Note, credentials: Credentials, held: Sequence[Passage] = ()) -> list[Passage]:
+    """Secrets are masked first, as one may span a cut. A note with no body is one empty passage.
+
+    `held` is what it gave last time.
+    """
     if note.tier == transcripts.TIER:
-        turns = transcripts.masked(transcripts.turns_of(note), credentials)
-        return [Passage(text, "", turn.id, turn.speaker, turn.time) for turn in turns for text in _cut(turn.text)]
+        turns = transcripts.turns_of(note)
+        return [one for turn in transcripts.masked(turns, credentials, _cleared(turns, held)) for one in _of(turn)]
     names = [note.title, *note.aliases, note.get("label"), note.get("description"), *facts.tags_of(note)]
     about = " ".join(" ".join(map(str, names)).split())
     # Together, since a title may be what says that the body is a password.
@@ -40,6 +43,24 @@ def split(note: Note, credentials: Credentials) -> list[Passage]:
     blocks = _blocks(body, one_by_one=note.get("source") in ("tidy", "overflow"))
     found = [Passage(text, f"{about} {heading}", time=day) for heading, day, block in blocks for text in _cut(block)]
     return found or [Passage("", about)]
+
+
+def _of(turn: transcripts.Turn) -> list[Passage]:
+    return [Passage(text, "", turn.id, turn.speaker, turn.time) for text in _cut(turn.text)]
+
+
+def _cleared(turns: Sequence[transcripts.Turn], held: Sequence[Passage]) -> int:
+    """How many turns at the start came through masking unchanged. Looking for secrets is most of the cost of indexing.
+
+    The last that matches is not counted, since its end may have changed.
+    """
+    written = ((at, passage) for at, turn in enumerate(turns) for passage in _of(turn))
+    count = 0
+    for before, (at, passage) in zip(held, written, strict=False):
+        if passage != before:
+            break
+        count = at
+    return count
 
 
 def _blocks(text: str, *, one_by_one: bool) -> Iterator[tuple[str, str, str]]:

@@ -103,7 +103,11 @@ def holds_any(db: sqlite3.Connection, values: list[str]) -> bool:
 
 def update(db: sqlite3.Connection, note: Note, stamp: str, modified: str, credentials: Credentials) -> None:
     """The passages that the note still begins with stay, so a new turn costs only its own words."""
-    found = passages.split(note, credentials)[: (1 << PLACE_BITS) - 16]
+    before = db.execute("SELECT number, tier = 'transcript', exchanges > 0 FROM indexed WHERE path = ?", (note.path,))
+    old, *form = before.fetchone() or (None,)
+    stored = db.execute("SELECT * FROM passages WHERE key BETWEEN ? AND ?", _span(old, 0)) if old else ()
+    held = [Passage._make(row[1:]) for row in stored]
+    found = passages.split(note, credentials, held)[: (1 << PLACE_BITS) - 16]
     if any(MASK in passage.about for passage in found[:1]):
         # The title may hold a value that only the body labels.
         credentials.learn([note.body])
@@ -113,8 +117,6 @@ def update(db: sqlite3.Connection, note: Note, stamp: str, modified: str, creden
     chat = list(exchanges.split(found)) if is_talk and exchanges.is_chat(speakers) else []
     days = [_day(passage.time) for passage in found if is_talk] or [0]
     status = outdated.status_of(note)
-    before = db.execute("SELECT number, tier = 'transcript', exchanges > 0 FROM indexed WHERE path = ?", (note.path,))
-    old, *form = before.fetchone() or (None,)
     row = {
         "number": old,
         "path": note.path,
@@ -144,15 +146,14 @@ def update(db: sqlite3.Connection, note: Note, stamp: str, modified: str, creden
     number = inserted.lastrowid or 0
 
     first = number << PLACE_BITS
-    held = db.execute("SELECT * FROM passages WHERE key BETWEEN ? AND ?", _span(number, 0)).fetchall()
-    same = next((at for at, pair in enumerate(zip(held, found, strict=False)) if pair[0][1:] != pair[1]), None)
+    same = next((at for at, pair in enumerate(zip(held, found, strict=False)) if pair[0] != pair[1]), None)
     kept = min(len(held), len(found)) if same is None else same
     if form != [is_talk, bool(chat)]:
         kept = 0
     if kept < len(held):
         _forget(db, number, kept)
         _forget_exchanges(db, number, _last_kept(chat, kept))
-        if _hidden(passage.text for passage in found) > _hidden(row[1] for row in held):
+        if _hidden(found) > _hidden(held):
             # A value was pasted first and masked later. FTS5 keeps deleted terms until it merges.
             _command(db, "optimize")
     db.executemany(
@@ -172,8 +173,8 @@ def update(db: sqlite3.Connection, note: Note, stamp: str, modified: str, creden
         db.executemany("INSERT INTO words (rowid, lead, rest) VALUES (?, ?, ?)", rows)
 
 
-def _hidden(texts: Iterable[str]) -> int:
-    return sum(text.count(MASK) + text.count("HMEM_") for text in texts)
+def _hidden(found: Iterable[Passage]) -> int:
+    return sum(one.text.count(MASK) + one.text.count("HMEM_") for one in found)
 
 
 def _add_turns(db: sqlite3.Connection, first: int, turns: list[Passage], kept: int) -> None:

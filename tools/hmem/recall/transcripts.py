@@ -59,11 +59,12 @@ def turns_of(note: Note) -> list[Turn]:
     return turns
 
 
-def masked(turns: Sequence[Turn], credentials: Credentials) -> list[Turn]:
+def masked(turns: Sequence[Turn], credentials: Credentials, cleared: int = 0) -> list[Turn]:
     """The turns without secret values, even one that is labelled in one turn and repeated bare in another."""
-    texts = credentials.mask_all([turn.text for turn in turns])
+    texts = credentials.mask_all([turn.text for turn in turns], cleared)
     clean = [replace(turn, text=text) for turn, text in zip(turns, texts, strict=True)]
-    if credentials.find("\n".join({f"{turn.speaker}\n{turn.session}\nid {turn.id}" for turn in turns})):
+    headings = [f"{turn.speaker}\n{turn.session}\nid {turn.id}" for turn in turns]
+    if credentials.knows("\n".join(headings[:cleared])) or credentials.find("\n".join(headings[cleared:])):
         mask = credentials.mask
         return [Turn(mask(f"id {t.id}")[3:], mask(t.session), t.time, mask(t.speaker), t.text) for t in clean]
     return clean

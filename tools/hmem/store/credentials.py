@@ -111,12 +111,15 @@ class Credentials:
         """A copy made `unattended` loses the doubtful values too, as nobody is there to ask."""
         return secrets.substitute(text, self.find(text) if unattended else self.sure(text))
 
-    def mask_all(self, texts: Sequence[str]) -> list[str]:
-        """An unattended copy of a conversation: a value that one turn labels, or asks for, is caught in all."""
-        found = [secrets.find(text) for text in texts]
+    def mask_all(self, texts: Sequence[str], cleared: int = 0) -> list[str]:
+        """An unattended copy of a conversation: a value that one turn labels, or asks for, is caught in all.
+
+        The first texts may have been `cleared` before. They are searched only for what is known by now.
+        """
+        found = [secrets.find(text) if at >= cleared else [] for at, text in enumerate(texts)]
         for at, (question, answer) in enumerate(itertools.pairwise(texts), 1):
             # Who spoke is not known here, so only a short text is taken for an answer.
-            if len(answer) < 200 and (request := request_in(question)) and request.direct:
+            if at >= cleared and len(answer) < 200 and (request := request_in(question)) and request.direct:
                 found[at] += secrets.in_answer(request, answer)
         self._note(itertools.chain(*found))
         return [secrets.substitute(text, self._spread(text, own)) for text, own in zip(texts, found, strict=True)]
