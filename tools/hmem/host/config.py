@@ -12,6 +12,7 @@ from ..base.errors import BadInput
 from ..base.files import write_atomic
 
 DEFAULT_LIMITS = {"memory": 2200, "user": 1375}
+_SWITCHES = {"memory": "memory.memory_enabled", "user": "memory.user_profile_enabled"}
 PROVIDER = "hmem"
 NO_PROVIDER = ("default", "builtin", "built-in", "none")
 """What newer releases take for an empty `memory.provider`."""
@@ -39,6 +40,10 @@ class HostConfig:
         except (TypeError, ValueError, OverflowError):
             pass
         raise BadInput(f"{self.path}: {key} must be a whole number above 0, not {value!r}.")
+
+    def shows(self, target: str) -> bool:
+        """Whether Hermes puts this memory file in the prompt."""
+        return bool(self.get(_SWITCHES[target], True))
 
     @property
     def provider(self) -> str:

@@ -1,6 +1,6 @@
 """index.db. It holds nothing that the notes do not, so a damaged one is simply replaced.
 
-It is closed after each use, though opening costs half as much again as a query. Text that has since been masked stays
+It is closed after each use, though that adds over half to the time of a query. Text that has since been masked stays
 in the write-ahead log until the last connection closes, and on Windows an erase could not delete an open file.
 """
 

@@ -21,7 +21,6 @@ from .scope import SHARED
 from .verdicts import KEEP, Verdict
 
 _NAME = re.compile(rf"({'|'.join(FILE_NAMES)})-(\d{{6,}})-[0-9a-f]{{4}}\.md")
-_SWITCHES = {"memory": "memory.memory_enabled", "user": "memory.user_profile_enabled"}
 HEADING = "{} OVERFLOW (saved entries that did not fit in the file; they count the same)"
 
 
@@ -84,7 +83,7 @@ def rewrite(change: Change, target: str, wanted: Iterable[str]) -> None:
 
 def shown(store: Store) -> Shown:
     """What the budget admits: judged rules first, and then the newest."""
-    every = [one for one in read(store) if store.home.config.get(_SWITCHES[one.target], True)]
+    every = [one for one in read(store) if store.home.config.shows(one.target)]
     judged, room, within = verdicts.load(store) if every else {}, store.settings.overflow_chars, set()
     for one in sorted(every, key=lambda one: (not _is_rule(one.text, judged), -one.number)):
         if (size := len(one.text) + len(SEPARATOR)) <= room:

@@ -8,13 +8,11 @@ from ..store.folder import Store
 from ..store.note import REVIEWED_TIERS
 from ..store.scope import OWNER
 
-SWITCHES = {"memory": "memory.memory_enabled", "user": "memory.user_profile_enabled"}
-
 
 def standing_text(store: Store, folder: Path | None) -> str:
     """Raises if a part cannot be read: a wake is better missed than run without the user's rules."""
     home = store.home
-    files = [memory_files.read(home, target) for target, key in SWITCHES.items() if home.config.get(key, True)]
+    files = [memory_files.read(home, target) for target in memory_files.FILE_NAMES if home.config.shows(target)]
     entries = [entry for file in files for entry in memory_files.parse(file.text)]
     verdicts = program.blocked(home, entries) or [None] * len(entries)
     passed = [entry for entry, verdict in zip(entries, verdicts, strict=True) if not verdict]
