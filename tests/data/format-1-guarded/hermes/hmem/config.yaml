@@ -1,0 +1,3 @@
+projects:
+  pier:
+    id: pier
