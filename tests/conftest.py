@@ -8,7 +8,7 @@ from unittest import mock
 import pytest
 from hypothesis import settings
 
-from support.hermes import Hermes
+from support.hermes import HERMES_VERSION, Hermes, hermes_environment
 from support.homes import QUIET, copy_case, run_hmem
 from support.model import ScriptedModel
 
@@ -80,6 +80,16 @@ def model():
 
 
 @pytest.fixture
-def hermes(home, model):
+def hermes_release():
+    """Which Hermes runs. `@every_release` and `@newest_release`, from support.hermes, override it."""
+    return HERMES_VERSION
+
+
+@pytest.fixture
+def hermes(home, model, hermes_release, monkeypatch):
     """The real Hermes on this home and model: `.chat(message, script)`, `.run(...)`, `.evaluate(snippet)`."""
-    return Hermes(home, model)
+    hermes = Hermes(home, model, hermes_environment(hermes_release))
+    if hermes_release != HERMES_VERSION:
+        # Otherwise `hmem` would ask the release that is installed beside the tests.
+        hermes.show_to_hmem(monkeypatch)
+    return hermes

@@ -77,8 +77,7 @@ result = {job["name"].removeprefix("hmem-"): job["last_status"] for job in jobs.
 def hermes(home, model, monkeypatch):
     """It is also the Hermes that `hmem` finds."""
     oldest = Hermes(home, model, tool_environment("hermes", f"hermes-agent=={OLDEST}"))
-    for name, value in oldest.env.items():
-        monkeypatch.setenv(name, value)
+    oldest.show_to_hmem(monkeypatch)
     return oldest
 
 

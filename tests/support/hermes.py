@@ -20,6 +20,10 @@ from support.homes import QUIET, REPO, Run
 from support.model import NAME
 
 HERMES_VERSION = os.environ.get("TEST_HERMES_VERSION", "0.19.0")
+NEWEST = "0.22"
+every_release = pytest.mark.parametrize("hermes_release", [HERMES_VERSION, NEWEST])
+"""Runs a test once on each release: the `hermes` fixture, and whatever is built on it, is that release."""
+newest_release = pytest.mark.parametrize("hermes_release", [NEWEST])
 CACHE = REPO / ".cache"
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 # Taken before any test swaps HOME, so that installers keep the developer's index and certificate settings.
@@ -89,8 +93,23 @@ def tool_environment(name, *requirements):
     return Environment(built_once(name, (requirements, sys.version, sys.base_prefix, str(REPO)), build))
 
 
-def hermes_environment():
-    return tool_environment("hermes", f"hermes-agent=={HERMES_VERSION}")
+def hermes_environment(release=HERMES_VERSION):
+    return _newest_environment() if release == NEWEST else tool_environment("hermes", f"hermes-agent=={release}")
+
+
+def _newest_environment():
+    """It comes from a third party, so its file is checked against a hash and no package may run a build."""
+    pins = Path(__file__).with_name(f"hermes-{NEWEST}")
+    package, dependencies = pins / "package.txt", pins / "dependencies.txt"
+
+    def build(folder):
+        uv("venv", "--quiet", "--python", sys.executable, folder)
+        install = ("pip", "install", "--quiet", "--python", Environment(folder).python, "--only-binary", ":all:")
+        uv(*install, "--no-deps", "--require-hashes", "-r", package)
+        uv(*install, "-r", dependencies)
+
+    key = (package.read_bytes(), dependencies.read_bytes(), sys.version, sys.base_prefix, str(REPO))
+    return Environment(built_once(pins.name, key, build))
 
 
 def _shell_init():
@@ -142,6 +161,7 @@ class Hermes:
         offline = {
             "model": model,
             "model_catalog": {"enabled": False},
+            "updates": {"check": False},
             "security": {"tirith_enabled": False, "allow_lazy_installs": False},
             "curator": {"enabled": False},
             "auxiliary": {"title_generation": {"enabled": False}},
@@ -158,6 +178,11 @@ class Hermes:
     def expose_hmem(self):
         """Put this checkout's commands on the agent's PATH, behind Hermes's own."""
         self.path.insert(1, str(Path(sys.executable).parent))
+
+    def show_to_hmem(self, monkeypatch):
+        """Make this the Hermes that the `hmem` fixture finds and asks."""
+        for name, value in self.env.items():
+            monkeypatch.setenv(name, value)
 
     @property
     def env(self):
@@ -183,8 +208,10 @@ class Hermes:
         return self.model.requests
 
     def python(self, source, *arguments, **options):
-        """Run a snippet in Hermes's interpreter; it must succeed."""
-        return self._start(self.environment.python, "-c", textwrap.dedent(source), *arguments, check=True, **options)
+        """Run a snippet, or the script at a `Path`, in Hermes's interpreter; it must succeed."""
+        # With -P, the script's neighbours cannot shadow Hermes's modules.
+        code = ("-P", source) if isinstance(source, Path) else ("-c", textwrap.dedent(source))
+        return self._start(self.environment.python, *code, *arguments, check=True, **options)
 
     def evaluate(self, source, *arguments, **options):
         """Run a snippet that sets `result`, and return that value by way of JSON."""

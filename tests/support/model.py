@@ -2,15 +2,18 @@
 
 A reply is a text, a `call(...)`, or a list of calls. A script is a function from `Request` to a reply, or a list
 whose items are replies or such functions, used once each and in order.
+
+Where Hermes hides a tool behind `tool_call`, a call of it goes that way, so one script serves every release.
 """
 
 import json
 import threading
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 NAME = "scripted"
 LAST_WORD = "Done."
+BRIDGE = "tool_call"
 
 
 @dataclass(frozen=True)
@@ -99,7 +102,7 @@ class ScriptedModel:
         with self._lock:
             self.requests.append(request)
             try:
-                return self._message(self._next_reply(request))
+                return self._message(self._next_reply(request), request.tools)
             except Exception as error:
                 # An HTTP error would make the client retry for a long time; end the turn instead.
                 self._errors.append(error)
@@ -111,13 +114,15 @@ class ScriptedModel:
         reply = self._script.pop(0) if self._script else LAST_WORD
         return reply(request) if callable(reply) else reply
 
-    def _message(self, reply):
+    def _message(self, reply, offered=()):
         if isinstance(reply, str):
             return {"role": "assistant", "content": reply}
         calls = []
         for index, item in enumerate([reply] if isinstance(reply, Call) else reply):
             self._calls_made += 1
-            function = {"name": item.name, "arguments": json.dumps(item.arguments)}
+            hidden = BRIDGE in offered and item.name not in offered
+            made = call(BRIDGE, calls=[asdict(item)]) if hidden else item
+            function = {"name": made.name, "arguments": json.dumps(made.arguments)}
             calls.append({"index": index, "id": f"call_{self._calls_made}", "type": "function", "function": function})
         return {"role": "assistant", "content": None, "tool_calls": calls}
 
