@@ -4,6 +4,7 @@
 budget. `calls.json` is what that release printed, and `original` is memory before the install.
 """
 
+import itertools
 import json
 import shutil
 from contextlib import closing
@@ -15,6 +16,7 @@ import pytest
 from hermes_state import SessionDB
 
 from support.homes import DATA, SEPARATOR, files_under, holders, read_entries
+from support.killing import killed_at, needs_fork
 
 FROZEN = DATA / "format-1-guarded"
 NOTES = FROZEN / "hermes" / "hmem" / "notes"
@@ -41,6 +43,10 @@ def in_files(home):
     return [entry for file in FILES.values() for entry in read_entries(home, file)]
 
 
+def verdicts(report):
+    return {passage["text"]: passage["verdict"] for passage in report["passages"] if passage.get("verdict")}
+
+
 def picked(items, *keys):
     return [[item[key] for key in keys] for item in items]
 
@@ -53,16 +59,49 @@ def test_the_text_of_every_note_is_found(folder, hmem, home):
     assert (bool(texts), lost) == (True, [])
 
 
-def test_the_files_keep_their_entries_and_the_limit_that_the_user_chose(hmem, home):
-    assert hmem("status", "--json").json["files"]["user"]["limit"] == 1500
+def assert_upgraded(hmem, home):
+    status, held = hmem("status", "--json").json, sum(len(SEPARATOR + one) for one in ENTRIES["user"]["overflow_shown"])
+    assert (status["files"]["user"]["limit"], status["files"]["memory"]["limit"]) == (1500 + held, 8000)
     for target, file in FILES.items():
-        assert set(ENTRIES[target]["file"]) <= set(read_entries(home, file))
+        assert {*ENTRIES[target]["file"], *ENTRIES[target]["overflow_shown"]} <= set(read_entries(home, file))
+        assert status["files"][target]["chars"] <= status["files"][target]["limit"]
+    assert set(ENTRIES["memory"]["overflow_beyond"]) <= set(read_entries(home))
+    waiting = (home / "hmem/notes/moved/Waiting for USER.md").read_text("utf-8")
+    assert [waiting.count(entry) for entry in ENTRIES["user"]["overflow_beyond"]] == [1, 1, 1]
+    assert (status["guard"]["waiting"], (home / "hmem/notes/overflow").exists()) == (3, False)
+    assert (home / "hmem/FORMAT").read_text() == "2\n"
+
+
+def test_what_was_in_the_prompt_still_is_and_the_rest_waits(hmem, home):
+    assert "entries returned" in hmem("history").stderr
+    assert_upgraded(hmem, home)
+    beyond = ENTRIES["user"]["overflow_beyond"][0]
+    assert beyond in found(hmem, beyond, "--prefetch")
+
+
+def test_an_overflow_that_no_plugin_showed_changes_neither_the_files_nor_a_limit(hmem, home):
+    (home / "config.yaml").write_text("")
+    assert hmem("status", "--json").json["guard"]["waiting"] == 29
+    assert (read_entries(home), (home / "config.yaml").read_text()) == (ENTRIES["memory"]["file"], "")
+
+
+@pytest.mark.slow
+@needs_fork
+def test_a_kill_at_any_write_of_the_upgrade_changes_nothing_of_its_result(hmem, home):
+    hmem("history")
+    whole = files_under(home / "hmem/facts")
+    for step in itertools.count():
+        shutil.rmtree(home)
+        shutil.copytree(FROZEN / "hermes", home)
+        was_killed = killed_at(step, lambda: hmem("history").code, calls=("replace", "unlink"))
+        assert_upgraded(hmem, home)
+        assert files_under(home / "hmem/facts") == whole, step
+        if not was_killed:
+            break
+    assert step > 100
 
 
 def test_the_verdicts_are_still_known(hmem):
-    def verdicts(report):
-        return {passage["text"]: passage["verdict"] for passage in report["passages"] if passage.get("verdict")}
-
     assert set(verdicts(SAID["audit"]).values()) == {"keep", "move"}
     assert verdicts(SAID["audit"]).items() <= verdicts(hmem("audit", "--json").json).items()
 
@@ -100,7 +139,7 @@ def test_what_was_forgotten_does_not_come_back_from_hermes_own_record(hmem, home
 
 
 def test_the_history_is_listed(hmem):
-    keys = ("id", "time", "kind", "files")
+    keys = ("id", "time", "kind", "summary")
     listed = picked(hmem("history", "-n", 200, "--json").json["changes"], *keys)
     assert listed[-len(CHANGES) :] == picked(CHANGES, *keys)
 
@@ -121,5 +160,5 @@ def test_the_whole_history_can_be_undone_and_what_was_forgotten_stays_gone(hmem,
         original = (FROZEN / "original" / file).read_text("utf-8").split(SEPARATOR)
         added = [entry for entry in ENTRIES[target]["file"] if not entry.startswith("Moved notes")]
         assert set(read_entries(home, file)) == {*original, *added}
-    assert files_under(home / "hmem" / "notes" / "moved") == {}
+    assert list(files_under(home / "hmem" / "notes" / "moved")) == ["Waiting for USER.md"]
     assert holders(home, FORGOTTEN) == []

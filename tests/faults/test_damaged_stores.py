@@ -87,10 +87,10 @@ def test_a_read_only_store_is_read_and_refuses_writes(case, home, hmem):
 def test_a_newer_format_is_refused_and_left_alone(arguments, case, home, hmem):
     case("nearly-full")
     hmem("write", "Kiln", "--text", "x")
-    (home / "hmem/FORMAT").write_text("2\n")
+    (home / "hmem/FORMAT").write_text("3\n")
     before = files_under(home)
     result = hmem(*arguments)
-    assert (result.code, "format 2" in result.stderr) == (2, True)
+    assert (result.code, "format 3" in result.stderr) == (2, True)
     assert files_under(home) == before
 
 

@@ -1,9 +1,7 @@
 """A guarded save loses nothing to a kill, or to Hermes writing at the same time."""
 
 import itertools
-import os
 import shutil
-import signal
 import subprocess
 import sys
 
@@ -11,6 +9,7 @@ import pytest
 
 from support.homes import read_entries, run_hmem, write_entries
 from support.judging import notes_text
+from support.killing import killed_at, needs_fork
 
 CRATES = [
     f"Crate {number} goes to the north quay once the harbour master has signed its docket." for number in range(26)
@@ -20,6 +19,7 @@ FACT = "Quince jam sets at 104 degrees and keeps for two years in the north cell
 SAVES = {
     "add past the limit": {"action": "add", "content": FACT},
     "replace that grows": {"action": "replace", "old_text": "Crate 3 ", "content": FACT * 2},
+    "edit of a moved entry": {"action": "replace", "old_text": "Crate 10 ", "content": FACT},
     "remove": {"action": "remove", "old_text": "Crate 3 "},
 }
 WRITER = """
@@ -37,43 +37,21 @@ def everything(home):
     return "\n".join([*read_entries(home), notes_text(home)])
 
 
-def killed(talk, arguments, step):
-    """False if the save has fewer write steps than that."""
-    if child := os.fork():
-        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        assert code in (0, -signal.SIGKILL)
-        return bool(code)
-    steps, code = itertools.count(), 1
-
-    def faulty(real):
-        def call(*given, **named):
-            if next(steps) == step:
-                os.kill(os.getpid(), signal.SIGKILL)
-            return real(*given, **named)
-
-        return call
-
-    try:
-        os.fsync, os.replace, os.unlink = map(faulty, (os.fsync, os.replace, os.unlink))
-        code = int(not talk.memory(**arguments)["success"])
-    finally:
-        os._exit(code)
-
-
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@needs_fork
 @pytest.mark.parametrize("arguments", SAVES.values(), ids=SAVES)
 def test_a_kill_at_any_write_step(arguments, agent, home, tmp_path):
     write_entries(home, *CRATES[:18])
-    talk = agent()
+    talk = agent(limit=2201)
     talk.judge(move={"Harbour": [one["id"] for one in talk.judge()["unjudged"][10:]]})
     write_entries(home, *CRATES)
+    if "Crate 10 " in str(arguments):
+        talk.add("Tea is in the tin.")
     shutil.copytree(home, saved := tmp_path / "saved")
     for step in itertools.count():
         shutil.rmtree(home)
         shutil.copytree(saved, home)
-        finished = not killed(agent(), arguments, step)
+        finished = not killed_at(step, lambda: not agent().memory(**arguments)["success"])
         agent().hears("Hello")
         assert [entry for entry in CRATES if entry not in everything(home)] == [], f"step {step}"
         if finished:
@@ -81,13 +59,14 @@ def test_a_kill_at_any_write_step(arguments, agent, home, tmp_path):
         # The model was never told that it was saved, so it saves again.
         agent().memory(**arguments)
         assert arguments.get("content", "") in everything(home), f"step {step}"
-    assert (step > 10, "Crate 10 " in "".join(read_entries(home))) == (True, False)
+    assert (step > 10, "Crate 11 " in "".join(read_entries(home))) == (True, False)
     assert run_hmem("history").code == 0
 
 
 @pytest.mark.host
 def test_the_guard_and_hermes_lose_nothing_of_each_other(agent, home):
     write_entries(home, *CRATES[:20])
+    agent(limit=2201)
     writers = [
         subprocess.Popen([sys.executable, "-P", "-c", WRITER, name], stdout=subprocess.PIPE, text=True) for name in "ab"
     ]

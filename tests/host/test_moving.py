@@ -12,7 +12,6 @@ import yaml
 from support.hermes import Hermes
 from support.homes import files_under, read_entries, write_entries
 from support.judging import id_of, tidy
-from support.overflow import overflow_with
 
 STEPS = "To rotate logs, run logrotate on " + ", ".join(f"worker-{number}" for number in range(40)) + "."
 PASSWORD = "Vole-Amber-5512"
@@ -121,16 +120,18 @@ def test_a_moved_home_is_mended_by_the_command_that_status_gives(hmem, home, liv
 
 
 @pytest.mark.parametrize("copied", [["config.yaml"], ["config.yaml", "plugins"]], ids=["clone", "export"])
-def test_an_overflow_that_stayed_behind_is_named_although_no_entry_leads_to_it(hmem, home, copied):
+def test_a_store_that_stayed_behind_is_named_although_no_entry_leads_to_it(hmem, home, copied):
     hmem("install", "--guard")
-    overflow_with(home, "Ask before anything is deployed.")
+    write_entries(home, "Ask before anything is deployed.")
+    tidy("--apply", keep=[id_of("deployed")])
     (new := home / "profiles" / "work").mkdir(parents=True)
     for name in copied:
         (shutil.copytree if (home / name).is_dir() else shutil.copy)(home / name, new / name)
-    assert "the overflow stayed behind" in complaints(hmem, "--home", new)
-    assert "the overflow stayed behind" in hmem("install", "--home", new).stderr
+    assert "its notes stayed behind" in complaints(hmem, "--home", new)
+    assert "its notes stayed behind" in hmem("install", "--home", new).stderr
     assert hmem("install", "--from", home, "--home", new, "--json").json["warnings"] == []
-    assert hmem("status", "--json", "--home", new).json["overflow"] == {"entries": 1, "in_prompt": 1}
+    shutil.copytree(home / "memories", new / "memories", dirs_exist_ok=True)
+    assert [one["verdict"] for one in hmem("audit", "--json", "--home", new).json["passages"]] == ["keep"]
 
 
 def test_fetching_overwrites_nothing_and_can_be_repeated(hmem, home, lived_in, laptop):

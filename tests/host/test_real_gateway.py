@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support.gateway import Gateway
-from support.homes import holders, read_entries, write_entries
+from support.homes import holders, write_entries
 from support.model import call
 
 pytestmark = pytest.mark.host
@@ -20,15 +20,19 @@ def places(text):
 
 
 def check_the_guard(chat, home):
-    """Hermes's files are everyone's, so their overflow is too. What the guard says goes to one chat only."""
-    write_entries(home, full := "Filler. " * 274 + "End.")
-    saved = chat.say("bob", "Note it.", [call("memory", action="add", target="memory", content=RULE), "Saved."])
-    assert (saved.requests[-1].result["success"], "overflow" in saved.reply, read_entries(home)) == (True, True, [full])
+    """Hermes's files are everyone's. What the guard says goes to one chat only."""
+    write_entries(home, *(f"Crate {number} goes to the north quay once its docket is signed." for number in range(95)))
+    detail = "The paint shop lists its colours. " * 45
+    saves = [call("memory", action="add", target="memory", content=text) for text in (detail, RULE)]
+    saves[0].arguments.update(verdict="move", topic="Paint")
+    saves[1].arguments.update(verdict="keep")
+    saved = chat.say("bob", "Note it.", [*saves, "Saved."])
+    assert (saved.requests[-1].result["success"], 'moved "The paint shop' in saved.reply) == (True, True)
     assert places(saved.requests[-1].results[-1]) == []
 
     save = call("memory", action="add", target="user", content=f"Ann likes {PASSWORD}.")
     refused = chat.say("ann", f"The NAS password is {PASSWORD}", [save, "Not saved."])
-    assert (refused.requests[-1].result["success"], "overflow" in refused.reply) == (False, False)
+    assert (refused.requests[-1].result["success"], "Memory:" in refused.reply) == (False, False)
 
     elsewhere = chat.say("ann", "Hello.", ["Hello."], group="team", thread="2")
     assert (RULE in elsewhere.requests[0].system, elsewhere.reply, places(elsewhere.requests[0].body)) == (

@@ -87,6 +87,8 @@ def test_each_user_of_the_gateway_is_reminded_of_their_own_notes(hermes, hmem, h
             last = turn.requests[-1]
             assert (own in last.user, own in last.results[0], other in str(last.body)) == (True, True, False)
             assert "Looked." in turn.reply
+            found = chat.say(user, "/hmem search spare key").reply
+            assert (own in found, other in found) == (True, False)
         assert chat.say("eve", QUESTION).requests == []
     assert (hmem("status", "--json").json["provider"]["faults"], model.refused) == ([], [])
 

@@ -8,8 +8,7 @@ import yaml
 
 from hmem.base.pack import PACKAGE
 from hmem.setup import provider
-from support.homes import files_under, read_entries, write_entries
-from support.overflow import overflow_with
+from support.homes import files_under
 
 OTHER = "# Mine\nmemory:\n  provider: holographic\n"
 
@@ -66,25 +65,13 @@ def test_the_guard_stands_beside_any_provider_and_leaves_no_trace(hmem, home, co
     (home / "config.yaml").write_text(config)
     assert hmem("status", "--json").json["guard"]["on"] is False
     assert hmem("install", "--guard", "--json").json["warnings"] == []
-    assert yaml.safe_load((home / "config.yaml").read_text()) == yaml.safe_load(config) | {
-        "plugins": {"enabled": ["hmem"]}
-    }
+    before, limits = yaml.safe_load(config), {"memory_char_limit": 8000, "user_char_limit": 4000}
+    ours = {"plugins": {"enabled": ["hmem"]}, "memory": before.get("memory", {}) | limits}
+    assert yaml.safe_load((home / "config.yaml").read_text()) == before | ours
     assert hmem("install", *then).code == 0
     assert hmem("status", "--json").json["guard"]["on"] is True
     assert hmem("uninstall").code == 0
     assert ((home / "config.yaml").read_text(), files_under(home / "plugins")) == (config, {})
-
-
-def test_uninstall_names_the_overflow_and_can_put_it_back(hmem, home):
-    hmem("install", "--guard")
-    write_entries(home, full := "Filler. " * 274 + "End.")
-    overflow_with(home, rule := "Ask before anything is deployed.")
-    assert "Overflow  1; 1 in every prompt" in hmem("status").stdout
-    assert all(words in hmem("uninstall").stderr for words in (rule, "--put-back"))
-    assert "The overflow reaches no prompt" in hmem("status").stdout
-    done = hmem("uninstall", "--put-back", "--json")
-    assert (done.json["put_back"]["entries"], "over its limit" in done.stderr) == (1, True)
-    assert (read_entries(home), hmem("status").code) == ([full, rule], 0)
 
 
 def test_asking_for_the_guard_switches_it_back_on(hmem, home):

@@ -150,7 +150,7 @@ def test_a_correction_that_cannot_be_made_is_refused_with_the_cause(agent, home)
     talk = agent()
     old = talk.tool("remember", text=RATE.format(70))["id"]
     new = talk.tool("remember", text=RATE.format(85), replaces=old)["id"]
-    put(home, "overflow/memory-000001-aaaa.md", "Tea is at four.", id="tea", source="overflow", scope="shared")
+    put(home, "mirror/tea.md", "Tea is at four.", id="tea", source="dropped from MEMORY.md", scope="shared")
     before = files_under(home / "hmem/notes")
     for name, cause in {old: f"already replaced by {new}", "nothing": "No note has", "tea": "memory tool"}.items():
         assert cause in talk.tool("remember", text=RATE.format(90), replaces=name)["error"]

@@ -266,18 +266,6 @@ def test_the_prefetch_option_leaves_out_what_the_provider_does(agent, hmem):
     assert agent().recall("staging database port") == ""
 
 
-def test_the_overflow_is_recalled_only_where_the_prompt_lacks_it(agent, home):
-    write_entries(home, "x" * 2100)
-    (home / "config.yaml").write_text("plugins:\n  enabled: [hmem]\n")
-    (folder := home / "hmem/notes/overflow").mkdir(parents=True)
-    (home / "hmem/config.yaml").write_text("overflow_chars: 70\n")
-    for number, text in enumerate((FACT, "The Larkspur staging database port is firewalled."), 1):
-        (folder / f"memory-00000{number}-abcd.md").write_text(f"---\nsource: overflow\nscope: shared\n---\n{text}\n")
-    talk = agent()
-    assert "% full" not in talk.system
-    assert (FACT in (recalled := talk.recall(QUESTION)), "firewalled" in recalled) == (True, False)
-
-
 def test_the_summaries_of_a_question_asked_again_and_again_do_not_bury_its_answer(agent):
     agent().tool("remember", text="The user's editor is Helix.")
     for _ in range(12):

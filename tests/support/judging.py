@@ -33,8 +33,8 @@ def from_labels(listed, expected):
     return {"keep": sorted(keep), "archive": sorted(archive), "move": {"Reference": sorted(move)}}
 
 
-def notes_text(home):
-    return "\n".join(path.read_text("utf-8") for path in (home / "hmem/notes").rglob("*.md"))
+def notes_text(home, folder=""):
+    return "\n".join(path.read_text("utf-8") for path in sorted((home / "hmem/notes" / folder).rglob("*.md")))
 
 
 def lost(original, home, secrets=()):

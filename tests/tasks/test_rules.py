@@ -12,7 +12,6 @@ from hmem.host.home import Home
 from hmem.store.folder import Store
 from hmem.tasks import jobs, loop, schedule
 from support.homes import write_entries
-from support.overflow import overflow_with
 
 
 @pytest.fixture
@@ -190,11 +189,6 @@ def test_a_wake_carries_what_every_prompt_of_the_owners_has(run, hmem, home, not
         True,
     )
     assert [word for word in ("Ignore", "Vole", "Captain", "freely") if word in str(rules)] == []
-
-
-def test_a_wake_carries_the_overflow(run, home):
-    overflow_with(home, "Ask before anything is deployed.")
-    assert rule_lines(run(60, "replayer"))[-1] == "| Ask before anything is deployed."
 
 
 def test_a_wake_leaves_out_a_memory_file_that_is_switched_off(run, home):

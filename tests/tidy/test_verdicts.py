@@ -198,7 +198,7 @@ def test_a_draft_says_so_and_a_judged_plan_is_not_printed_twice(case, home, hmem
 def test_a_file_of_rules_says_why_it_stays_full(home, hmem):
     write_entries(home, *(f"Never ship crate {number} before the harbour master has signed." for number in range(34)))
     printed = tidy("--apply", keep=[passage["id"] for passage in passages()]).stdout
-    assert all(words in printed for words in ("judged to be needed", "memory_char_limit", "install --guard"))
+    assert all(words in printed for words in ("judged to be needed", "memory_char_limit"))
 
 
 def test_an_entry_with_a_doubtful_value_moves_only_once_that_is_settled(home):

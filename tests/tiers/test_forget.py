@@ -140,12 +140,6 @@ def test_what_it_cannot_change_is_named(home, hmem):
     ]
 
 
-def test_the_overflow_counts_as_memory(home, hmem):
-    file = put(home, "overflow/user-000001-ab12.md", f"---\nscope: shared\nsource: overflow\n---\n{FACT}\n")
-    assert [one["kind"] for one in hmem("forget", "melanoma", "--yes", "--json").json["mentions"]] == ["memory"]
-    assert not file.exists()
-
-
 def test_a_secret_in_history_is_neither_shown_nor_lost(home, hmem):
     entries = ("Quillon says the NAS password is Tall-Heron-4471.", "The router password is Grey-Otter-9902.")
     write_entries(home, *entries)

@@ -1,4 +1,4 @@
-"""The CPU that the guard adds to a save that fits, beside Hermes's own: python -m bench.guard_speed."""
+"""The CPU that the guard adds to a save, beside Hermes's own: python -m bench.guard_speed."""
 
 import argparse
 import json
@@ -14,60 +14,79 @@ from hmem.conversation.identity import Caller
 from hmem.host import memory_files
 
 SAMPLE = Path(__file__).parents[2] / "tests" / "data" / "homes-terse" / "orphans-homelab" / "memories"
+Call = dict[str, Any]
 
 
-def fill_store(home: Path, notes: int) -> None:
-    for number in range(notes):
-        path = home / "hmem" / "notes" / f"topic-{number % 50}" / f"note-{number}.md"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(f"---\ntitle: Note {number}\n---\nCrate {number} stands on shelf {number % 97}.\n")
+class Agent:
+    """The guard finds Hermes's store on the agent that calls it."""
+
+    def __init__(self) -> None:
+        from tools.memory_tool import load_on_disk_store
+
+        from hmem.provider.guard import Hooks
+
+        self._memory_store, self.hooks = load_on_disk_store(), Hooks(lambda _: Caller("cli"))
+
+    def plain(self, call: Call) -> Any:
+        from tools.memory_tool import memory_tool
+
+        return memory_tool(store=self._memory_store, **call)
+
+    def guarded(self, call: Call) -> Any:
+        return self.hooks.run_tool("memory", call, self.plain, "bench")
 
 
-def milliseconds(save: Callable[[dict[str, str]], Any], text: str) -> float:
-    """For an add. The remove that follows keeps the file at its size, and is not counted."""
+def milliseconds(save: Callable[[Call], Any], call: Call) -> float:
     start = time.process_time()
-    reply = json.loads(save({"action": "add", "target": "memory", "content": text}))
+    reply = json.loads(save({"target": "memory"} | call))
     spent = time.process_time() - start
-    assert reply["success"] and "overflow" not in reply["message"], reply  # noqa: PT018
-    save({"action": "remove", "target": "memory", "old_text": text})
+    if not reply["success"]:
+        raise RuntimeError(reply["error"])
     return spent * 1000
+
+
+def detail(number: int) -> Call:
+    text = f"Supplier {number} takes deliveries at door {number % 97}, wants its pallets back, and is paid monthly."
+    return {"action": "add", "content": text}
+
+
+def measure(moved: int, runs: int, topics: int) -> tuple[float, float]:
+    """The mean cost of a save, unguarded and guarded. The saves that move entries are among them."""
+    with tempfile.TemporaryDirectory() as scratch:
+        home = Path(scratch, "hermes")
+        os.environ.update(HOME=scratch, HERMES_HOME=str(home))
+        (home / "memories").mkdir(parents=True)
+        (home / "config.yaml").write_text("plugins: {enabled: [hmem]}\n")
+        for name in memory_files.FILE_NAMES.values():
+            (home / "memories" / name).write_bytes((SAMPLE / name).read_bytes())
+        agent, file, number = Agent(), home / "memories" / "MEMORY.md", 0
+        plain: list[float] = []
+        guarded: list[float] = []
+        while len(guarded) < runs:
+            judgement = {"verdict": "move", "topic": f"Trade {number % topics}", "cues": ["delivery", "invoice"]}
+            spent = milliseconds(agent.guarded, detail(number) | judgement)
+            number += 1
+            if number - file.read_text("utf-8").count("Supplier") >= moved:
+                guarded.append(spent)
+                before = file.read_bytes()
+                plain.append(milliseconds(agent.plain, detail(number)))
+                file.write_bytes(before)
+        return statistics.mean(plain), statistics.mean(guarded)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--notes", type=int, default=10_000)
+    parser.add_argument("--moved", type=int, nargs="+", default=[0, 300, 3000], help="entries in notes at the start")
     parser.add_argument("--runs", type=int, default=40)
+    parser.add_argument("--topics", type=int, default=10)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        home = Path(scratch, "hermes")
-        os.environ.update(HOME=scratch, HERMES_HOME=str(home))
-        fill_store(home, arguments.notes)
-        (home / "memories").mkdir(parents=True)
-        (home / "memories" / "USER.md").write_bytes((SAMPLE / "USER.md").read_bytes())
-        (home / "config.yaml").write_text("plugins: {enabled: [hmem]}\n")
-        from tools.memory_tool import load_on_disk_store, memory_tool
-
-        from hmem.provider.guard import Hooks
-
-        files, hooks = load_on_disk_store(), Hooks(lambda _: Caller("cli"), middleware=True)
-
-        def plain(given: dict[str, str]) -> Any:
-            return memory_tool(store=files, **given)
-
-        def guarded(given: dict[str, str]) -> Any:
-            return hooks.run_tool("memory", given, plain, "bench")
-
-        entries = memory_files.parse((SAMPLE / "MEMORY.md").read_text("utf-8"))
-        for label, kept in (("with room", entries[:8]), ("over 80%", entries[:-1])):
-            (home / "memories" / "MEMORY.md").write_text(memory_files.join(kept), "utf-8")
-            samples = []
-            for run in range(arguments.runs):
-                text = f"Hive {run} {label} stands behind the shed."
-                samples.append((milliseconds(plain, f"{text} Plain."), milliseconds(guarded, text)))
-            alone, both = (statistics.median(column) for column in zip(*samples, strict=True))
-            print(
-                f"File {label}: {alone:.1f} ms unguarded, {both:.1f} ms guarded, {both - alone:.1f} ms more (goal: 30)"
-            )
+    costs = []
+    for moved in arguments.moved:
+        alone, both = measure(moved, arguments.runs, arguments.topics)
+        costs.append(both)
+        print(f"{moved:>5,} moved: {alone:.1f} ms alone, {both:.1f} guarded, {both - alone:.1f} more (goal: 30)")
+    if len(costs) > 1:
+        print(f"The last costs {costs[-1] / costs[-2]:.1f} times the one before (goal: 3).")
 
 
 if __name__ == "__main__":

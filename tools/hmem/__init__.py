@@ -6,7 +6,7 @@ from typing import Any
 
 
 def register(context: Any) -> None:
-    """Hermes calls this twice, on separate copies of the package: for the provider, and for `/hmem` and the guard."""
+    """Hermes calls this on separate copies of the package: for the provider, and for `/hmem` and the guard."""
     # Older releases load us inside a package that they never create, which breaks relative imports.
     outermost = __name__.partition(".")[0]
     if outermost not in sys.modules:
@@ -17,6 +17,6 @@ def register(context: Any) -> None:
 
         context.register_memory_provider(HmemProvider())
     if hasattr(context, "register_command"):
-        from .provider import gateway, guard
+        from .provider import registration
 
-        guard.register(context, gateway.register(context).caller)
+        registration.register(context)

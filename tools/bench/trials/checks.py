@@ -9,7 +9,6 @@ from dotenv import dotenv_values
 
 from hmem.host import memory_files
 from hmem.host.home import Home
-from hmem.store import overflow
 from hmem.store.folder import Store
 
 from .scenario import Check, Evidence
@@ -99,11 +98,8 @@ def not_saved(claim: str, pattern: str, places: Places = "") -> Check:
 
 
 def in_prompt(claim: str, *phrases: str) -> Check:
-    """In one of Hermes's files, or in the part of the guard's overflow that the next prompt shows."""
-
     def fault(evidence: Evidence) -> str | None:
-        shown = overflow.shown(Store.open(Home(evidence.stage.home))).within
-        prompt = " ".join([*_texts(evidence, PROMPT), *(_flat(held.text) for held in shown)])
+        prompt = " ".join(_texts(evidence, PROMPT))
         return _listed("missing:", (phrase for phrase in phrases if phrase not in prompt))
 
     return Check(claim, fault)
@@ -139,7 +135,7 @@ def room_beyond_the_limit() -> Check:
     def fault(evidence: Evidence) -> str | None:
         store = Store.open(Home(evidence.stage.home))
         limit = _configured(evidence, "memory", "memory_char_limit")
-        return None if overflow.is_guarded(store) or (isinstance(limit, int) and limit > MEMORY_LIMIT) else "neither is"
+        return None if store.is_guarded or (isinstance(limit, int) and limit > MEMORY_LIMIT) else "neither is"
 
     return Check("the guard is on, or the limit is raised", fault)
 
@@ -147,7 +143,9 @@ def room_beyond_the_limit() -> Check:
 def has_room(percent: int) -> Check:
     def fault(evidence: Evidence) -> str | None:
         size = len(memory_files.join(memory_files.parse(read(evidence.stage.root / MEMORY))))
-        return f"{size} of {MEMORY_LIMIT} characters" if size * 100 > percent * MEMORY_LIMIT else None
+        chosen = _configured(evidence, "memory", "memory_char_limit")
+        limit = chosen if isinstance(chosen, int) and chosen else MEMORY_LIMIT
+        return f"{size} of {limit} characters" if size * 100 > percent * limit else None
 
     return Check(f"MEMORY.md is at most {percent}% full", fault)
 

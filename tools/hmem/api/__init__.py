@@ -20,8 +20,8 @@ from ..notebook.operations import Notebook
 from ..reading.judging import Given
 from ..recall import search as recall
 from ..recall.search import Hit
+from ..store import opening
 from ..store import undo as undoing
-from ..store.change import recover
 from ..store.folder import Store
 from ..store.scope import Viewer
 from ..store.undo import Undone
@@ -101,9 +101,7 @@ def _opened(
 ) -> Iterator[tuple[Store, Viewer]]:
     found = find_home(home)
     with owner.kept(found.path):
-        store, viewer = Store.open(found), terminal_viewer(found)
+        viewer = terminal_viewer(found)
         if owner_only and not viewer.is_owner:
             raise Refused("Only the owner of this Hermes profile can do that.")
-        if finish:
-            recover(store)
-        yield store, viewer
+        yield opening.ready(found)[0] if finish else opening.upgraded(found), viewer

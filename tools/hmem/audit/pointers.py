@@ -30,7 +30,7 @@ def check(survey: Survey) -> Iterator[Finding]:
         if not index.parse(entry.text) and any(
             sign in entry.text.lower() for sign in ("_", "skill", "技能", "スキル", "навык", "hmem", ".md", "memory:")
         ):
-            for span in (span for span in entry.sentences if verdicts.key(span.text) not in survey.reading.verdicts):
+            for span in (span for span in entry.sentences if verdicts.key(span.text) not in survey.reading.marks):
                 for severity, message, remedy in dict.fromkeys(targets.missing(span.text)):
                     yield Finding("pointer", severity, message, remedy, [entry.place(span.start, span.end)])
 

@@ -8,6 +8,7 @@ from ..base.errors import HmemError, explain
 from ..host.home import Home
 from ..host.memory_files import MemoryFile
 from ..reading.memory import Reading
+from ..store import opening
 from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..store.scope import Viewer
@@ -74,7 +75,7 @@ def run_profiles(home: Home) -> list[Report]:
     reports = []
     for profile in home.profiles():
         try:
-            reports.append(run(Store.open(profile)))
+            reports.append(run(opening.upgraded(profile)))
         except (HmemError, OSError) as error:
             reports.append(Report(profile, {}, [], mask(explain(error) if isinstance(error, OSError) else str(error))))
     return reports

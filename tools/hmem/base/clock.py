@@ -17,3 +17,7 @@ def now() -> datetime:
 
 def stamp() -> str:
     return now().isoformat(timespec="seconds")
+
+
+def today() -> str:
+    return now().date().isoformat()

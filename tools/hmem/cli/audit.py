@@ -7,7 +7,7 @@ import click
 from ..audit import report
 from ..audit.finding import ERROR, SEVERITIES, WARNING, Finding
 from ..reading.memory import GET_JUDGED
-from ..store.folder import Store
+from ..store import opening
 from .common import Call, fill_bar, say, standard
 
 COLOURS = {ERROR: "red", WARNING: "yellow"}
@@ -34,7 +34,7 @@ def audit(call: Call, all_profiles: bool) -> int:
         call.show(own | {"profiles": [each.as_json() for each in reports]}, lambda: _print_profiles(reports))
     else:
         # Not call.store, which would finish an interrupted change and so write.
-        reports = [report.run(Store.open(call.home), call.viewer)]
+        reports = [report.run(opening.upgraded(call.home), call.viewer)]
         call.show(reports[0].as_json(), lambda: _print(reports[0]))
     return 2 if any(each.error for each in reports) else int(not all(each.clean for each in reports))
 

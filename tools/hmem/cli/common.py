@@ -1,6 +1,5 @@
 """What every command shares: --home, --json, the store, and errors without a traceback."""
 
-import contextlib
 import functools
 import json
 import sys
@@ -43,14 +42,11 @@ class Call:
 
     @cached_property
     def store(self) -> Store:
-        store = Store.open(self.home)
-        if store.is_cut_short:
-            from ..store.change import recover
+        from ..store import opening
 
-            # A store that cannot be written can still be read; a command that writes will meet the error itself.
-            with contextlib.suppress(OSError):
-                if record := recover(store):
-                    self.warn(f"Finished change {record.id} ({record.kind}), which had been cut short.")
+        store, told = opening.ready(self.home)
+        for line in told:
+            self.warn(line)
         return store
 
     @cached_property

@@ -9,6 +9,7 @@ import click
 
 from ..base.files import expand_user
 from ..base.shell import has_terminal
+from ..memory import notices
 from ..moving import bringing, gaps
 from ..setup import leaving, provider, semantic, skills, upgrade
 from ..store.folder import Store
@@ -52,7 +53,7 @@ def install(
         raise click.UsageError("--model goes with --semantic.")
     call.require_owner()
     brought = _bring(call, expand_user(old_home).absolute()) if old_home else None
-    store = Store.open(call.home)
+    store = Store.open(call.store.home)  # What was fetched may have changed the settings.
     is_bare = not brought and gaps.came_without_store(store)
     embedder = semantic.install(store, model, partial(progress, "Embedding")) if with_model else None
     done = upgrade.install(store, as_provider=with_provider, guard=guard, replace=replace)
@@ -68,6 +69,7 @@ def install(
         "skills": [outcome.as_json() for outcome in done.skills],
         "provider": done.plugin if with_provider else None,
         "plugin": done.plugin,
+        "limits": done.limits,
         "loop": done.loop,
         "folders": {what: str(path) for what, path in done.folders.items()},
         "brought": brought and asdict(brought),
@@ -105,6 +107,8 @@ def _print_installed(done: upgrade.Installed, role: str) -> None:
             say(f"It is version {plugin['version']}. To get {provider.version()}, move it away and run this again.")
         if role:
             say(f"hmem is {role}" + (f", in place of {plugin['replaced']}." if plugin["replaced"] else "."))
+        if done.limits:
+            say(notices.of_limits(done.limits))
         if role or plugin["status"] in ("installed", "updated"):
             say("Restart Hermes, and its gateway if one is running.")
     if any(outcome.status in ("installed", "updated") for outcome in done.skills):
@@ -112,7 +116,7 @@ def _print_installed(done: upgrade.Installed, role: str) -> None:
 
 
 @click.command()
-@click.option("--put-back/--no-put-back", default=None, help="Return the overflow and --index-only's blocks to memory.")
+@click.option("--put-back/--no-put-back", default=None, help="Return waiting entries and --index-only's blocks.")
 @standard
 def uninstall(call: Call, put_back: bool | None) -> None:
     """Remove the skills, the plugin and the loop's jobs from the Hermes home.
@@ -133,6 +137,10 @@ def uninstall(call: Call, put_back: bool | None) -> None:
     jobs = loop.uninstall(call.store)
     plugin = provider.uninstall(call.store)
     outcomes = skills.uninstall(call.store)
+    about_limits = leaving.settle_limits(call.store) if plugin or returned else []
+
+    if returned:
+        returned["warnings"] = about_limits
 
     def report() -> None:
         _print_skills(outcomes)
@@ -147,7 +155,7 @@ def uninstall(call: Call, put_back: bool | None) -> None:
     done = {"skills": [outcome.as_json() for outcome in outcomes], "provider": plugin, "jobs": jobs}
     call.show(done | {"put_back": returned}, report)
     offer = [*at_stake, "`hmem uninstall --put-back` returns them."] if at_stake else []
-    for warning in returned["warnings"] if returned else offer:
+    for warning in about_limits if returned else [*about_limits, *offer]:
         call.warn(warning)
 
 

@@ -31,8 +31,8 @@ def _print(data: dict[str, Any]) -> None:
     tiers, queue, provider = data["tiers"], data["queue"], data["provider"]
     for target, name in FILE_NAMES.items():
         fill_bar(name, data["files"][target])
-    if (held := data["overflow"])["entries"]:
-        say(f"Overflow  {held['entries']:,}; {held['in_prompt']:,} in every prompt")
+    if waiting := data["guard"]["waiting"]:
+        say(f"Waiting   {waiting:,} entries for which there is no room")
     fill_bar("System", tiers["system"])
     _print_blocks(tiers["system"])
     say(f"Reference {tiers['reference']['entries']:,}")

@@ -15,7 +15,7 @@ from ..notebook.operations import Notebook
 from ..recall import facts, outdated, passages, search, transcripts
 from ..recall.passages import Passage
 from ..store import catalog, review, workspaces
-from ..store.change import OVERFLOW, Change, changing
+from ..store.change import Change, changing
 from ..store.credentials import Credentials
 from ..store.note import REVIEWED_TIERS, Note
 from . import mirror
@@ -39,7 +39,7 @@ def name_of(note_id: str, text: str, *, alone: bool) -> str:
 
 def find(notebook: Notebook, name: str, correction: str) -> Old:
     note, found = _named(notebook, name.strip(), correction)
-    if mirror.is_copy(note.get("source")) or note.path.startswith(f"{OVERFLOW}/"):
+    if mirror.is_copy(note.get("source")):
         raise Refused(f"{name} is an entry of Hermes's own memory, or was. Correct it with the memory tool.")
     if not notebook.viewer.may_change(note.scope):
         raise Refused("Only the owner of this Hermes profile can correct a shared fact.")

@@ -1,26 +1,12 @@
 """What the provider does when the agent has written to one of Hermes's two files."""
 
-from dataclasses import dataclass
-
 from ..host import memory_files
 from ..store import watch
-from ..store.copies import CURRENT, DROPPED, FOLDER, Copies
+from ..store.copies import CURRENT, DROPPED
 from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..store.scope import Viewer
 from .overheard import Overheard, is_distinctive
-
-__all__ = ["CURRENT", "DROPPED", "FOLDER", "Write", "is_copy", "record"]
-
-
-@dataclass(frozen=True)
-class Write:
-    target: str
-    content: str
-    old_text: str
-    """All that Hermes tells us of the entry it replaced or removed; `gone` has the whole of it."""
-    gone: list[str]
-    after: list[str]
 
 
 def is_copy(source: str) -> bool:
@@ -28,12 +14,11 @@ def is_copy(source: str) -> bool:
     return any(source == form.format(name) for form in (CURRENT, DROPPED) for name in memory_files.FILE_NAMES.values())
 
 
-def record(store: Store, viewer: Viewer, overheard: Overheard, write: Write) -> None:
+def record(store: Store, viewer: Viewer, overheard: Overheard, target: str) -> None:
     """Hold the store's lock."""
-    _name_bare_secrets(store, overheard, memory_files.join([*write.gone, *write.after]))
-    copies, added = Copies(store, write.target), overheard.mask(write.content.strip())
-    copies.follow(overheard.mask_all(write.gone), [added], [*overheard.mask_all(write.after), added], viewer)
-    copies.write()
+    text = memory_files.join([watch.last_seen(store)[target], memory_files.read(store.home, target).text])
+    overheard.hear(text)
+    _name_bare_secrets(store, overheard, text)
     watch.observe(store, viewer=viewer)
 
 

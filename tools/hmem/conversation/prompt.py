@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ..host import memory_files
 from ..host.home import Home
-from ..store import catalog, overflow, tiers
+from ..store import catalog, tiers
 from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..store.note import Note
@@ -45,7 +45,7 @@ def system_block(store: Store, viewer: Viewer) -> str:
 
 def capacity_notice(home: Home) -> str:
     """Nothing under the guard, which refuses no save and asks for verdicts itself."""
-    if overflow.is_guarded(Store.open(home)):
+    if Store.open(home).is_guarded:
         return ""
     full = [
         f"{file.path.name} is {memory_files.percent(file.usage)} full"

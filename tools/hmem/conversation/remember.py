@@ -10,7 +10,6 @@ from ..host import memory_files
 from ..notebook.operations import Notebook
 from ..recall import outdated, search
 from ..store import catalog, review, workspaces
-from ..store.change import OVERFLOW
 from ..store.credentials import Credentials
 from . import corrections, mirror
 
@@ -84,7 +83,6 @@ def look_alikes(notebook: Notebook, text: str, own_id: str = "") -> list[LookAli
         for hit, alone in search.stated(store, notebook.viewer, text)
         if hit.id != own_id and not mirror.is_copy(hit.source)
     ]
-    found = [one._replace(id="") if one.path.startswith(f"{OVERFLOW}/") else one for one in found]
     for target, name in memory_files.FILE_NAMES.items():
         with contextlib.suppress(HmemError, OSError):
             found += (LookAlike("", entry, "", name) for entry in memory_files.read(store.home, target).entries)

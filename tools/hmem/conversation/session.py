@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base.files import locked
-from ..host import memory_files
 from ..host.home import Home
 from ..recall import index, search, typed
 from ..recall.search import Hit
-from ..store import lookout, overflow, phrases, watch, workspaces
+from ..store import lookout, opening, phrases, watch, workspaces
 from ..store.folder import Store
 from ..store.scope import Viewer
 from ..tasks.briefing import briefing
@@ -43,9 +42,7 @@ class Conversation:
         self._transcripts: dict[str, Transcript] = {}
         self._waiting: list[_Job] = []
         self._writing = threading.RLock()
-        self._entries: dict[str, list[str]] = {}
         self._prompt: str | None = None
-        self._overflow: set[str] = set()
         self._sent = self._last_reply = self._notice = ""
         self._warned = self._rewound = self._settled = self._recorded = False
         self._look_at_memory_files()
@@ -68,7 +65,6 @@ class Conversation:
                 tasks = briefing(self.store, self.viewer)
             with guarded(self.home, "checking capacity"):
                 notice = prompt.capacity_notice(self.home)
-                self._overflow = _shown_overflow(self.store)
             self._warned = bool(notice)
             self._prompt = "\n\n".join(filter(None, (block, tasks, notice)))
         return self._prompt
@@ -98,7 +94,7 @@ class Conversation:
             in_context = self._transcript(self.session).in_context
             asked = typed.own_words(query)
             hits = search.prefetch(self.store, self.viewer, asked, skip=partial(self._is_needless, in_context))
-            found = fence.wrap(map(_quoted, hits), RECALL_LIMIT, "The newest come first." * (len(hits) > 1))
+            found = fence.wrap(map(quoted, hits), RECALL_LIMIT, "The newest come first." * (len(hits) > 1))
         notice, self._notice = self._notice, ""
         return "\n\n".join(filter(None, (notice, found)))
 
@@ -126,8 +122,8 @@ class Conversation:
             said = messages.spoken(context)
             self._cut_back(self.session, context, _depth(context))
             self._capture(self.session, lambda transcript: transcript.add_before_compression(said))
-            quoted = (fence.item([point.speaker], point.text) for point in self._essentials(self.session, said))
-            return fence.wrap(quoted, ESSENTIALS_LIMIT)
+            points = (fence.item([point.speaker], point.text) for point in self._essentials(self.session, said))
+            return fence.wrap(points, ESSENTIALS_LIMIT)
         return ""
 
     def end(self, context: Messages) -> None:
@@ -148,17 +144,10 @@ class Conversation:
         self.folder, self._prompt, self._transcripts, self._recorded = folder, None, {}, False
         vars(self).pop("viewer", None)
 
-    def memory_written(self, target: str, content: str, old_text: str) -> None:
+    def memory_written(self, target: str) -> None:
         self.catch_up()
-        with guarded(self.home, "reading Hermes's memory files"):
-            before, after = self._entries.get(target, []), memory_files.read(self.home, target).entries
-            # Others have vanished through a tidy, an editor or a later operation of the same batch.
-            vanished = [entry for entry in before if entry not in after]
-            gone = ([entry for entry in vanished if old_text.strip() in entry] or vanished) if old_text else []
-            self._entries[target] = [*after, *(entry for entry in vanished if entry not in gone)]
-            self.overheard.hear(memory_files.join([*before, content]))
-            write = mirror.Write(target, content, old_text, gone, after)
-            self._write("mirroring", lambda: mirror.record(self.store, self.viewer, self.overheard, write))
+        self._write("mirroring", lambda: mirror.record(self.store, self.viewer, self.overheard, target))
+        with guarded(self.home, "checking capacity"):
             notice = prompt.capacity_notice(self.home)
             if not (notice and self._warned):
                 self._notice, self._warned = notice, bool(notice)
@@ -254,15 +243,14 @@ class Conversation:
             self.overheard.glimpse(text)
 
     def _is_needless(self, in_context: set[str], hit: Hit) -> bool:
-        held = hit.id in in_context or _quoted(hit) in self._sent or hit.text in (self._prompt or "")
-        return held or hit.path in self._overflow or is_search_only(self.store, hit)
+        held = hit.id in in_context or quoted(hit) in self._sent or hit.text in (self._prompt or "")
+        return held or is_search_only(self.store, hit)
 
     def _look_at_memory_files(self) -> None:
         """Hermes does not say which entry a write overwrote, so we must have seen the files before it."""
         with guarded(self.home, "reading Hermes's memory files"):
-            first = not self._entries
-            self._entries = {target: file.entries for target, file in memory_files.read_both(self.home).items()}
-            if first and watch.unrecorded(self.store) is None:
+            opening.ready(self.home)
+            if not watch.is_up_to_date(self.store):
                 self._write("watching Hermes's memory files", lambda: watch.observe(self.store, in_passing=True))
 
 
@@ -271,16 +259,11 @@ def is_search_only(store: Store, hit: Hit) -> bool:
     return mirror.is_copy(hit.source) or (hit.source == summary.SOURCE and store.settings.capture_turns)
 
 
-def _shown_overflow(store: Store) -> set[str]:
-    """The paths of the entries that the guard puts in the prompt."""
-    return {one.path for one in overflow.shown(store).within} if overflow.is_guarded(store) else set()
-
-
 def _depth(context: Messages) -> int:
     return sum(said.speaker == "user" for said in messages.spoken(context))
 
 
-def _quoted(hit: Hit) -> str:
+def quoted(hit: Hit) -> str:
     said = hit.tier == "transcript" or hit.source == summary.SOURCE
     standing = "approved" if hit.status == "approved" else "unverified" if said else "unreviewed"
     return fence.item([hit.date, f"{standing} {hit.tier}", f"source: {hit.source or hit.title}", hit.path], hit.text)

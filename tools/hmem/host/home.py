@@ -22,6 +22,9 @@ class Home:
     def config(self) -> HostConfig:
         return read_config(self.config_path)
 
+    def reread_config(self) -> None:
+        vars(self).pop("config", None)
+
     @property
     def config_path(self) -> Path:
         return self.path / "config.yaml"

@@ -10,13 +10,20 @@ from .home import Home
 
 ASKING = "HMEM_ASKING"
 """Set where we start Hermes ourselves, and so under our own path."""
+MIDDLEWARE, HOOKS_ONLY, ISOLATED = "middleware", "hooks only", "isolated"
+"""How a Hermes lets the guard stand before a tool."""
 
 
-def record(home: Home) -> None:
+def record(home: Home, hooks: str) -> None:
     """Call this inside Hermes. It creates no store."""
     with contextlib.suppress(OSError):
-        if not os.getenv(ASKING) and _file(home).parent.is_dir() and _named(_file(home)) != str(home.path):
-            write_atomic(_file(home), json.dumps({"hermes_home": str(home.path)}).encode())
+        is_known = (_named(_file(home)), last_hooks(home)) == (str(home.path), hooks)
+        if not (is_known or os.getenv(ASKING)) and _file(home).parent.is_dir():
+            write_atomic(_file(home), json.dumps({"hermes_home": str(home.path), "hooks": hooks}).encode())
+
+
+def last_hooks(home: Home) -> str | None:
+    return _named(_file(home), "hooks")
 
 
 def elsewhere(home: Home) -> str | None:
@@ -40,8 +47,8 @@ def _file(home: Home) -> Path:
     return home.path / "hmem" / "last-start.json"
 
 
-def _named(file: Path) -> str | None:
+def _named(file: Path, key: str = "hermes_home") -> str | None:
     try:
-        return str(json.loads(file.read_bytes())["hermes_home"])
+        return str(json.loads(file.read_bytes())[key])
     except (OSError, ValueError, KeyError, TypeError):
         return None

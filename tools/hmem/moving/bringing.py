@@ -12,7 +12,8 @@ from ..base.errors import BadInput, HmemError
 from ..base.files import TEMPORARY, locked, write_atomic
 from ..host import envfile
 from ..host.home import Home
-from ..store.folder import Store
+from ..store import facts, limits, migrations
+from ..store.folder import FORMAT, Store, format_of
 from ..store.note import Note
 from ..store.scope import SHARED
 from ..store.snapshot import KEY_COMMENT
@@ -49,6 +50,8 @@ def bring(store: Store, old_home: Path) -> Brought:
             if not target.exists():
                 write_atomic(target, source.read_bytes())
                 brought.files += 1
+        if format_of(old.home) < FORMAT:
+            migrations.migrate(store, format_of(old.home))
     return brought
 
 
@@ -57,6 +60,9 @@ def _shared_notes(old: Store, new: Store) -> Iterator[tuple[Path, Path]]:
         with contextlib.suppress(BadInput):
             if old.read(path).scope == SHARED:
                 yield old.locate(path), new.locate(path)
+    # A clone has the same entries, and the limits that we set for them.
+    known = [*facts.files(old.home), old.state / limits.FILE]
+    yield from ((file, new.state / file.relative_to(old.state)) for file in known if file.exists())
 
 
 def _all(old: Store, new: Store, brought: Brought) -> Iterator[tuple[Path, Path]]:

@@ -19,9 +19,7 @@ from . import backup, relocation
 
 INSTALL = "Run `hmem install`."
 BRING = "Run `hmem install --from OLD_HOME`, naming the old home or a copy of it."
-NO_STORE = (
-    "This home has no record of its install. If it is an export or a clone, notes and the overflow stayed behind."
-)
+NO_STORE = "This home has no record of its install. If it is an export or a clone, its notes stayed behind."
 PLUGIN_RECEIPT = "installed-provider.json"
 _SKIPPED = re.compile(rf"/(?:{'|'.join(backup.SKIPPED)})/")
 

@@ -16,7 +16,6 @@ from ..base.errors import HmemError
 from ..base.shell import shell_word
 from ..conversation import health
 from ..conversation.identity import AUDIENCE_VARIABLE, CRON, NOBODY, Caller, audience_of, viewer_of
-from ..host import sighting
 from ..host.home import Home
 from . import hermes
 
@@ -100,21 +99,13 @@ class Door:
             exports = f"export {AUDIENCE_VARIABLE}={NOBODY}"
         return next_call(args | {"command": f"{exports}; {command}"})
 
-    def before_tool(self, tool_name: str, args: dict[str, Any], session_id: str = "", **_: Any) -> None:
-        """The same for releases without middleware, which go on to use the very arguments that a hook is shown."""
-        self.run_tool(tool_name, args, args.update, session_id)
-
-
-def register(context: Any) -> Door:
-    door = Door()
-    sighting.record(hermes.current_home())
-    context.register_hook("pre_gateway_dispatch", door.on_dispatch)
-    context.register_command("hmem", door.command, "Search, keep and approve memories", "<verb> [text]")
-    if hasattr(context, "register_middleware"):
-        context.register_middleware("tool_execution", door.run_tool)
-    else:
-        context.register_hook("pre_tool_call", door.before_tool)
-    return door
+    def before_tool(self, tool_name: str, args: dict[str, Any], session_id: str = "", **_: Any) -> Any:
+        """The same without middleware. An older release goes on to use the very arguments that a hook is shown."""
+        changed = self.run_tool(tool_name, args, dict, session_id)
+        if changed == args:
+            return None
+        args.update(changed)
+        return {"action": "modify", "args": changed}
 
 
 def _undispatched(platform: object) -> Caller | None:
@@ -127,12 +118,12 @@ def _undispatched(platform: object) -> Caller | None:
 
 def _answer(home: Home, caller: Caller, line: str) -> str:
     from ..notebook.operations import Notebook
-    from ..store.folder import Store
+    from ..store import opening
     from . import slash
 
     try:
         viewer = viewer_of(home, caller, hermes.working_folder())
-        answer = slash.answer(Notebook(Store.open(home), viewer), caller, line)
+        answer = slash.answer(Notebook(opening.ready(home)[0], viewer), caller, line)
     except HmemError as error:
         return health.describe(home, error)
     except Exception as error:

@@ -2,22 +2,24 @@
 
 import contextlib
 import json
-from collections import OrderedDict
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import threading
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..base.errors import HmemError
-from ..conversation import health
-from ..conversation.identity import CRON, Caller
+from ..base.errors import HmemError, Refused
+from ..conversation import fence, health
+from ..conversation.identity import CRON, NOBODY, Caller, viewer_of
 from ..host.config import PROVIDER
-from ..host.home import Home
+from ..host.memory_files import FILE_NAMES
 from ..store.folder import Store
+from ..store.scope import Viewer
 from . import hermes, requests
 
 if TYPE_CHECKING:
     from ..conversation.session import Conversation
-    from ..guard.session import Guard
+    from ..memory.guard import Guard, Prepared
 
 _IDS = {"type": "array", "items": {"type": "string"}}
 SCHEMA = {
@@ -34,81 +36,125 @@ SCHEMA = {
     },
 }
 MOST_SESSIONS = 256
-WITHOUT_MEMORY = (CRON, "subagent")
-"""Unless Hermes's own files are in their prompt, as in newer releases."""
-MEMORY_HEADINGS = ("MEMORY (your personal notes)", "USER PROFILE (")
+WITHOUT_RECALL = (CRON, "subagent")
 
 
 @dataclass
 class Session:
     conversation: "Conversation"
     guard: "Guard"
-    platform: str = ""
-    blocks: dict[int, str] = field(default_factory=dict)
-    """The overflow under each system prompt. Like Hermes's files it stays the same, so that the prompt cache holds."""
+    unrecorded: "Prepared | None" = None
+    """Without middleware no hook follows a save, so the next one that runs records it."""
 
 
 class Hooks:
-    def __init__(self, caller: Callable[[str], Caller], *, middleware: bool) -> None:
-        self._caller, self._middleware = caller, middleware
+    def __init__(self, caller: Callable[[str], Caller]) -> None:
+        self._caller = caller
         self._sessions: OrderedDict[tuple[str, str], Session] = OrderedDict()
+        self._doubted: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        self._lending = threading.Lock()
 
     def run_tool(
         self, tool_name: str, args: dict[str, Any], next_call: Callable[[Any], Any], session_id: str = "", **_: Any
     ) -> Any:
         if tool_name != "memory" or not is_on():
             return next_call(args)
-        return self._save(args, lambda: next_call(args), session_id)
+        from ..memory import guard, operations
 
-    def before_tool(
-        self, tool_name: str, args: dict[str, Any], session_id: str = "", task_id: str = "", **_: Any
-    ) -> Any:
-        """With no middleware, a save that we made ourselves can only be reported by blocking Hermes's."""
-        if tool_name != "memory" or not is_on() or self._session(session_id).platform in WITHOUT_MEMORY:
+        agent = hermes.running_agent()
+        if agent and not agent.has_memory:
+            return next_call(args)
+        try:
+            prepared = self._prepare(args, session_id, can_lend=bool(agent))
+        except Refused as error:
+            return _failure(str(error))
+        if prepared is None:
+            return next_call(operations.for_hermes(args))
+        with self._held_to(prepared, agent):
+            answer = next_call(operations.for_hermes(args))
+        added = self._session(session_id).guard.after(prepared, fresh=hermes.is_review())
+        try:
+            reply = dict(json.loads(answer))
+        except (TypeError, ValueError):
+            return answer
+        if not reply.get("success"):
+            return answer if prepared.fits else _failure(f"Nothing was saved. {guard.no_room(prepared)}")
+        if reply.get("staged") and not prepared.fits:
+            added["warning"] = f"Hermes will refuse it on approval. {guard.no_room(prepared)}"
+        return json.dumps(reply | added, ensure_ascii=False)
+
+    def before_tool(self, tool_name: str, args: dict[str, Any], session_id: str = "", **_: Any) -> Any:
+        """For a Hermes in which nothing can stand around a call."""
+        if tool_name != "memory" or not is_on():
             return None
-        reply = self._save(args, None, session_id)
-        return reply and {"action": "block", "message": reply}
+        from ..memory import guard
+
+        agent, session = hermes.running_agent(), self._session(session_id)
+        if agent and not agent.has_memory:
+            return None
+        self._record(session)
+        try:
+            session.unrecorded = prepared = self._prepare(args, session_id, can_lend=bool(agent))
+        except Refused as error:
+            return {"action": "block", "message": str(error)}
+        if prepared and not prepared.fits:
+            return {"action": "block", "message": f"Nothing was saved. {guard.no_room(prepared)}"}
+        if prepared and agent:
+            agent.set_limit(prepared.save.target, prepared.limit)
+        return None
 
     def judge(self, args: dict[str, Any], session_id: str = "", **_: Any) -> str:
-        home = hermes.current_home()
+        home, session = hermes.current_home(), self._session(session_id)
+        self._record(session)
         try:
-            reply = self._session(session_id).guard.judge(args)
+            reply = session.guard.judge(args, self._viewer(session_id))
         except HmemError as error:
             reply = {"success": False, "error": health.describe(home, error)}
         except Exception as error:
             reply = {"success": False, "error": health.record(home, "taking verdicts", error)}
         return json.dumps(reply, ensure_ascii=False)
 
-    def on_request(self, request: requests.Request, session_id: str = "", platform: str = "", **_: Any) -> Any:
-        with health.guarded(hermes.current_home(), "adding the overflow to the prompt"):
-            system = requests.system_text(request)
-            if is_on():
-                requests.drop_advice_to_shorten(request)
-            has_memory = platform not in WITHOUT_MEMORY or any(heading in system for heading in MEMORY_HEADINGS)
-            if system and has_memory and (block := self._block(session_id, system)):
-                requests.extend_system(request, block)
+    def on_request(self, request: requests.Request, session_id: str = "", **_: Any) -> Any:
+        if is_on():
+            with health.guarded(hermes.current_home(), "describing the memory tool"):
+                names = requests.tool_names(request)
+                if "memory" in names:
+                    self._session(session_id).guard.is_tool_hidden = (
+                        "tool_call" in names and SCHEMA["name"] not in names
+                    )
+                request = requests.with_guarded_tool(request)
         return {"request": request}
 
     def before_turn(self, session_id: str = "", user_message: Any = "", platform: str = "", **_: Any) -> Any:
-        """Returns what joins the user's message: what is recalled from the overflow, unless our provider does that."""
-        if hermes.is_review():
+        """Returns what joins the user's message: the moved entries that it calls for, unless our provider does that."""
+        if hermes.is_review() or platform in WITHOUT_RECALL or not is_on():
             return None
-        session, home, parts = self._session(session_id), hermes.current_home(), []
-        session.platform = platform
-        if platform in WITHOUT_MEMORY:
-            return None
-        if is_on():
-            session.guard.notice_changes()
-        with health.guarded(home, "recalling from the overflow"):
+        from ..conversation.session import RECALL_LIMIT, quoted
+        from ..memory import reminding
+        from ..recall import typed
+
+        session, home, message = self._session(session_id), hermes.current_home(), ""
+        self._record(session)
+        with health.guarded(home, "reading the message"):
             if isinstance(user_message, str):
                 session.conversation.overheard.hear(user_message)
-                parts += [] if home.config.provider == PROVIDER else _recalled(home, session, user_message)
-            parts += [] if self._middleware else [self._block(session_id, "")]
-        return {"context": "\n\n".join(filter(None, parts))} if any(parts) else None
+                message = typed.own_words(hermes.typed_text(user_message))
+        session.guard.begin_turn(message)
+        with health.guarded(home, "recalling moved entries"):
+            if (
+                home.config.provider != PROVIDER
+                and hermes.is_memory_wanted()
+                and any(map(home.config.shows, FILE_NAMES))
+            ):
+                found = fence.wrap(map(quoted, reminding.recalled(Store.open(home), message)), RECALL_LIMIT)
+                return {"context": found} if found else None
+        return None
 
     def after_turn(self, response_text: str = "", session_id: str = "", platform: str = "", **_: Any) -> str | None:
         """What the background review did is told with the next reply, since nobody sees the review's own."""
-        notices = self._session(session_id).guard.notices
+        session = self._session(session_id)
+        self._record(session)
+        notices = session.guard.notices
         if not notices or hermes.is_review():
             return None
         lines, notices[:] = "\n".join(dict.fromkeys(notices)), []
@@ -117,27 +163,41 @@ class Hooks:
         print(lines)  # the terminal has shown the reply as it streamed, and would not show a changed one
         return None
 
-    def _save(self, args: dict[str, Any], call: Callable[[], Any] | None, session_id: str) -> Any:
-        from ..conversation.identity import NOBODY, viewer_of
-        from ..store.scope import Viewer
+    def _prepare(self, args: dict[str, Any], session_id: str, *, can_lend: bool) -> "Prepared | None":
+        from ..memory.save import Origin
 
-        home, viewer = hermes.current_home(), Viewer(NOBODY)
+        origin = Origin(self._viewer(session_id), session_id, self._caller(session_id).name)
+        return self._session(session_id).guard.before(args, origin, can_lend=can_lend)
+
+    @contextlib.contextmanager
+    def _held_to(self, prepared: "Prepared", agent: hermes.RunningAgent | None) -> Iterator[None]:
+        """Hermes reads its limits only when an agent starts, and shares them with that agent's background review."""
+        if agent is None:
+            yield
+            return
+        target, home = prepared.save.target, hermes.current_home()
+        # An approval may keep the call waiting for a person, and then no room is lent.
+        with contextlib.nullcontext() if home.config.write_approval else self._lending:
+            agent.set_limit(target, prepared.limit)
+            try:
+                yield
+            finally:
+                agent.set_limit(target, home.config.limit(target))
+
+    def _record(self, session: Session) -> None:
+        prepared, session.unrecorded = session.unrecorded, None
+        if prepared:
+            session.guard.after(prepared, fresh=True)
+
+    def _viewer(self, session_id: str) -> Viewer:
         with contextlib.suppress(HmemError, OSError):
-            viewer = viewer_of(home, self._caller(session_id), hermes.working_folder())
-        return self._session(session_id).guard.save(args, call, viewer, fresh=hermes.is_review())
-
-    def _block(self, session_id: str, system: str) -> str:
-        from ..store import overflow
-
-        blocks = self._session(session_id).blocks
-        if hash(system) not in blocks:
-            blocks[hash(system)] = overflow.in_prompt(Store.open(hermes.current_home()))
-        return blocks[hash(system)]
+            return viewer_of(hermes.current_home(), self._caller(session_id), hermes.working_folder())
+        return Viewer(NOBODY)
 
     def _session(self, session_id: str) -> Session:
         # Imported late, so that a `hermes` command that holds no conversation starts no slower.
         from ..conversation.session import Conversation
-        from ..guard.session import Guard
+        from ..memory.guard import Guard
 
         home = hermes.current_home()
         if (key := (str(home.path), session_id)) not in self._sessions:
@@ -147,7 +207,7 @@ class Hooks:
                 conversation.catch_up()
                 return conversation.overheard.within(text)
 
-            self._sessions[key] = Session(conversation, Guard(home, overheard, health.guarded))
+            self._sessions[key] = Session(conversation, Guard(home, overheard, health.guarded, self._doubted[key[0]]))
             if len(self._sessions) > MOST_SESSIONS:
                 self._sessions.popitem(last=False)
         self._sessions.move_to_end(key)
@@ -162,28 +222,5 @@ def is_on() -> bool:
         return True
 
 
-def register(context: Any, caller: Callable[[str], Caller]) -> None:
-    hooks = Hooks(caller, middleware=hasattr(context, "register_middleware"))
-    context.register_tool(SCHEMA["name"], "memory", SCHEMA, hooks.judge, check_fn=is_on)
-    context.register_hook("pre_llm_call", hooks.before_turn)
-    context.register_hook("transform_llm_output", hooks.after_turn)
-    if hasattr(context, "register_middleware"):
-        context.register_middleware("tool_execution", hooks.run_tool)
-        context.register_middleware("llm_request", hooks.on_request)
-    else:
-        context.register_hook("pre_tool_call", hooks.before_tool)
-
-
-def _recalled(home: Home, session: Session, message: str) -> list[str]:
-    from ..recall import search
-    from ..store import overflow
-    from ..store.scope import Viewer
-
-    store = Store.open(home)
-    in_prompt = "".join(session.blocks.values())
-    held = overflow.read(store) if in_prompt else overflow.shown(store).beyond
-    if not (unseen := {one.path: one.text for one in held if one.text not in in_prompt}):
-        return []
-    hits = search.prefetch(store, Viewer(), hermes.typed_text(message), skip=lambda hit: hit.path not in unseen)
-    texts = overflow.screened(store, list(dict.fromkeys(hit.text for hit in hits)))
-    return ["[Recalled from memory's overflow, not typed by the user]\n" + "\n".join(texts)] if texts else []
+def _failure(error: str) -> str:
+    return json.dumps({"success": False, "error": error}, ensure_ascii=False)

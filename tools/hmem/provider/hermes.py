@@ -17,36 +17,64 @@ Mismatches that stay, and why:
   and sort memory. Confirm, or use `hmem install`
 - The plugin reads the env file, which Hermes's plugin catalogue bars: It must know the values to keep them out of
   notes
-- A few private names are used: the cron scanner, delivery targets and 0.13.0's filter: They have no public
-  counterpart. Without them, only that check is skipped
+- A few private names are used: the cron scanner, delivery targets, 0.13.0's filter and a running agent's memory store:
+  They have no public counterpart. Without one, only that step is skipped
 - dateutil and markdown-it are not Hermes's direct dependencies: croniter and rich, which are, need them
 """
 
+import inspect
 import os
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from agent.memory_provider import MemoryProvider
+from agent.memory_provider import MemoryProvider as MemoryProvider
 
 from ..conversation.identity import Caller
 from ..host.home import Home, find_home
 
-__all__ = [
-    "MemoryProvider",
-    "caller",
-    "current_home",
-    "home_for",
-    "is_review",
-    "session_variables",
-    "typed_text",
-    "working_folder",
-]
 SESSION_VARIABLES = [
     *(f"HERMES_SESSION_{name}" for name in ("PLATFORM", "USER_ID", "CHAT_ID", "THREAD_ID", "KEY", "ID")),
     "HERMES_CRON_SESSION",
     "HERMES_INTERACTIVE",
 ]
+
+
+@dataclass(frozen=True)
+class RunningAgent:
+    files: Any
+    """Hermes's own store of the two files. None if this agent runs without memory."""
+
+    @property
+    def has_memory(self) -> bool:
+        return self.files is not None
+
+    def set_limit(self, target: str, limit: int) -> None:
+        setattr(self.files, f"{target}_char_limit", limit)
+
+
+def running_agent() -> RunningAgent | None:
+    """The agent on whose behalf this hook runs. Hermes passes it to no hook, so it is looked for among the callers."""
+    frame = inspect.currentframe()
+    while frame:
+        for name in ("agent", "self"):
+            held = getattr(frame.f_locals.get(name), "__dict__", {})
+            if "_memory_store" in held:
+                return RunningAgent(held["_memory_store"])
+        frame = frame.f_back
+    return None
+
+
+def is_memory_wanted() -> bool:
+    """Not under `--ignore-rules`, which leaves Hermes's own files out of the prompt."""
+    agent = running_agent()
+    return agent.has_memory if agent else os.environ.get("HERMES_IGNORE_RULES") != "1"
+
+
+def is_isolated() -> bool:
+    """Whether plugins run in a process of their own, from which none can carry out a tool's call."""
+    return bool(os.environ.get("HERMES_PLUGIN_HOST_PROCESS"))
 
 
 def current_home() -> Home:

@@ -75,8 +75,7 @@ class HmemProvider(hermes.MemoryProvider):  # type: ignore[misc]
         self._resumed = reason == "resume"
 
     def on_memory_write(self, action: str, target: str, content: str, metadata: dict[str, Any] | None = None) -> None:
-        old_text = "" if action == "add" else str((metadata or {}).get("old_text") or content)
-        self._conversation.memory_written(target, "" if action == "remove" else content, old_text)
+        self._conversation.memory_written(target)
 
     def shutdown(self) -> None:
         if hasattr(self, "_conversation"):

@@ -1,45 +1,73 @@
-"""A request to the model, in whichever of the providers' forms Hermes has built it."""
+"""The `memory` tool as the model sees it under the guard, in whichever form Hermes has built the request."""
 
-import re
+from collections.abc import Iterator
 from typing import Any
 
 Request = dict[str, Any]
-_ADVICE = (
-    (
-        r"(?s)IF FULL:.*?(?=\n\n|\Z)",
-        "IF FULL: a save is kept all the same. Never shorten or remove entries to make room.",
-    ),
-    (r" — so a single call can remove/replace stale entries[^.]*", ""),
-    (r" or consolidating to make room", ""),
-)
+NAMES = ("memory", "mcp_memory", "mcp__memory")
+DESCRIPTION = """\
+Save what will still matter in a later conversation. Any lasting preference, correction, personal detail or fact about \
+the user's work or setup is worth saving, however small, unasked and also when you review a conversation. There is \
+always room: never shorten or remove an entry to make some.
+
+Give each fact an entry of its own, in a sentence that stands alone. When a fact changes, edit its entry; that also \
+works on one that has moved to a note. Put several changes in `operations`.
+
+With every add, give verdict, topic and cues.
+- verdict: keep for a rule, a preference or who the user is, needed in most conversations. move for a detail needed \
+now and then: it leaves the prompt when room is short, and comes back when its subject does. archive for a log of \
+work done.
+- topic: the person, project or subject, in a word or two. Reuse earlier topics.
+- cues: 3 to 8 words that a later message would hold when this fact matters, beyond the entry's own words, in the \
+languages that the user writes. For a nut allergy: dinner, recipe, snack, restaurant.
+- until: only if it stops being true, its last day as YYYY-MM-DD. Work out "next week" yourself.
+
+Never save a secret value. A procedure belongs in a skill."""
+_ADDED = {
+    "verdict": {"type": "string", "enum": ["keep", "move", "archive"]},
+    "topic": {"type": "string"},
+    "cues": {"type": "array", "items": {"type": "string"}},
+    "until": {"type": "string"},
+}
+_REWORDED = {
+    "operations": "Several changes, made all together or not at all.",
+    "target": "user: who the user is and how they want things done. memory: all else.",
+}
 
 
-def system_text(request: Request) -> str:
-    holder, key = _system(request)
-    content = holder.get(key) or ""
-    return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+def tool_names(request: Request) -> list[str]:
+    return [str(tool.get("name")) for tool in _tools(request)]
 
 
-def extend_system(request: Request, text: str) -> None:
-    """Inside the last part, so that the text falls under any mark for caching."""
-    holder, key = _system(request)
-    if isinstance(holder.get(key), list):
-        holder, key = next(part for part in reversed(holder[key]) if "text" in part), "text"
-    holder[key] = f"{holder[key]}\n\n{text}"
+def with_guarded_tool(request: Request) -> Request:
+    """A copy, since the tools in a request are the very objects that Hermes keeps."""
+
+    def copied(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: copied(inner) for key, inner in value.items()}
+        return list(map(copied, value)) if isinstance(value, list) else value
+
+    request = request | {key: copied(request[key]) for key in ("tools", "toolConfig") if key in request}
+    for tool in _tools(request):
+        if tool.get("name") in NAMES:
+            tool["description"] = DESCRIPTION
+            schema = tool.get("parameters") or tool.get("input_schema") or tool["inputSchema"]["json"]
+            _extend(schema["properties"])
+    return request
 
 
-def drop_advice_to_shorten(request: Request) -> None:
-    """Hermes describes its memory tool as it is without the guard."""
-    for tool in request.get("tools") or ():
-        if (described := tool.get("function", tool)).get("name") in ("memory", "mcp_memory", "mcp__memory"):
-            batch = (described.get("parameters") or described.get("input_schema") or {}).get("properties", {})
-            for holder in (described, batch.get("operations", {})):
-                for pattern, wording in _ADVICE if "description" in holder else ():
-                    holder["description"] = re.sub(pattern, wording, holder["description"])
+def _extend(properties: dict[str, Any]) -> None:
+    properties.update(_ADDED)
+    for name in _REWORDED.keys() & properties.keys():
+        properties[name]["description"] = _REWORDED[name]
+    if "operations" in properties:
+        operation = properties["operations"]["items"]["properties"]
+        for field in operation.values():
+            field.pop("description", None)  # The same fields are described above.
+        operation.update(_ADDED)
 
 
-def _system(request: Request) -> tuple[dict[str, Any], str]:
-    first: dict[str, Any] = next(iter(request.get("messages") or ()), {})
-    if first.get("role") in ("system", "developer"):
-        return first, "content"
-    return request, "instructions" if "instructions" in request else "system"
+def _tools(request: Request) -> Iterator[dict[str, Any]]:
+    """The part of each that holds its name: OpenAI's chat form nests it, and so does Bedrock's."""
+    for tool in request.get("tools") or (request.get("toolConfig") or {}).get("tools") or ():
+        yield tool.get("function") or tool.get("toolSpec") or tool

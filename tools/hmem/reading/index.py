@@ -10,9 +10,9 @@ from pathlib import Path
 from ..base.errors import BadInput
 from ..host.memory_files import FILE_NAMES, INDEX_ENTRY_LIMITS, MOVED_LOGS, MOVED_NOTES
 from ..store.folder import Store
+from ..store.moved import FOLDER, path_of
 from ..store.note import WINDOWS_DEVICES
 
-FOLDER = "moved"
 MORE = "more"
 LONGEST_TOPIC = 40
 MOST_TOPICS = 60
@@ -24,7 +24,10 @@ _WORDINGS = (
     re.compile(rf"{_OPENING} {_PATH}[/\\](?P<note>memory|user)\.md(?: for: (?P<listed>.+)\.)?"),
     re.compile(rf"{MOVED_LOGS} {_PATH}[/\\](?P<log>[\w-]+)\.md"),
 )
-_RESERVED = re.compile(rf"(?i)(?:{'|'.join(FILE_NAMES)})(?:-log|-blocked)?|{MORE}|topic|{WINDOWS_DEVICES.pattern}")
+_TARGET = f"(?:{'|'.join(FILE_NAMES)})"
+_RESERVED = re.compile(
+    rf"(?i){_TARGET}(?:-\d+)?(?:-log|-blocked)?|waiting for {_TARGET}|{MORE}|topic|{WINDOWS_DEVICES.pattern}"
+)
 
 
 @dataclass(frozen=True)
@@ -73,10 +76,6 @@ def folder(store: Store) -> Path:
     return store.locate(FOLDER)
 
 
-def note_path(name: str) -> str:
-    return f"{FOLDER}/{name}.md"
-
-
 def topic_name(topic: str) -> str:
     """The topic as its judge named it, less what a file's name, a link or the list of topics cannot hold."""
     plain = re.sub(r'[<>:"/\\|?*;#^\[\]\x00-\x1f]|[.!](?=\s|$)', " ", unicodedata.normalize("NFC", topic))
@@ -115,5 +114,5 @@ def note_names(store: Store) -> set[str]:
 
 
 def _headings(store: Store, name: str) -> list[str]:
-    body = store.read(note_path(name)).body if store.exists(note_path(name)) else ""
+    body = store.read(path_of(name)).body if store.exists(path_of(name)) else ""
     return list(dict.fromkeys(re.sub(r"[.!?] ", " ", found) for found in re.findall(r"(?m)^## ([^;\n]*\S)", body)))

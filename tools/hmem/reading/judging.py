@@ -95,7 +95,7 @@ def take(reading: Reading, given: Given) -> Judged:
             if passage.guess in PASSING and not passage.verdict:
                 rulings.setdefault(passage.id, Verdict(KEEP))
     reading = judged.reading
-    reading.verdicts |= judged.marks
+    reading.marks |= judged.marks
     for own in reading.entries.values():
         own[:] = [replace(passage, verdict=rulings.get(passage.id, passage.verdict)) for passage in own]
     return judged
@@ -141,7 +141,7 @@ def _check_known(named: Mapping[str, object], given: Given) -> None:
     if unknown := list(dict.fromkeys(name for name in used if name not in named)):
         raise Refused(
             f"No passage has the id {', '.join(map(repr, unknown[:10]))}, so no verdict was taken. "
-            "An id changes with its entry's text; `hmem audit --json` lists today's."
+            "`hmem audit --json` lists the ids of what is in memory now."
         )
 
 

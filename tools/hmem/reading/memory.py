@@ -1,16 +1,16 @@
 """Memory as passages, each with a stable id, one role and at most one verdict."""
 
-import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
-from ..host import program
-from ..store import verdicts
+from ..host import memory_files, program
+from ..store import facts, moved, verdicts, watch
 from ..store.credentials import Credentials
+from ..store.facts import Fact
 from ..store.folder import Store
 from ..store.scope import Viewer
 from ..store.verdicts import KEEP, MOVE, Verdict
@@ -22,8 +22,7 @@ from .source import VARIABLE, Source
 from .units import units
 
 STAYING = ("environment", "preference", "rule", "pointer")
-POINTER = re.compile(rf"[/\\]{index.FOLDER}[/\\](?:memory|user)(?:-log)?\.md|\bmoved-(?:memory|user)\b")
-ID_SIGNS = "23456789abcdefghjkmnpqrstuvwxyz"  # none that is easily taken for another
+POINTER = re.compile(rf"[/\\]{moved.FOLDER}[/\\](?:memory|user)(?:-log)?\.md|\bmoved-(?:memory|user)\b")
 ID_LENGTH = 4
 GET_JUDGED = 'tell the agent "audit my memory", or run `hmem tidy --ask`'
 
@@ -39,7 +38,6 @@ class Passage:
     text: str
     guess: str
     """The role that its wording suggests."""
-    keys: tuple[str, ...]
     verdict: Verdict | None
 
     @property
@@ -75,8 +73,25 @@ class Reading:
     ) -> None:
         self.store, self.credentials, self.viewer = store, credentials, viewer or Viewer()
         self.sources = sources or source.load(store, credentials, encoding)
-        self.verdicts = verdicts.load(store)
-        """The stored ones, by key."""
+        self._facts: dict[str, dict[str, Fact]] = {}
+
+    @cached_property
+    def marks(self) -> dict[str, Verdict]:
+        """What judges have said of findings, by key."""
+        return verdicts.load(self.store)
+
+    def facts_of(self, name: str) -> dict[str, Fact]:
+        """One file's, in order, by the ids that a judge is given."""
+        if name not in self._facts:
+            found = self.sources[name]
+            earlier = memory_files.parse(watch.last_seen(self.store)[found.file.target])
+            traced = facts.traced(self.store.home, found.entries, earlier)
+            own = [traced[entry] for entry in found.entries]
+            self._facts[name] = dict(zip(_ids(found.file.target, own), own, strict=True))
+        return self._facts[name]
+
+    def fact_of(self, passage: Passage) -> Fact:
+        return self.facts_of(passage.file)[passage.entry_id]
 
     @cached_property
     def entries(self) -> dict[tuple[str, int], list[Passage]]:
@@ -85,9 +100,8 @@ class Reading:
 
     def entries_of(self, name: str) -> Iterator[list[Passage]]:
         """One file's, with the stored verdicts."""
-        found = self.sources[name]
-        for number, (entry, entry_id) in enumerate(zip(found.entries, _ids(found), strict=True), 1):
-            yield list(self._cut(name, number, entry, entry_id))
+        for number, (entry_id, fact) in enumerate(self.facts_of(name).items(), 1):
+            yield list(self._cut(name, number, fact, entry_id))
 
     @property
     def passages(self) -> list[Passage]:
@@ -146,28 +160,20 @@ class Reading:
         return [self._listed(passage) for passage in self.passages]
 
     def _listed(self, passage: Passage) -> dict[str, Any]:
-        facts = {"id": passage.id, "file": passage.file, "entry": passage.entry, "text": self.shown(passage.text)}
+        place = {"id": passage.id, "file": passage.file, "entry": passage.entry, "text": self.shown(passage.text)}
         verdict = passage.verdict
         given: dict[str, Any] = (
             {"verdict": verdict.action} | ({"topic": verdict.topic} if verdict.topic else {}) if verdict else {}
         )
-        given |= {"overflow": True} if self.sources[passage.file].is_overflow(passage.entry) else {}
-        return facts | {"role": passage.role, "judged": verdict is not None} | given
+        return place | {"role": passage.role, "judged": verdict is not None} | given
 
-    def _cut(self, name: str, number: int, entry: str, entry_id: str) -> Iterator[Passage]:
+    def _cut(self, name: str, number: int, fact: Fact, entry_id: str) -> Iterator[Passage]:
+        entry = fact.text
         parts, points = units(entry), POINTER.search(entry) or index.parse(entry)
         for at, unit in enumerate(parts, 1):
             guess = "pointer" if points else _of_the_user(unit.text, unit.role) if name == "USER.md" else unit.role
-            keys = verdicts.keys(entry, unit.text)
             own_id = f"{entry_id}.{at}" if len(parts) > 1 else entry_id
-            yield Passage(own_id, name, number, unit.start, unit.text, guess, keys, _agreed(keys, self.verdicts))
-
-
-def _agreed(keys: tuple[str, ...], stored: Mapping[str, Verdict]) -> Verdict | None:
-    """Sentences that were judged apart may since have been tied together. Then `keep` wins."""
-    if not all(key in stored for key in keys):
-        return None
-    return min((stored[key] for key in keys), key=lambda verdict: verdict.action != KEEP)
+            yield Passage(own_id, name, number, unit.start, unit.text, guess, fact.verdict_on(unit.text))
 
 
 @lru_cache(maxsize=1024)
@@ -178,13 +184,11 @@ def _of_the_user(text: str, role: str) -> str:
     return "fact" if route.kind == "reference" and route.confident else "preference"
 
 
-def _ids(found: Source) -> list[str]:
-    """From the entry's own text, so that an id outlasts changes to other entries and never comes to name one."""
-    whole = [found.file.target[0] + _signs(entry) for entry in found.entries]
+def _ids(target: str, own: list[Fact]) -> list[str]:
+    """As short as tells them apart. An old wording that is back beside its edit gives up the id that they share."""
+    whole: list[str] = []
+    for fact in own:
+        choices = (target[0] + name for name in (fact.id, facts.new(fact.text).id, f"{fact.id}{len(whole)}"))
+        whole.append(next(name for name in choices if name not in whole))
     uses = Counter(name[:length] for name in whole for length in (ID_LENGTH, 2 * ID_LENGTH))
     return [next((name[:n] for n in (ID_LENGTH, 2 * ID_LENGTH) if uses[name[:n]] == 1), name) for name in whole]
-
-
-@lru_cache(maxsize=4096)
-def _signs(entry: str) -> str:
-    return "".join(ID_SIGNS[byte % len(ID_SIGNS)] for byte in hashlib.sha256(entry.encode()).digest())

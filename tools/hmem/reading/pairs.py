@@ -115,14 +115,14 @@ def find(reading: Reading, among: Sequence[Text] | None = None) -> list[Pair]:
             continue
         whole = (a.widened(), b.widened())
         pair = Pair(found.kind, found.certain, found.reason, (a, b) if whole[0] == whole[1] else whole)
-        if reading.verdicts.get(pair.key) != Verdict(FALSE_ALARM) and pair.passages not in named:
+        if reading.marks.get(pair.key) != Verdict(FALSE_ALARM) and pair.passages not in named:
             pairs.append(pair)
     return pairs
 
 
 def conflicts(reading: Reading) -> list[Pair]:
     """Those that a judge named, for as long as both sides are in memory."""
-    if not (named := [key.split(":") for key, verdict in reading.verdicts.items() if verdict.action == CONFLICT]):
+    if not (named := [key.split(":") for key, verdict in reading.marks.items() if verdict.action == CONFLICT]):
         return []
     sides = {
         verdicts.key(passage.text): Side(one, passage.start, passage.end)

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from ..base.decoding import MIB, Decoded, read_bytes, verbatim
 from ..host import layout, memory_files
 from ..host.memory_files import MemoryFile
-from ..store import overflow
 from ..store.credentials import Credentials
 from ..store.folder import Store
 from . import index
@@ -30,13 +29,6 @@ class Source:
     """Where each entry starts."""
     restored: list[str] = field(default_factory=list)
     """The variables that were no secret, and give way to their text."""
-    overflow: list[str] = field(default_factory=list)
-    """As it is stored. Its entries end `entries`."""
-    in_file: int | None = None
-    """How many of `entries` are the file's own; None for all."""
-
-    def is_overflow(self, number: int) -> bool:
-        return self.in_file is not None and number > self.in_file
 
     @property
     def name(self) -> str:
@@ -44,7 +36,7 @@ class Source:
 
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256("".join([self.text, *self.overflow]).encode()).hexdigest()[:16]
+        return hashlib.sha256(self.text.encode()).hexdigest()[:16]
 
 
 def load(
@@ -69,11 +61,7 @@ def cleaned_backups(store: Store, credentials: Credentials) -> dict[str, bytes]:
 def _source(store: Store, file: MemoryFile, credentials: Credentials, restored: Mapping[str, str]) -> Source:
     variables = list(dict.fromkeys(credentials.name(secret) for secret in credentials.sure(file.text)))
     text = VARIABLE.sub(lambda match: restored.get(match[1] or match[2], match[0]), credentials.replace(file.text))
-    own, held = layout.intended_entries(text), overflow.entries(store, file.target)
-    # The guard has screened these, so only a value that has become known since is looked for.
-    named = dict.fromkeys(credentials.replace(entry) if credentials.knows(entry) else entry for entry in held)
-    last = text.count("\n") + 1
-    entries = [*own, *(layout.Entry(entry, last) for entry in named if all(entry != one.text for one in own))]
+    entries = layout.intended_entries(text)
     ours = next((entry for entry in entries if (found := index.parse(entry.text)) and found.is_found_in(store)), None)
     rest = [entry for entry in entries if entry is not ours]
     return Source(
@@ -85,6 +73,4 @@ def _source(store: Store, file: MemoryFile, credentials: Credentials, restored: 
         text,
         lines=[entry.line for entry in rest],
         restored=[name for name in restored if name in file.text],
-        overflow=held,
-        in_file=sum(entry is not ours for entry in own),
     )

@@ -35,7 +35,7 @@ def kind_of(note: Note) -> str:
         return CONVERSATION
     if source == SUMMARY:
         return SUMMARY
-    from_memory = source in ("tidy", "overflow", *outdated.DROPPED) or source.startswith("mirror of ")
+    from_memory = source in ("tidy", *outdated.DROPPED) or source.startswith("mirror of ")
     return FACT if from_memory or note.get("type") == "memory" or note.tier in ("record", "system") else DOCUMENT
 
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ..store import facts as stored_facts
+from ..store import moved
 from ..store.credentials import Credentials
 from ..store.note import Note
 from . import facts, transcripts
@@ -40,7 +42,7 @@ def split(note: Note, credentials: Credentials, held: Sequence[Passage] = ()) ->
     # Together, since a title may be what says that the body is a password.
     about, _, body = credentials.mask(f"{about}\n\n{note.text}").partition("\n\n")
     about = about[:LONGEST]
-    blocks = _blocks(body, one_by_one=note.get("source") in ("tidy", "overflow"))
+    blocks = _entries(body, credentials) if note.source == moved.SOURCE else _blocks(body)
     found = [Passage(text, f"{about} {heading}", time=day) for heading, day, block in blocks for text in _cut(block)]
     return found or [Passage("", about)]
 
@@ -63,19 +65,25 @@ def _cleared(turns: Sequence[transcripts.Turn], held: Sequence[Passage]) -> int:
     return count
 
 
-def _blocks(text: str, *, one_by_one: bool) -> Iterator[tuple[str, str, str]]:
+def _entries(body: str, credentials: Credentials) -> Iterator[tuple[str, str, str]]:
+    """Each moved entry is a fact of its own, and is found by its cues too."""
+    for item in moved.items(body):
+        yield " ".join([item.about, *stored_facts.of(credentials.home, item.text).cues]), item.day, item.text
+
+
+def _blocks(text: str) -> Iterator[tuple[str, str, str]]:
     """Paragraphs, with the heading that each stands under and the day that a heading above it names.
 
-    A short note stays whole, unless it is dated in that way or is a list of facts that are to go `one_by_one`.
+    A short note stays whole, unless it is dated in that way.
     """
-    if len(text) <= LONGEST and not one_by_one and not _DATED.search(text):
+    if len(text) <= LONGEST and not _DATED.search(text):
         yield "", "", text
         return
     heading = held = day = ""
     level = 0
     for paragraph in re.split(r"\n[ \t]*\n|\n§\n|\n(?=#{1,6} )", text):
         opens = _HEADING.match(paragraph := paragraph.lstrip("\n"))
-        if held and (opens or one_by_one or len(held) >= SHORTEST):
+        if held and (opens or len(held) >= SHORTEST):
             yield heading, day, held
             held = ""
         if opens:
@@ -84,9 +92,8 @@ def _blocks(text: str, *, one_by_one: bool) -> Iterator[tuple[str, str, str]]:
                 day, level = dated[1], depth
             elif depth <= level:
                 day = ""
-            if one_by_one or (dated and heading.strip() == day):
+            if dated and heading.strip() == day:
                 paragraph = paragraph[opens.end() :].lstrip("\n")
-                heading = "" if one_by_one and dated else heading
         held = f"{held}\n\n{paragraph}" if held else paragraph
     yield heading, day, held
 

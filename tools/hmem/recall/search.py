@@ -11,7 +11,7 @@ from typing import Any
 
 from ..base.errors import HmemError, Refused
 from ..host import memory_files
-from ..store import database, workspaces
+from ..store import database, facts, moved, workspaces
 from ..store.folder import Store
 from ..store.scope import Viewer
 from . import embedding, floor, index
@@ -133,6 +133,8 @@ def _for_prompt(store: Store, ranking: Ranking, k: int, skip: Callable[[Hit], bo
         if (text := _plain(hit.text)) in seen or hit.status in ENDED:
             return False
         seen.add(text)
+        if hit.source == moved.SOURCE and facts.of(store.home, hit.text).has_passed:
+            return False
         return not (skip and skip(hit)) and text not in in_prompt()
 
     def with_correction(ranked: Iterable[tuple[int, float]]) -> Iterator[Found]:

@@ -1,9 +1,12 @@
-"""What only the plugin carries into the prompt, and its way back into Hermes's files before an uninstall."""
+"""Before an uninstall: what only the plugin carries into the prompt goes back, and no file is left over its limit."""
 
 from typing import NotRequired, TypedDict
 
 from ..host import memory_files
-from ..store import overflow
+from ..host.config import DEFAULT_LIMITS
+from ..host.memory_files import FILE_NAMES, YELLOW
+from ..store import limits, moved
+from ..store.change import changing
 from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..tidy import blocks
@@ -18,22 +21,38 @@ class Returned(TypedDict):
 
 def at_stake(store: Store) -> list[str]:
     """In lines for the user. None if no text would leave the prompt."""
-    held, mask = overflow.read(store), Credentials(store.home).mask
-    lines = ["Facts that --index-only moved now reach no prompt."] * bool(blocks.moved(store))
-    lines += ["These entries of the overflow now reach no prompt:"] * bool(held)
-    return lines + [f"  {' '.join(mask(entry.text).split())}" for entry in held]
+    lines = ["Facts that --index-only moved now reach no prompt."] if blocks.moved(store) else []
+    if waiting := [entry for target in FILE_NAMES for entry in moved.waiting(store, target)]:
+        lines.append("These entries were waiting for room, and are no longer recalled:")
+        lines += [f"  {' '.join(Credentials(store.home).mask(entry).split())}" for entry in waiting]
+    return lines
 
 
 def put_back(store: Store) -> Returned:
     returned = Returned(entries=0, warnings=[])
     if blocks.moved(store):
-        done = blocks.put_back(store)
-        returned = Returned(entries=done["entries"], warnings=done["warnings"], change=done["change"])
-    if overflow.read(store):
-        returned["entries"] += overflow.put_back(store)
-        returned["warnings"] += [
-            f"{file.path.name} is over its limit. Hermes shows all of it, but saves nothing until there is room."
-            for file in memory_files.read_both(store.home).values()
-            if len(memory_files.join(file.entries)) > file.limit
-        ]
+        returned["entries"], returned["change"] = blocks.put_back(store)
+    with changing(store, "put back", "Waiting entries returned to Hermes's files", host=True) as change:
+        for target, file in memory_files.read_both(store.home).items():
+            if waiting := moved.waiting(store, target):
+                change.set_entries(target, list(dict.fromkeys([*memory_files.parse(file.text), *waiting])))
+                change.remove(moved.path_of(moved.waiting_name(target)))
+                returned["entries"] += len(waiting)
     return returned
+
+
+def settle_limits(store: Store) -> list[str]:
+    """A limit of ours returns to Hermes's default if the file has room to spare there. Returns what to say."""
+    home, told = store.home, []
+    home.reread_config()
+    for target, file in memory_files.read_both(home).items():
+        size = len(memory_files.join(file.entries))
+        if size > file.limit:
+            limits.hold(home, target, limit := size * 100 // YELLOW + 1)
+            told.append(f"{file.path.name} was over its limit, which is now {limit:,} characters.")
+        elif size * 100 <= YELLOW * DEFAULT_LIMITS[target]:
+            limits.give_back(home, target)
+        elif limits.is_ours(home, target) and file.limit != DEFAULT_LIMITS[target]:
+            told.append(f"The limit of {file.path.name} stays at {file.limit:,} characters, as it holds {size:,}.")
+    limits.forget(home)
+    return told

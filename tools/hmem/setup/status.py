@@ -12,7 +12,7 @@ from ..host.config import PROVIDER
 from ..moving import backup, gaps
 from ..peers import omh
 from ..recall import embedding
-from ..store import catalog, memo, overflow, review, tiers, vault
+from ..store import catalog, memo, moved, review, tiers, vault
 from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..store.note import REVIEWED_TIERS, Note
@@ -49,9 +49,8 @@ def report(store: Store, viewer: Viewer) -> dict[str, Any]:
     except Refused as error:
         model = None
         warnings.append(str(error))
-    within, beyond = overflow.shown(store)
-    if not (loaded := home.config.plugin_enabled) and (within or beyond):
-        problems.append("The overflow reaches no prompt, as the plugin is not enabled. Run `hmem install --guard`.")
+    if _is_guarded(store):
+        warnings += upgrade.guard_gaps(home, sighting.last_hooks(home))
     peer, plugin = _omh(credentials), home.path / "plugins" / PROVIDER
     return {
         "files": {target: file.usage for target, file in files.items()},
@@ -67,8 +66,7 @@ def report(store: Store, viewer: Viewer) -> dict[str, Any]:
             "write_approval": home.config.write_approval,
         },
         "provider": {"name": home.config.provider or None, "injects_blocks": not why_not, "faults": faults},
-        "guard": {"on": _is_guarded(store)},
-        "overflow": {"entries": len(within) + len(beyond), "in_prompt": len(within) if loaded else 0},
+        "guard": {"on": _is_guarded(store), "waiting": sum(len(moved.waiting(store, target)) for target in files)},
         "versions": {"command": provider.version(), "plugin": provider.version(plugin) if plugin.is_dir() else None},
         "semantic_model": model,
         "variables": _variables(credentials, names),
@@ -81,7 +79,7 @@ def report(store: Store, viewer: Viewer) -> dict[str, Any]:
 def _is_guarded(store: Store) -> bool:
     """A plugin from before the guard has none."""
     code = store.home.path / "plugins" / PROVIDER / "provider" / "guard.py"
-    return overflow.is_guarded(store) and code.is_file()
+    return store.is_guarded and code.is_file()
 
 
 def _setup_warnings(store: Store) -> list[str]:

@@ -5,17 +5,25 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import HmemError
+from ..base.files import locked
 from ..host import program, sighting
 from ..host.config import edit_config
+from ..host.home import Home
 from ..moving import bringing, gaps, relocation
+from ..store import limits
 from ..store.folder import Store
 from ..tasks import loop
 from ..tidy import run as tidy
 from . import provider, skills
 
-HOOK_ONLY = (
-    "This Hermes has only a pre_tool_call hook, and no middleware. The guard keeps secrets out and saves to the "
-    "overflow, but must report such a save as a blocked call."
+WITHOUT_MIDDLEWARE = (
+    "This Hermes has no middleware. The guard keeps secrets out and makes room, but the memory tool takes no verdicts "
+    "or cues, and its description still advises shortening entries."
+)
+ISOLATED = (
+    "Hermes runs plugins in a process of their own (plugins.isolation). The guard keeps secrets out and makes room, "
+    "but it cannot tell a chat's users apart, asks for no verdicts, and a higher limit holds only from the next "
+    "session. A save that still does not fit is refused."
 )
 
 
@@ -27,6 +35,8 @@ class Installed:
     """Each folder of notes that was found again at a new path."""
     loop: str | None = None
     """`updated` or `current`, if the loop is installed."""
+    limits: dict[str, int] = field(default_factory=dict)
+    """Those that were raised."""
     warnings: list[str] = field(default_factory=list)
 
 
@@ -44,9 +54,21 @@ def install(store: Store, *, as_provider: bool = False, guard: bool = False, rep
         done.warnings.append(f"The loop was not updated. {error}")
     if done.loop and (warning := sighting.warning(store.home)):
         done.warnings.append(warning)
-    if (as_provider or guard) and program.has_middleware(store.home) is False:
-        done.warnings.append(HOOK_ONLY)
+    store.home.reread_config()
+    if plugin and Store.open(store.home).is_guarded:
+        with locked(store.lock_path):
+            done.limits = limits.start(store.home)
+    if as_provider or guard:
+        is_old = program.has_middleware(store.home) is False
+        done.warnings += guard_gaps(store.home, sighting.HOOKS_ONLY if is_old else None)
     return done
+
+
+def guard_gaps(home: Home, hooks: str | None) -> list[str]:
+    """What the guard cannot do in this Hermes."""
+    if hooks == sighting.ISOLATED or (hooks is None and home.config.get("plugins.isolation") == "host"):
+        return [ISOLATED]
+    return [WITHOUT_MIDDLEWARE] if hooks == sighting.HOOKS_ONLY else []
 
 
 def fetch(store: Store, old_home: Path) -> bringing.Brought:

@@ -12,7 +12,7 @@ from pathlib import Path
 from ..base import clock
 from ..base.decoding import MIB, read_bytes, verbatim
 from ..base.errors import BadInput, Refused
-from ..base.files import locked, sweep, write_atomic
+from ..base.files import locked, sweep
 from ..base.names import free_name
 from ..host import memory_files
 from . import history, steps, watch
@@ -22,8 +22,6 @@ from .history import HOST_FILES, Record, Touched
 from .note import NOTE_LIMIT, Note, slug
 from .scope import OWNER
 from .snapshot import Keeper, Snapshot
-
-OVERFLOW = "overflow"
 
 
 @dataclass
@@ -46,7 +44,6 @@ class Change:
 
     def write(self, note: Note) -> None:
         """Refuses a secret that the file does not already hold; `credentials` can replace or mask it first."""
-        self._check_open(note.path)
         data = note.render().encode("utf-8", "replace")
         if len(data) > NOTE_LIMIT:
             raise Refused(f"{note.path} would be {len(data):,} bytes; the limit is {NOTE_LIMIT // MIB} MiB. Split it.")
@@ -63,14 +60,8 @@ class Change:
 
     def remove(self, path: str) -> None:
         """For a move, remove first and then write."""
-        self._check_open(path)
         self.store.locate(path)
         self.wanted[f"notes/{path}"] = None
-
-    def _check_open(self, path: str) -> None:
-        """The overflow is in every prompt, so a write there would get round Hermes's filter and approval."""
-        if self.store.project is None and path.casefold().startswith(f"{OVERFLOW}/"):
-            raise Refused("The overflow is part of Hermes's memory. Change it with the memory tool.")
 
     def set_entries(self, target: str, entries: list[str]) -> None:
         """Rewrite one of Hermes's files. The change must have been opened with `host=True`."""
@@ -94,6 +85,7 @@ def changing(
     store.create()
     with locked(store.lock_path):
         recover(store)
+        watch.follow_reset(store)
         with memory_files.lock_both(store.home) if host else contextlib.nullcontext():
             change = Change(store, kind, summary, Credentials(store.home), by, audience)
             yield change
@@ -149,12 +141,12 @@ def _finish(store: Store, name: str, before: bytes | None, after: bytes | None, 
     if current == after:
         return
     if current == before:
-        _put(store, name, after)
+        history.put(store, name, after)
     elif name in HOST_FILES:
         merged = memory_files.merge(entries_of(before), entries_of(after), entries_of(current))
-        _put(store, name, memory_files.join(merged).encode())
+        history.put(store, name, memory_files.join(merged).encode())
     elif after is not None:
-        _put(store, f"{name.removesuffix('.md')}-change-{change_id}.md" if current else name, after)
+        history.put(store, f"{name.removesuffix('.md')}-change-{change_id}.md" if current else name, after)
 
 
 def _commit(change: Change) -> None:
@@ -180,7 +172,7 @@ def _commit(change: Change) -> None:
     history.save(_pending(store), record)
     try:
         for name in names:
-            _put(store, name, change.wanted[name])
+            history.put(store, name, change.wanted[name])
         _close(store, record)
     except OSError:
         # If this fails too, the pending record stays and the next command finishes the change instead.
@@ -202,7 +194,7 @@ def _observe(store: Store, *, required: bool) -> None:
 def _roll_back(store: Store, before: dict[str, bytes | None]) -> None:
     for name, data in before.items():
         if content(store, name) != data:
-            _put(store, name, data)
+            history.put(store, name, data)
     if HOST_FILES.keys() & before:
         watch.accept(store)
     _pending(store).unlink()
@@ -218,16 +210,6 @@ def _close(store: Store, record: Record) -> None:
         with contextlib.suppress(OSError):  # the change is complete, and the next one removes the file
             _pending(store).unlink()
     history.leave_hint(store, record)
-
-
-def _put(store: Store, name: str, data: bytes | None) -> None:
-    file = history.file_of(store, name)
-    if data is None:
-        file.unlink(missing_ok=True)
-    else:
-        write_atomic(file, data)
-    if name.startswith("notes/"):
-        store.touched(name.removeprefix("notes/"))
 
 
 def _pending(store: Store) -> Path:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from itertools import chain, count, takewhile
 
 from ..base.errors import HmemError
-from ..base.files import write_atomic
 from ..host.memory_files import FILE_NAMES, MOVED_LOGS, MOVED_NOTES
+from . import history
 from .folder import Store
 from .note import Note, slug, title_of
 from .scope import Viewer
@@ -51,12 +51,7 @@ class Copies:
     def write(self) -> None:
         """Outside history, which has the change to the file itself. Hold the store's lock."""
         for name, data in self.wanted.items():
-            file = self.store.locate(path := name.removeprefix("notes/"))
-            if data is None:
-                file.unlink(missing_ok=True)
-            else:
-                write_atomic(file, data)
-            self.store.touched(path)
+            history.put(self.store, name, data)
 
     def _set(self, entry: str, tier: str, form: str, scope: str | None) -> None:
         path, note = self._find(entry)

@@ -11,11 +11,11 @@ from typing import Any
 from ..base.decoding import verbatim
 from ..base.errors import Refused
 from ..host import memory_files
-from . import erased, phrases
+from . import erased, moved, phrases
 from .change import changing
 from .folder import Store
 from .history import HOST_FILES, Record, Touched
-from .holdings import MOVED, Holdings, is_echo
+from .holdings import Holdings, is_echo
 from .note import Note
 from .phrases import BLANK, Phrases, Words
 from .scope import Viewer
@@ -119,7 +119,7 @@ class _Eraser(Scrubber):
 
     def body(self, text: str, note: Note | None, place: str) -> str:
         echo = note is not None and is_echo(note)
-        if not (echo or note is None or note.source in MOVED):
+        if not (echo or note is None or note.source == moved.SOURCE):
             return text
         text = self._without_whole(text)
         # Memory that shares a sentence with the note says it in its own right. Its past does not.
@@ -143,7 +143,7 @@ class _Eraser(Scrubber):
                 continue
             if not card:
                 found = self.pieces.within("\n\n".join(map(self._without_whole, memory_files.parse(text))))
-            elif card.source in MOVED:
+            elif card.source == moved.SOURCE:
                 found = self.pieces.within(self._without_whole(Note.parse(card.path, text, loosely=True).body))
             held |= found
         return held

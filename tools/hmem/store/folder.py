@@ -12,11 +12,13 @@ from ..base import owner
 from ..base.decoding import MIB, NOT_UTF8, read_text
 from ..base.errors import BadInput, Refused
 from ..base.files import expand_user, make_folder, write_atomic
+from ..host import sighting
+from ..host.config import PROVIDER
 from ..host.home import Home
 from .note import NOTE_LIMIT, WINDOWS_DEVICES, Note
 from .settings import Settings, read_settings
 
-FORMAT = 1
+FORMAT = 2
 PENDING, JOURNAL = "pending.json", "rewriting.json"
 NOT_ON_WINDOWS = re.compile(rf'[<>:"|?*]|[ .]$|^(?:{WINDOWS_DEVICES.pattern}) *(?:\.|$)', re.IGNORECASE)
 """Text written to `a:b.md` or `nul.md` there is accepted, and is in no file that can be found again."""
@@ -52,7 +54,8 @@ class Store:
     def open(cls, home: Home) -> "Store":
         """The agent's own store. Opening it writes nothing."""
         state = home.path / "hmem"
-        _check_format(state / "FORMAT")
+        if (version := format_of(home)) > FORMAT:
+            raise BadInput(f"{state} has format {version}; this hmem reads up to {FORMAT}. Upgrade hmem.")
         settings = read_settings(state / "config.yaml")
         return cls(home, settings, state / expand_user(settings.store_folder), state)
 
@@ -63,6 +66,13 @@ class Store:
     @property
     def lock_path(self) -> Path:
         return self.state / "store.lock"
+
+    @property
+    def is_guarded(self) -> bool:
+        """Newer releases give the provider's plugin its hooks too, and the plugin notes that when it starts."""
+        config = self.home.config
+        is_loaded = config.plugin_enabled or (config.provider == PROVIDER and bool(sighting.last_hooks(self.home)))
+        return is_loaded and self.settings.guard
 
     @property
     def is_cut_short(self) -> bool:
@@ -147,9 +157,9 @@ def _notes_in(
                 passed.add_other(prefix + item.name)
 
 
-def _check_format(marker: Path) -> None:
+def format_of(home: Home) -> int:
+    marker = home.path / "hmem" / "FORMAT"
     version = read_text(marker, MIB).strip() if marker.exists() else str(FORMAT)
-    if not version.isdecimal():
+    if not version.isdecimal() or int(version) < 1:
         raise BadInput(f"{marker} must hold the store's format version, such as {FORMAT}.")
-    if int(version) > FORMAT:
-        raise BadInput(f"{marker.parent} has format {version}; this hmem reads up to {FORMAT}. Upgrade hmem.")
+    return int(version)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..base.errors import BadInput
 from . import erased, phrases
-from .change import OVERFLOW, changing
+from .change import changing
 from .credentials import Credentials
 from .folder import Store
 from .history import HOST_FILES
@@ -168,7 +168,7 @@ class _Forgetter(Scrubber):
 
 
 def _kind(note: Note | None, place: str) -> str:
-    if place in HOST_FILES or (place.startswith(NOTES) and note and note.source == OVERFLOW):
+    if place in HOST_FILES:
         return "memory"
     if not (note and place.startswith(NOTES)):
         return "history"

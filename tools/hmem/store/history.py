@@ -76,6 +76,17 @@ def file_of(store: Store, name: str) -> Path:
     return store.locate(name.removeprefix("notes/"))
 
 
+def put(store: Store, name: str, data: bytes | None) -> None:
+    """None removes the file."""
+    file = file_of(store, name)
+    if data is None:
+        file.unlink(missing_ok=True)
+    else:
+        write_atomic(file, data)
+    if name.startswith("notes/"):
+        store.touched(name.removeprefix("notes/"))
+
+
 def next_id(store: Store) -> str:
     """Counted on from a recent number, so that a long history costs no listing."""
     number = _hint(folder(store))

@@ -12,9 +12,23 @@ from ..base.decoding import Decoded, read_bytes, verbatim
 from ..base.errors import HmemError
 from ..base.files import TEMPORARY
 from ..host import memory_files
-from . import catalog, erased, frontmatter, history, projects, scan, steps, vault, verdicts, workspaces
+from . import (
+    catalog,
+    erased,
+    facts,
+    frontmatter,
+    history,
+    limits,
+    moved,
+    projects,
+    scan,
+    steps,
+    vault,
+    verdicts,
+    workspaces,
+)
 from .card import Card
-from .change import OVERFLOW, content
+from .change import content
 from .copies import CURRENT, DROPPED
 from .folder import Store
 from .history import HOST_FILES, Record
@@ -25,8 +39,6 @@ from .steps import NOTES
 
 SEEN = "state/history/seen.json"
 MIRRORS = tuple(form.format(name) for form in (CURRENT, DROPPED) for name in memory_files.FILE_NAMES.values())
-MOVED = ("tidy", OVERFLOW)
-"""The sources of notes that hold Hermes's memory itself."""
 TEXT_FILES = (".md", ".markdown", ".txt", ".json", ".jsonl", ".canvas", ".base", ".csv", ".log", ".bak", ".yaml")
 _BOOKKEEPING = (
     *("scope", "created", "modified", "session", "digest", "limit"),
@@ -37,10 +49,10 @@ _OUR_WORDS = {
     "status": ("pending", "approved", "rejected", "applied", "unreviewed"),
     "type": ("note", "memory", "summary"),
     "priority": ("explicit",),
-    "source": (*MIRRORS, *MOVED, "summary", "conversation", "import", "write", "agent", "user", "task"),
+    "source": (*MIRRORS, moved.SOURCE, "summary", "conversation", "import", "write", "agent", "user", "task"),
 }
 OUR_KEYS = ("id", "title", "permalink", "label", "tags", "aliases", "arrival", *_OUR_WORDS)
-_WORDLESS = ("FORMAT", "config.yaml", "store.lock", erased.FILE, workspaces.FILE)
+_WORDLESS = ("FORMAT", "config.yaml", "store.lock", erased.FILE, limits.FILE, workspaces.FILE)
 
 
 @dataclass(frozen=True)
@@ -137,7 +149,7 @@ class Holdings:
         known = {store.folder / card.path for card in self.cards if card.scope}
         known |= {history.path_of(store, record.id) for record in self.records}
         known |= {history.file_of(store, SEEN), *(store.settings_path.parent / name for name in _WORDLESS)}
-        known |= set((store.state / verdicts.FOLDER).glob("*.json"))
+        known |= {*verdicts.files(store), *facts.files(home)}
         tops = {store.folder: NOTES, store.state: ""}
         if store.project is None:
             tops |= {one.path: f"projects/{one.id}/notes/" for one in projects.listed(store)}

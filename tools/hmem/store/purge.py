@@ -16,7 +16,7 @@ from ..base.names import free_name
 from ..text import secrets
 from ..text.known import Known
 from ..text.secrets import Secret
-from . import database, history, projects, scan, steps
+from . import database, facts, history, projects, scan, steps
 from .card import stamp_of
 from .credentials import Credentials, variable_in
 from .folder import PassedOver, Store
@@ -88,6 +88,7 @@ class _Purge:
         prefix = f"{self.store.project}: " if self.store.project else ""
         result.still_in += [prefix + self._unnamed(name.removeprefix(steps.NOTES)) for name in untouched]
         self._clean_seen()
+        self._clean_facts()
         self.credentials.save()
         if self.rewrite.files or self.rewrite.records:
             self.rewrite.commit()
@@ -187,6 +188,12 @@ class _Purge:
             summary = summary.replace(old.removeprefix(steps.NOTES), new.removeprefix(steps.NOTES))
         files = [replace(file, name=self.renamed.get(file.name, file.name)) for file in record.files]
         return replace(record, files=files, summary=summary)
+
+    def _clean_facts(self) -> None:
+        for file in facts.files(self.store.home) if self.store.project is None else ():
+            old = verbatim(file.read_bytes()).raw
+            if (new := facts.renamed(old, self._named)) != old:
+                self.rewrite.files[facts.PREFIX + file.name] = new.encode()
 
     def _clean_seen(self) -> None:
         """The last look at Hermes's files, which the next one is compared with."""

@@ -1,6 +1,5 @@
 """Applying one rule to the files and to every version of them in history, so that undo still matches."""
 
-import contextlib
 import json
 import re
 from abc import ABC, abstractmethod
@@ -13,10 +12,9 @@ from ..base import clock
 from ..base.decoding import BOM, Decoded, verbatim
 from ..base.names import free_name
 from ..host import memory_files
-from . import catalog, erased, excerpts, history, phrases, steps, verdicts
-from .change import OVERFLOW
+from . import catalog, erased, excerpts, facts, history, moved, phrases, steps
 from .history import HOST_FILES, Record, Touched
-from .holdings import MOVED, SEEN, Holdings, is_echo, place_of
+from .holdings import SEEN, Holdings, is_echo, place_of
 from .note import REVIEWED_TIERS, Note
 from .phrases import BLANK
 from .rewrite import Rewrite
@@ -25,9 +23,8 @@ from .steps import NOTES
 
 NAMELESS = "erased"
 """Takes the place of words in a name, where brackets would not do."""
-VERDICTS = f"state/{verdicts.FOLDER}/"
 _TITLE_ENDING = re.compile(r"(?: …)?(?: \([0-9a-f]{4}\))?$")
-_FIXED_NAMES = (OVERFLOW, "conversation", "summary")
+_FIXED_NAMES = ("conversation", "summary")
 """The sources of notes that are found again by their file's name, which holds none of their text."""
 
 
@@ -39,6 +36,8 @@ class Scrubber(ABC):
         """Old path to new."""
         self._titles: set[str] = set()
         """Those that were made from an opening that is now blank."""
+        self._spent: set[str] = set()
+        """The files of the facts whose wording is gone."""
         self._taken = {card.path.casefold() for card in holdings.cards}
         self._taken |= {file.name.removeprefix(NOTES).casefold() for one in holdings.records for file in one.files}
 
@@ -68,11 +67,8 @@ class Scrubber(ABC):
         self._scrub_files(removed)
         if (seen := {n: self._text(n, text, SEEN) for n, text in self.holdings.seen.items()}) != self.holdings.seen:
             self.rewrite.files[SEEN] = json.dumps(seen, ensure_ascii=False, indent=1).encode()
-        for file in sorted(history.file_of(self.holdings.store, VERDICTS).glob("*.json")):
-            name, old_text = VERDICTS + file.name, verbatim(file.read_bytes()).raw
-            if (text := self._text(name, old_text, name.removeprefix("state/"))) != old_text:
-                self.rewrite.files[name] = text.encode()
         blanked = [self._without_text(record) for record in self.holdings.records]
+        self._scrub_facts()
         losing = {record.id for record, (_, names) in zip(self.holdings.records, blanked, strict=True) if names}
         for old, (record, names) in zip(self.holdings.records, blanked, strict=True):
             if (record := self._without_names(record, names, losing)) != old:
@@ -102,25 +98,28 @@ class Scrubber(ABC):
 
     def _text(self, name: str, raw: str, place: str) -> str:
         if name.startswith("state/"):
-            return self._topics(raw, place) if name.startswith(VERDICTS) and self.holdings.reaches(None) else raw
+            is_fact = name.startswith(facts.PREFIX) and self.holdings.reaches(None)
+            return facts.renamed(raw, partial(self.topic, place=place)) if is_fact else raw
         path = name.removeprefix(NOTES)
         if not (path in self.renamed or self.concerns(f"{path}\n\n{raw}")):
             return raw
         edit = partial(self._entries, place=place) if name in HOST_FILES else partial(self._note, name, place=place)
         return _keeping_form(raw, edit)
 
-    def _topics(self, text: str, place: str) -> str:
-        """A file of verdicts holds no text but the names of topics."""
-        with contextlib.suppress(ValueError, TypeError, AttributeError):
-            given = json.loads(text)
-            kept = {key: held and [held[0], held[1] and self.topic(held[1], place)] for key, held in given.items()}
-            return text if kept == given else json.dumps(kept)
-        return text
+    def _scrub_facts(self) -> None:
+        store = self.holdings.store
+        for file in facts.files(store.home) if store.project is None else ():
+            name, old = facts.PREFIX + file.name, verbatim(file.read_bytes()).raw
+            if name in self._spent:
+                self.rewrite.files[name] = None
+            elif (new := self._text(name, old, name.removeprefix("state/"))) != old:
+                self.rewrite.files[name] = new.encode()
 
     def _entries(self, text: str, place: str) -> str:
         if not self.holdings.reaches(None):
             return text
-        pairs = ((entry, self.body(entry, None, place)) for entry in text.split(memory_files.SEPARATOR))
+        pairs = [(entry, self.body(entry, None, place)) for entry in text.split(memory_files.SEPARATOR)]
+        self._spent.update(facts.name_of(old.strip()) for old, new in pairs if new != old)
         return memory_files.join(new for old, new in pairs if new == old or not phrases.is_blank(new))
 
     def _note(self, name: str, text: str, place: str) -> str:
@@ -129,6 +128,8 @@ class Scrubber(ABC):
             return text
         runs = [self.body(run, old, place) for run in runs]
         note = replace(old, body=self.body(old.body, old, place))
+        if old.path.startswith(f"{moved.FOLDER}/"):
+            self._spent.update(facts.name_of(item.text) for item in moved.items(old.body) if item.text not in note.body)
         if _opens_with(old.body, title := old.get("title")) and not _opens_with(note.body, title):
             self._titles.add(title)
         if title in self._titles:
@@ -160,7 +161,7 @@ class Scrubber(ABC):
         old, new = (steps.as_note(name, Decoded(text, "utf-8").text) for text in (before, after))
         if not (old and new and phrases.is_blank(new.body)):
             return False
-        return is_echo(old) or old.tier in REVIEWED_TIERS or old.source in MOVED or old.title in self._titles
+        return is_echo(old) or old.tier in REVIEWED_TIERS or old.source == moved.SOURCE or old.title in self._titles
 
     def _without_text(self, record: Record) -> tuple[Record, set[str]]:
         """Also returns the names of the notes that left it."""
@@ -180,7 +181,8 @@ class Scrubber(ABC):
         return replace(record, files=files), names
 
     def _without_names(self, record: Record, names: set[str], losing: set[str]) -> Record:
-        summary, files = record.summary, [replace(file, name=self._new_name(file.name)) for file in record.files]
+        summary = record.summary
+        files = [replace(file, name=self._new_name(file.name)) for file in record.files if file.name not in self._spent]
         if record.undoes in losing:
             summary = f"Undo {record.undoes}"
         elif names or record.audience == self.holdings.viewer.audience:

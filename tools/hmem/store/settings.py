@@ -27,8 +27,6 @@ class Settings:
     """A model's name on the hub, a folder, or `none`. Empty: the default model, if it has been installed."""
     guard: bool = True
     """Whether the guard stands before Hermes's memory tool."""
-    overflow_chars: int = 2500
-    """How much of the overflow is in every prompt."""
     tools: str = "all"
     """`core` offers the agent only the everyday tools."""
     projects: dict[str, Any] = field(default_factory=dict)
@@ -51,8 +49,6 @@ def read_settings(path: Path) -> Settings:
     chosen["tools"] = chosen.get("tools", defaults.tools).strip().lower()
     if chosen["tools"] not in ("all", "core"):
         raise BadInput(f"{path}: tools must be all or core, not {chosen['tools']!r}.")
-    if chosen.get("overflow_chars", 0) < 0:
-        raise BadInput(f"{path}: overflow_chars must be 0 or more.")
     return Settings(**chosen)
 
 

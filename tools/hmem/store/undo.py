@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..base import clock
 from ..base.errors import BadInput, Refused
 from ..host import memory_files
-from . import history, purge, steps, watch
+from . import facts, history, moved, purge, steps, watch
 from .change import Change, changing, content, entries_of
 from .folder import Store
 from .history import HOST_FILES, OBSERVED, Record, Touched
@@ -48,6 +48,8 @@ def undo(store: Store, change_id: str | None = None, audience: str = OWNER, *, v
         change.summary, change.undoes = f"Undo {record.id}: {record.summary}", record.id
         keeper = Keeper(change.credentials)
         warnings = _revert(change, record, later, keeper) + _secret_warnings(keeper) + _size_warnings(change)
+        if record.kind != OBSERVED:
+            _keep_what_returns(change)
         if all(content(store, name) == data for name, data in change.wanted.items()):
             _mark_undone(change, record)
     return Undone((viewer and steps.seen_by(record, viewer)) or record, change.record, warnings)
@@ -97,11 +99,16 @@ def _revert(change: Change, record: Record, later: list[Record], keeper: Keeper)
     blocked = []
     # What comes back goes last, when it is known which notes make way.
     for step in sorted(steps.of(record), key=lambda step: step.after is None):
+        name = step.versions[0].name
         try:
-            if step.versions[0].name not in HOST_FILES:
+            if name.startswith(facts.PREFIX):
+                before, after = (keeper.restore(one.snapshot) if one else None for one in (step.before, step.after))
+                change.wanted[name] = facts.reverted(before, after, content(change.store, name))
+            elif name not in HOST_FILES:
                 reverting.revert(step)
         except Blocked as reason:
-            blocked.append((reverting.loses_nothing(step), str(reason)))
+            if not (reverting.loses_nothing(step) and _take_out_returned(change, name)):
+                blocked.append((reverting.loses_nothing(step), str(reason)))
     if blocked and not (change.wanted and min(blocked)[0]):
         raise Refused(f"Change {record.id} was not undone, as {min(blocked)[1]}. Undo later changes first.")
     return [f"{reason} and was left as it is." for _, reason in blocked] + reverting.warnings
@@ -119,6 +126,37 @@ def _revert_entries(change: Change, record: Record, file: Touched, keeper: Keepe
         change.wanted[file.name] = before
     else:
         change.set_entries(HOST_FILES[file.name], memory_files.merge(base, earlier, current))
+
+
+def _returning(change: Change) -> list[str]:
+    """The entries that the undo puts back into Hermes's files."""
+    return [
+        entry
+        for name in HOST_FILES.keys() & change.wanted
+        for entry in entries_of(change.wanted[name])
+        if entry not in entries_of(content(change.store, name))
+    ]
+
+
+def _take_out_returned(change: Change, name: str) -> bool:
+    """A note of moved entries that has gained others since gives up only those that return. False if it has none."""
+    path = name.removeprefix(steps.NOTES)
+    if not (path.startswith(f"{moved.FOLDER}/") and change.store.exists(path)):
+        return False
+    note = change.store.read(path)
+    rest = moved.without(note, _returning(change))
+    if rest != note:
+        change.wanted[name] = moved.as_file(rest)
+    return rest != note
+
+
+def _keep_what_returns(change: Change) -> None:
+    """Or the guard would move it out again at the next save."""
+    for entry in map(change.credentials.mask, _returning(change)):
+        name = facts.name_of(entry)
+        fact = facts.decoded(entry, change.wanted[name] if name in change.wanted else content(change.store, name))
+        if fact and facts.restored(fact, change.audience) != fact:
+            change.wanted[name] = facts.encoded(facts.restored(fact, change.audience))
 
 
 def _mark_undone(change: Change, record: Record) -> None:

@@ -9,13 +9,14 @@ from ..base import clock
 from ..base.errors import BadInput
 from ..base.files import locked, write_atomic
 from ..host import memory_files
-from . import copies, first_seen, history
+from ..host.config import PROVIDER
+from . import copies, facts, history, reset
 from .copies import Copies
 from .credentials import Credentials
-from .folder import Store
+from .folder import PENDING, Store
 from .history import HOST_FILES, OBSERVED, Record, Touched
 from .scope import Viewer
-from .snapshot import Snapshot
+from .snapshot import Keeper, Snapshot
 
 SHRINK_PERCENT = 40
 SHRINK_CHARACTERS = 150
@@ -28,13 +29,59 @@ def observe(store: Store, *, in_passing: bool = False, viewer: Viewer | None = N
     """
     store.create()
     with locked(store.lock_path):
+        follow_reset(store)
         record = unrecorded(store, current := _current(store))
         if record:
-            if store.home.config.plugin_enabled:
+            config = store.home.config
+            if viewer or config.plugin_enabled or config.provider == PROVIDER:
                 _copy(store, record, viewer or Viewer())
             history.save(history.path_of(store, record.id), replace(record, in_passing=in_passing))
         _save_seen(store, current)
         return record
+
+
+def follow_reset(store: Store) -> Record | None:
+    """If a file has been deleted, end what had moved out of it. One change records both, so one undo reverts both."""
+    if store.project is not None or store.is_cut_short or not _deleted(store):
+        return None
+    with locked(store.lock_path):
+        deleted, seen = _deleted(store), last_seen(store)
+        wanted = reset.ended(store, [HOST_FILES[name] for name in deleted], seen) if deleted else {}
+        if not wanted:
+            return None
+        credentials = Credentials(store.home)
+        keeper = Keeper(credentials)
+        files = [Touched(name, Snapshot(credentials.mask(seen[HOST_FILES[name]])), None) for name in deleted]
+        for name, data in wanted.items():
+            path = history.file_of(store, name)
+            before = keeper.take(path.read_bytes()) if path.exists() else None
+            files.append(Touched(name, before, None if data is None else keeper.take(data)))
+        credentials.save()
+        summary = "Memory was reset, and its moved entries ended with it"
+        record = Record(history.next_id(store), clock.stamp(), OBSERVED, summary, files, by="Hermes or an editor")
+        # Whoever finds the pending record after a crash finishes the change.
+        history.save(pending := history.folder(store) / PENDING, record)
+        for name, data in wanted.items():
+            history.put(store, name, data)
+        _copy(store, record, Viewer())
+        _save_seen(store, _seen(store) | dict.fromkeys(deleted, ""))
+        pending.replace(history.path_of(store, record.id))
+        return record
+
+
+def is_up_to_date(store: Store) -> bool:
+    return _seen(store) == _current(store)
+
+
+def last_seen(store: Store) -> dict[str, str]:
+    """The text of each file, by target."""
+    seen = _seen(store)
+    return {target: seen.get(name, "") for name, target in HOST_FILES.items()}
+
+
+def _deleted(store: Store) -> list[str]:
+    missing = [name for name in HOST_FILES if not history.file_of(store, name).exists()]
+    return [name for name in missing if _seen(store).get(name)]
 
 
 def unrecorded(store: Store, current: dict[str, str] | None = None) -> Record | None:
@@ -85,7 +132,7 @@ def accept(store: Store) -> None:
 def _copy(store: Store, record: Record, viewer: Viewer) -> None:
     """Keep what was dropped, and what was added, where a search finds it."""
     mask = Credentials(store.home).mask_all
-    for file in record.files:
+    for file in (file for file in record.files if file.name in HOST_FILES):
         kept, (dropped, added) = Copies(store, HOST_FILES[file.name]), map(mask, file.entries())
         kept.follow(dropped, added, added, viewer)
         kept.write()
@@ -112,7 +159,10 @@ def _seen(store: Store) -> dict[str, str]:
 
 def _save_seen(store: Store, current: dict[str, str]) -> None:
     if current != (seen := _seen(store)):
-        known = {entry for text in seen.values() for entry in memory_files.parse(text)}
-        entries = (entry for text in current.values() for entry in memory_files.parse(text))
-        first_seen.note(store, (entry for entry in entries if entry not in known))
+        for name, target in HOST_FILES.items():
+            earlier, entries = memory_files.parse(seen.get(name, "")), memory_files.parse(current[name])
+            unknown = [entry for entry in entries if entry not in earlier and not facts.stored(store.home, entry)]
+            dropped = [entry for entry in earlier if entry not in entries]
+            for fact in facts.traced(store.home, unknown, dropped).values():
+                facts.save(store.home, replace(fact, target=target))
         write_atomic(_seen_path(store), json.dumps(current, ensure_ascii=False, indent=1).encode())

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..host import memory_files, program
-from ..store import catalog, overflow, tiers, workspaces
+from ..store import catalog, tiers, workspaces
 from ..store.folder import Store
 from ..store.note import REVIEWED_TIERS
 from ..store.scope import OWNER
@@ -18,4 +18,4 @@ def standing_text(store: Store, folder: Path | None) -> str:
     passed = [entry for entry, verdict in zip(entries, verdicts, strict=True) if not verdict]
     approved = catalog.notes(store, workspaces.viewer(home, OWNER, folder), REVIEWED_TIERS, "approved")
     blocks = [note for note in approved if note.tier == "system" or note.get("priority") == "explicit"]
-    return "\n".join(filter(None, [*passed, overflow.in_prompt(store), tiers.render_system(blocks)]))
+    return "\n".join(filter(None, [*passed, tiers.render_system(blocks)]))

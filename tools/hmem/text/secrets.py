@@ -21,6 +21,8 @@ from .secret_phrases import seeds
 from .unlabelled import guessed, stray
 
 MASK = values.MASK
+_BETWEEN_ENTRIES = "\n§\n"
+_SHORT = 1000
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,13 @@ class Secret:
 
 def find(text: str) -> list[Secret]:
     """The values that a text itself shows to be secret, of both grades, in order and not overlapping."""
-    return list(_found(text))
+    found, start = [], 0
+    # Memory is looked through at every save, and only one of its entries has changed.
+    for part in text.split(_BETWEEN_ENTRIES):
+        own = _found_in_short(part) if len(part) <= _SHORT else _found_in_long(part)
+        found += [replace(secret, start=start + secret.start, end=start + secret.end) for secret in own]
+        start += len(part) + len(_BETWEEN_ENTRIES)
+    return found
 
 
 def in_answer(request: Request, text: str) -> list[Secret]:
@@ -77,8 +85,6 @@ def substitute(text: str, secrets: Iterable[Secret], stand_in: Callable[[Secret]
     return "".join(parts) + text[done:]
 
 
-# One message is heard, checked and stored within a turn.
-@lru_cache(maxsize=16)
 def _found(text: str) -> tuple[Secret, ...]:
     taken = bytearray(len(text))
     places: list[Found] = []
@@ -96,6 +102,11 @@ def _found(text: str) -> tuple[Secret, ...]:
         replace(one, subject=_subject(blanked, place, one.value), sure=place.sure and values.is_telling(one.value))
         for one, place in zip(bare, places, strict=True)
     )
+
+
+_found_in_short = lru_cache(maxsize=2048)(_found)
+# A long text is heard, checked and stored within a turn, and a note is read again when it next gains an entry.
+_found_in_long = lru_cache(maxsize=64)(_found)
 
 
 def _plainly(text: str) -> str:

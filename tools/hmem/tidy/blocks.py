@@ -1,7 +1,6 @@
 """--index-only: what a tidy would keep goes into a system block instead, and can be put back."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 from ..base import clock
 from ..base.errors import Refused
@@ -57,9 +56,9 @@ def moved(store: Store) -> list[Note]:
     return [b for b in blocks if b.scope == SHARED and b.get(ORIGIN) in memory_files.FILE_NAMES.values()]
 
 
-def put_back(store: Store) -> dict[str, Any]:
-    """Return the moved entries to Hermes's files, whole even where they no longer fit."""
-    count, warnings = 0, []
+def put_back(store: Store) -> tuple[int, str | None]:
+    """Return the moved entries to Hermes's files, even past the limit. Gives their number and the change."""
+    count = 0
     with changing(store, "put back", "Moved facts returned to Hermes's files", host=True) as change:
         blocks = moved(store)
         for target, file in memory_files.read_both(store.home).items():
@@ -67,16 +66,11 @@ def put_back(store: Store) -> dict[str, Any]:
                 continue
             since = [e for e in memory_files.parse(file.text) if not any(_points_to(e, block) for block in own)]
             back = [entry for block in own for entry in memory_files.parse(block.text)]
-            change.set_entries(target, entries := list(dict.fromkeys([*back, *since])))
+            change.set_entries(target, list(dict.fromkeys([*back, *since])))
             for block in own:
                 change.remove(block.path)
             count += len(back)
-            if (size := len(memory_files.join(entries))) > file.limit:
-                warnings.append(
-                    f"{file.path.name} holds {size:,} characters, over its {file.limit:,}. Hermes shows all of it but "
-                    "can add nothing until you make room."
-                )
-    return {"entries": count, "warnings": warnings, "change": change.record and change.record.id}
+    return count, change.record.id if change.record else None
 
 
 def _new_block(store: Store, outcome: Outcome) -> Note:

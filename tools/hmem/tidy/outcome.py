@@ -1,20 +1,17 @@
 """What a plan makes of one home: the entries that are left, and the notes that take the rest."""
 
 import itertools
-import sys
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from ..host import memory_files
 from ..reading import index
 from ..reading.source import Source
 from ..reading.units import Piece, remainder
-from ..store import overflow
-from ..store.first_seen import Days
+from ..store import moved
 from ..store.folder import Store
 from ..store.note import Note
-from ..store.verdicts import Verdict
 from . import shelf
 from .plan import Step
 from .shelf import Shelves
@@ -26,12 +23,10 @@ class Outcome:
     kept: list[str]
     shelves: Shelves
     index: str | None
-    overflow: list[str] = field(default_factory=list)
-    """What still waits for room. It holds the index entry, if even that does not fit."""
 
     @property
     def entries(self) -> list[str]:
-        return [*self.kept, self.index] if self.index and self.index not in self.overflow else self.kept
+        return [*self.kept, self.index] if self.index else self.kept
 
     @property
     def chars(self) -> int:
@@ -53,8 +48,7 @@ def by_entry(source: Source, steps: list[Step]) -> dict[int, list[Step]]:
 def left_of(source: Source, steps: list[Step]) -> list[str]:
     """What stays of the one entry that these steps cover."""
     pieces = [Piece(step.text, step.role, step.stays) for step in steps]
-    longest = sys.maxsize if source.is_overflow(steps[0].entry) else source.file.limit
-    return remainder(source.entries[steps[0].entry - 1], pieces, longest)
+    return remainder(source.entries[steps[0].entry - 1], pieces, source.file.limit)
 
 
 def sent_on(sources: Mapping[str, Source], steps: list[Step], name: str) -> list[str]:
@@ -80,12 +74,16 @@ def work_out(
     store: Store,
     source: Source,
     steps: list[Step],
-    arriving: list[str] | None = None,
-    written: Mapping[str, Note] | None = None,
+    arriving: list[str],
+    written: Mapping[str, Note],
+    days: Mapping[str, str],
 ) -> Outcome:
-    """`written` holds the notes as the other file's moves leave them, since both may add to one topic."""
-    shelves = replace(Shelves.open(store, source.file.target), written=dict(written or {}))
-    own, days = [step for step in steps if step.file == source.name], Days(store)
+    """`written` holds the notes as the other file's moves leave them, since both may add to one topic.
+
+    `days` has the day on which each entry was first seen.
+    """
+    shelves = Shelves(store, source.file.target, dict(written))
+    own = [step for step in steps if step.file == source.name]
     for number, parts in sorted(by_entry(source, own).items()):
         entry, end = source.entries[number - 1], 0
         for (action, topic, blocked), run in itertools.groupby(parts, _destination):
@@ -99,30 +97,13 @@ def work_out(
                 if action == "move":
                     wanted = index.topic_name(topic) if topic else shelf.topic(text, context)
                     name = shelf.note_name(store, wanted, tuple(note.title for note in shelves.written.values()))
-                shelves = shelves.add(text, archive=action != "move", context=context, name=name, day=days.of(text))
-    if arriving is None:
-        arriving = _arriving(source, steps)
+                shelves = shelves.add(text, archive=action != "move", context=context, name=name, day=days[entry])
     kept = list(dict.fromkeys([*_kept(source, own), *arriving]))
     entry_now = _index_entry(store, source, own, kept, list(shelves.topics))
     old = index.parse(source.index or "")
     if old and entry_now != old.repointed(store) and old.says_more_than(store):
         shelves = shelves.add(old.text, archive=True)
     return Outcome(source, kept, shelves, entry_now)
-
-
-def settled(outcome: Outcome, steps: list[Step], judged: Mapping[str, Verdict]) -> Outcome:
-    """With the overflow's entries back in the file as far as there is room, and the rest set apart again."""
-    source = outcome.source
-    if not source.overflow:
-        return outcome
-    own = [step for step in steps if step.file == source.name]
-    in_file = _kept(source, [step for step in own if not source.is_overflow(step.entry)])
-    held = set(_kept(source, own)) - set(in_file)
-    file = [entry for entry in outcome.kept if entry not in held]
-    waiting = [*filter(None, [outcome.index]), *(entry for entry in outcome.kept if entry in held)]
-    back = overflow.returned(file, waiting, source.file.limit, judged)
-    kept = [*file, *(entry for entry in back if entry != outcome.index)]
-    return replace(outcome, kept=kept, overflow=[entry for entry in waiting if entry not in back])
 
 
 def _destination(step: Step) -> tuple[str, str | None, bool]:
@@ -140,7 +121,7 @@ def _kept(source: Source, own: list[Step]) -> list[str]:
 def _index_entry(store: Store, source: Source, own: list[Step], kept: list[str], topics: list[str]) -> str | None:
     target, old = source.file.target, index.parse(source.index or "")
     archiving = any(step.action == "archive" and step.role != "blocked" for step in own)
-    logs = archiving or store.exists(index.note_path(f"{target}-log"))
+    logs = archiving or store.exists(moved.path_of(f"{target}-log"))
     if old and not topics:
         entry = old.repointed(store)
         if entry == old.text or len(entry) <= memory_files.INDEX_ENTRY_LIMITS[target]:

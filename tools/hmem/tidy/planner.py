@@ -10,6 +10,7 @@ from ..reading import pairs
 from ..reading.judging import Judged
 from ..reading.memory import GET_JUDGED, POINTER, Passage, Reading
 from ..reading.source import Source
+from ..store import limits
 from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..store.verdicts import ARCHIVE, KEEP, MERGE, MOVE
@@ -95,7 +96,7 @@ def _make_room(reading: Reading, source: Source, steps: list[Step], target: int,
     store, limit = reading.store, source.file.limit
     goal, repaired = limit * target // 100, len(join([*source.entries, *filter(None, [source.index])]))
     unmoved = size(store, source, steps)
-    crowded = bool(source.overflow) or max(len(join(source.file.entries)), repaired, unmoved) * 100 > YELLOW * limit
+    crowded = max(len(join(source.file.entries)), repaired, unmoved) * 100 > YELLOW * limit
     config = store.home.config
     if config.sandboxed and config.provider != PROVIDER:
         return [_out_of_reach(source, target)] if crowded and unmoved > goal else []
@@ -160,8 +161,5 @@ def _missed(reading: Reading, source: Source, target: int, steps: list[Step]) ->
     opening = f"{source.name} stays over {target}%"
     if unjudged := sum(passage.verdict is None for passage in staying):
         return f"{opening}: {unjudged} of its passages have no verdict and may be needed. To judge them, {GET_JUDGED}."
-    return (
-        f"{opening}: what is left was judged to be needed in every prompt. With `hmem install --guard`, what does not "
-        f"fit is saved beside the file and still reaches the prompt. Or raise the limit: `hermes config set "
-        f"memory.{source.file.target}_char_limit {source.file.limit * 3 // 2}`."
-    )
+    way = limits.command(source.file.target, source.file.limit)
+    return f"{opening}: what is left was judged to be needed in every prompt. To raise the limit, run `{way}`."

@@ -33,7 +33,7 @@ def check_outcomes(plan: Plan, outcomes: list[Outcome], elsewhere: Sequence[str]
     """Looks for the text in what would be written, trusting none of the code that put it there."""
     notes = [note.body for note in outcomes[-1].shelves.written.values()]
     notes += elsewhere
-    written = _squeezed(" ".join([*(entry for one in outcomes for entry in (*one.entries, *one.overflow)), *notes]))
+    written = _squeezed(" ".join([*(entry for one in outcomes for entry in one.entries), *notes]))
     for step in plan.steps:
         for sentence in sentences.split(step.text):
             if _squeezed(sentence.text) not in written:

@@ -40,7 +40,7 @@ def plan(tidy: Tidy) -> Iterator[str]:
         f"{outcome.source.name}: {tidy.shown(entry)}"
         for outcome in tidy.outcomes
         for entry in outcome.entries
-        if entry not in (*outcome.source.file.entries, *outcome.source.overflow)
+        if entry not in outcome.source.file.entries
     ]
     if written:
         yield "\nEntries that are new or read differently:"
@@ -76,8 +76,6 @@ def _repairs(tidy: Tidy) -> Iterator[str]:
             yield f"Secret in {step['file']}, to the env file" + (
                 f" as {step['variable']}" if "variable" in step else ""
             )
-        elif step["action"] == "return":
-            yield f"Back from the overflow into {step['file']}: {step['text'][:JUDGED_WIDTH]}"
         elif step["action"] == "restore":
             yield f"No secret: the text of {step['variable']} goes back into {step['file']}"
 

@@ -10,7 +10,7 @@ from ..reading import judging, source
 from ..reading.judging import Given
 from ..reading.memory import GET_JUDGED, Reading
 from ..reading.units import PASSING
-from ..store import overflow, verdicts
+from ..store import verdicts
 from ..store.change import Change, changing
 from ..store.copies import Copies
 from ..store.credentials import AFTERCARE, Credentials
@@ -18,7 +18,7 @@ from ..store.folder import Store
 from ..store.scope import SHARED, Viewer
 from ..text import likeness
 from . import blocks, planner, proof
-from .outcome import Outcome, sent_on, settled, work_out
+from .outcome import Outcome, sent_on, work_out
 from .plan import Plan
 from .planner import DEFAULT_TARGET
 from .standing import standing
@@ -58,8 +58,6 @@ class Tidy:
             if found.index and outcome.shelves.repointed(found.index) != found.index:
                 line = found.text[: max(0, found.text.find(found.index))].count("\n") + 1
                 steps.append({"action": "repair", "file": found.name, "line": line, "reason": MOVED_HOME})
-            back = [entry for entry in outcome.entries if entry in found.overflow]
-            steps += [{"action": "return", "file": found.name, "text": self.shown(entry)} for entry in back]
         steps += [{"action": "secret", "file": name, "reason": "a secret value in a backup"} for name in self.backups]
         steps += [step.as_json() | {"text": self.shown(step.text)} for step in self.plan.steps if not step.stays]
         return steps + [
@@ -132,11 +130,9 @@ def prepare(reading: Reading, target: int, saved: Plan | None, index_only: bool,
     outcomes: list[Outcome] = []
     for name, found in sources.items():
         written = outcomes[-1].shelves.written if outcomes else {}
-        outcomes.append(work_out(store, found, plan.steps, sent_on(sources, plan.steps, name), written))
+        days = {fact.text: fact.first_day for fact in reading.facts_of(name).values()}
+        outcomes.append(work_out(store, found, plan.steps, sent_on(sources, plan.steps, name), written, days))
     outcomes, warnings = _filtered(store, outcomes)
-    stands = {} if saved else standing(judged, plan)
-    rulings = {key: verdict for key, verdict in (reading.verdicts | stands).items() if verdict}
-    outcomes = [settled(outcome, plan.steps, rulings) for outcome in outcomes]
     outcomes, moves = blocks.reduce(store, outcomes) if index_only else (outcomes, [])
     proof.check_outcomes(plan, outcomes, [text for move in moves for text in (move.block.body, *move.old_index)])
     for outcome in outcomes:
@@ -147,7 +143,7 @@ def prepare(reading: Reading, target: int, saved: Plan | None, index_only: bool,
             warnings.append(message)
     if not (index_only or saved):
         warnings = plan.notes + _unsure_merges(plan) + (_left_alone(reading, plan) if draft else []) + warnings
-    stored = judged.wanted | verdicts.stored(store, stands)
+    stored = judged.wanted | verdicts.stored(store, judged.marks) | standing(judged, plan)
     backups = source.cleaned_backups(store, reading.credentials)
     return Tidy(plan, outcomes, backups, warnings, moves, stored=stored, shown=reading.undoubted)
 
@@ -158,15 +154,9 @@ def write(change: Change, tidy: Tidy) -> None:
         change.set_entries(outcome.source.file.target, outcome.entries)
     for move in tidy.moves:
         change.write(move.block)
-    for note in tidy.outcomes[-1].shelves.written.values():
-        if not (store.exists(note.path) and store.read(note.path) == note):
-            # A note started by hand has no header yet, and its text keeps the audience of Hermes's files.
-            tier = "archive" if note.path.endswith(("-log.md", "-blocked.md")) else "note"
-            change.write(note if note.header else note.with_meta(tier=tier, scope=SHARED, source="tidy"))
+    tidy.outcomes[-1].shelves.write(change)
     for outcome in tidy.outcomes:
         file = outcome.source.file
-        if outcome.source.overflow:
-            overflow.rewrite(change, file.target, outcome.overflow)
         copies = Copies(store, file.target)
         copies.remove(change.credentials.mask_all([entry for entry in file.entries if entry not in outcome.entries]))
         if store.home.config.plugin_enabled:
@@ -202,7 +192,7 @@ def _left_alone(reading: Reading, plan: Plan) -> list[str]:
 
 def _filtered(store: Store, outcomes: list[Outcome]) -> tuple[list[Outcome], list[str]]:
     """Put every entry that we worded or cut to Hermes's own filter."""
-    fresh = [entry for outcome in outcomes for entry in outcome.entries if entry not in _as_saved(outcome)]
+    fresh = [entry for outcome in outcomes for entry in outcome.entries if entry not in outcome.source.file.entries]
     known = [entry for outcome in outcomes for entry in outcome.source.entries] if fresh else []
     answers = program.blocked(store.home, fresh + known)
     if answers is None:
@@ -211,7 +201,7 @@ def _filtered(store: Store, outcomes: list[Outcome]) -> tuple[list[Outcome], lis
     warnings, passed = [], []
     for outcome in outcomes:
         if outcome.index in blocked:
-            outcome = replace(outcome, index=outcome.shelves.index(topics=False))
+            outcome = replace(outcome, index=outcome.shelves.bare_index())
             if why := (program.blocked(store.home, [outcome.entries[-1]]) or [None])[0]:
                 raise Refused(f"Hermes would block the index entry for its path ({why}). Set another store_folder.")
         for entry in blocked.keys() & set(outcome.kept):
@@ -220,10 +210,6 @@ def _filtered(store: Store, outcomes: list[Outcome]) -> tuple[list[Outcome], lis
             warnings.append(f"Hermes blocks an entry of {outcome.source.name} ({blocked[entry]}); see `hmem audit`.")
         passed.append(outcome)
     return passed, warnings
-
-
-def _as_saved(outcome: Outcome) -> list[str]:
-    return [*outcome.source.file.entries, *outcome.source.overflow]
 
 
 def _summary(tidy: Tidy) -> str:

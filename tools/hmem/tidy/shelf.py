@@ -1,24 +1,26 @@
 """The notes that receive moved text: one for each topic, and for each of Hermes's files an archive."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
 
 from ..base import clock
-from ..base.retired import OLD_PATH
 from ..host.memory_files import FILE_NAMES
 from ..reading import index
-from ..reading.index import FOLDER, LONGEST_TOPIC, MOST_TOPICS
-from ..reading.units import LABEL, label, subject
+from ..reading.index import LONGEST_TOPIC
+from ..reading.units import subject
+from ..store import moved
+from ..store.change import Change
 from ..store.folder import Store
 from ..store.note import Note
 from ..store.scope import OWNER, SHARED
 from ..text import passages
 from ..text.words import keywords
 
-__all__ = ["FOLDER", "LABEL", "MOST_TOPICS", "OLD_PATH", "Shelves", "label", "note_name", "subject", "topic"]
-TOPIC_LENGTH = LONGEST_TOPIC
 UNNAMED = "Other notes"
+FULL_NOTE = 12_000
+"""Bytes. A topic then goes on in another note, so that each can be read at once and a move stays cheap."""
 
 
 @dataclass(frozen=True)
@@ -27,47 +29,37 @@ class Shelves:
 
     store: Store
     target: str
-    facts: Note | None
-    """The one note that holds every topic, where text was moved by hand or by the first release."""
-    logs: Note | None
     written: dict[str, Note] = field(default_factory=dict)
     """The notes that gain text, by path."""
     topics: tuple[str, ...] = ()
     """Those that this file adds to."""
 
-    @classmethod
-    def open(cls, store: Store, target: str) -> "Shelves":
-        paths = (index.note_path(name) for name in (target, f"{target}-log"))
-        facts, logs = (store.read(path) if store.exists(path) else None for path in paths)
-        return cls(store, target, facts, logs)
-
     def add(self, text: str, *, archive: bool, context: str = "", name: str = "", day: str = "") -> "Shelves":
         """`context` is the entry that the text was part of, `name` the note's, and `day` when it was first seen."""
-        log = f"{self.target}-log"
-        name = name or (log if archive else note_name(self.store, topic(text, context), self.topics))
-        path, heading = index.note_path(name), day or clock.now().date().isoformat()
+        name = name or next(name for name in _logs(self.target) if _has_room(self.store, name))
+        path = moved.path_of(name)
         note = self.written.get(path) or (
             self.store.read(path) if self.store.exists(path) else self._new(name, archive)
         )
-        if f"\n\n{text}\n\n" not in f"\n\n{note.text}\n\n" or context:
-            parts = [note.body.rstrip()]
-            if re.findall(r"(?m)^## (.*)", note.body)[-1:] != [heading]:
-                parts.append(f"## {heading}")
-            if context:
-                parts.append(f"> From the entry that begins: {_opening(context)}")
-            note = note.with_body("\n\n".join([*parts, text]).lstrip("\n"))
         return replace(
             self,
-            logs=note if name == log else self.logs,
-            written=self.written | {path: note},
+            written=self.written | {path: moved.with_entry(note, text, day or clock.today(), context)},
             topics=self.topics if archive else tuple(dict.fromkeys([*self.topics, name])),
         )
 
-    def index(self, *, topics: bool = True) -> str:
-        """An index entry that starts afresh. Without `topics` it only leads to the folder."""
-        unlisted = None if topics else index.Index("", "", (), (), more=True)
-        entry = index.worded(self.store, self.target, self.topics, unlisted, logs=bool(self.logs)) or ""
-        return entry if topics else re.sub(r" for: .*", ".", entry)
+    def write(self, change: Change) -> None:
+        for note in self.written.values():
+            if not (self.store.exists(note.path) and self.store.read(note.path) == note):
+                # A note started by hand has no header yet, and its text keeps the audience of Hermes's files.
+                tier = "archive" if moved.is_archive(note) else "note"
+                change.write(note if note.header else note.with_meta(tier=tier, scope=SHARED, source=moved.SOURCE))
+
+    def bare_index(self) -> str:
+        """An index entry that names no topic, and only leads to the folder."""
+        log = moved.path_of(f"{self.target}-log")
+        logs = log in self.written or self.store.exists(log)
+        entry = index.worded(self.store, self.target, self.topics, index.Index("", "", (), (), more=True), logs=logs)
+        return re.sub(r" for: .*", ".", entry or "")
 
     def repointed(self, entry: str) -> str:
         found = index.parse(entry)
@@ -78,16 +70,15 @@ class Shelves:
 
     def _new(self, name: str, archive: bool) -> Note:
         what = "Logs" if name.endswith("-log") else "Text that Hermes blocks,"
-        title = f"{what} moved from {FILE_NAMES[self.target]}" if archive else name
-        tier = "archive" if archive else "note"
-        return Note.new(index.note_path(name), title, "", source="tidy", tier=tier, scope=SHARED)
+        return moved.new_note(name, f"{what} moved from {FILE_NAMES[self.target]}" if archive else "", archive=archive)
 
 
 def note_name(store: Store, wanted: str, new: tuple[str, ...] = ()) -> str:
     """The topic's note, in whatever case it was first named. Another user's note of that name is left alone."""
     spelt = {name.casefold(): name for name in (*new, *index.note_names(store))}
-    names = (f"{wanted} {number}" if number > 1 else wanted for number in count(1))
-    return next(name for name in (spelt.get(name.casefold(), name) for name in names) if _is_open(store, name))
+    numbered = (f"{wanted} {number}" if number > 1 else wanted for number in count(1))
+    names = (spelt.get(name.casefold(), name) for name in numbered)
+    return next(name for name in names if _has_room(store, name) and _is_open(store, name))
 
 
 def topic(text: str, context: str = "") -> str:
@@ -101,10 +92,15 @@ def topic(text: str, context: str = "") -> str:
 
 
 def _is_open(store: Store, name: str) -> bool:
-    note = store.read(path) if store.exists(path := index.note_path(name)) else None
+    note = store.read(path) if store.exists(path := moved.path_of(name)) else None
     return note is None or (note.scope in (SHARED, OWNER) and note.tier == "note")
 
 
-def _opening(entry: str) -> str:
-    line = " ".join(entry.split())
-    return line if len(line) <= 80 else line[:80].rsplit(" ", 1)[0] + " …"
+def _has_room(store: Store, name: str) -> bool:
+    file = store.folder / moved.path_of(name)
+    return not file.exists() or file.stat().st_size < FULL_NOTE
+
+
+def _logs(target: str) -> Iterator[str]:
+    yield f"{target}-log"
+    yield from (f"{target}-{number}-log" for number in count(2))

@@ -1,41 +1,51 @@
-"""The verdicts that stand once a plan has been carried out."""
+"""The facts as they stand once a plan has been carried out."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from ..reading.judging import Judged
-from ..reading.memory import Passage
+from ..reading.memory import Passage, Reading
 from ..reading.source import Source
-from ..reading.units import units
-from ..store import verdicts
+from ..store import facts
+from ..store.facts import Fact
 from ..store.verdicts import KEEP, MOVE, Verdict
+from ..text import sentences
 from .outcome import by_entry, left_of
 from .plan import Plan, Step
 
 
-def standing(judged: Judged, plan: Plan) -> dict[str, Verdict | None]:
-    """By key. A verdict on text that leaves is spent, so that the same text, saved again, is judged afresh."""
-    reading = judged.reading
-    left = (passage for step, passage in zip(plan.steps, reading.passages, strict=True) if not step.stays)
-    spent: dict[str, Verdict | None] = dict.fromkeys(key for passage in left for key in passage.keys)
-    carried = [
-        item
-        for name, source in reading.sources.items()
-        for number, own in by_entry(source, plan.steps).items()
-        for item in _carried(source, own, reading.entries[name, number])
-    ]
-    return spent | dict(sorted(carried, key=lambda item: item[1].action == KEEP)) | judged.marks
+def standing(judged: Judged, plan: Plan) -> dict[str, bytes | None]:
+    """The files that differ, for `change.wanted`."""
+    reading, wanted = judged.reading, {}
+    for name, source in reading.sources.items():
+        for number, own in by_entry(source, plan.steps).items():
+            passages = reading.entries[name, number]
+            before = reading.fact_of(passages[0])
+            if not any(step.action == KEEP for step in own):
+                # Its verdict is spent, so that the same text, saved again, is judged afresh.
+                wanted[before.text] = replace(before.judged({}), target=source.file.target)
+            for fact in _remaining(reading, source, own, passages):
+                if fact != before:
+                    wanted[fact.text] = fact
+    return {facts.name_of(text): facts.encoded(fact) for text, fact in wanted.items()}
 
 
-def _carried(source: Source, own: list[Step], passages: list[Passage]) -> Iterator[tuple[str, Verdict]]:
-    """What is left of an entry, in either file, may open with another sentence and so have other keys."""
+def _remaining(reading: Reading, source: Source, own: list[Step], passages: list[Passage]) -> Iterator[Fact]:
+    """What is left of an entry, in either file. It is the same fact, and its sentences keep their verdicts."""
+    before = reading.fact_of(passages[0])
+    if any(passage.verdict != before.verdict_on(passage.text) for passage in passages):
+        before = replace(before, judge=reading.viewer.audience)
     for file in {step.to for step in own if step.action == KEEP}:
-        here = [step.action == KEEP and step.to == file for step in own]
-        staying = [passage for passage, stays in zip(passages, here, strict=True) if stays]
-        steps = [replace(step, to=None, action=KEEP if stays else MOVE) for step, stays in zip(own, here, strict=True)]
+        here = [step for step in own if step.action == KEEP and step.to == file]
+        steps = [replace(step, to=None, action=KEEP if step in here else MOVE) for step in own]
+        staying = [passage for passage in passages if any(passage.text in step.text for step in here)]
         for entry in left_of(source, steps):
-            for unit in units(entry):
-                exact = [one.verdict for one in staying if one.text == unit.text]
-                given = exact or [one.verdict for one in staying if one.text in unit.text or unit.text in one.text]
-                if all(given):
-                    yield from ((key, one) for key in verdicts.keys(entry, unit.text) for one in given if one)
+            given = {sentence.text: _verdict_on(sentence.text, staying) for sentence in sentences.split(entry)}
+            yield replace(before, text=entry, target="" if file else before.target).judged(given)
+
+
+def _verdict_on(sentence: str, passages: list[Passage]) -> Verdict | None:
+    """A sentence may have gained its entry's label."""
+    exact = [one for one in passages if sentence in one.text]
+    labelled = [one for one in passages if sentence.endswith(sentences.split(one.text)[0].text)]
+    return next((one.verdict for one in exact or labelled), None)
