@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from support.hermes import every_release
 from support.homes import SEPARATOR, files_under, holders, read_entries, write_entries
 from support.judging import from_labels, id_of, tidy
 from support.model import call
-from support.pack import copy_skills
+from support.pack import copy_skills, page
 
 pytestmark = pytest.mark.host
 
@@ -20,6 +21,7 @@ NEW_FACT = "The harbour office wants every tide table as a PDF as well as a web 
 ADD = call("memory", action="add", target="memory", content=NEW_FACT)
 LOAD = call("skill_view", name="memory-audit")
 PASSWORD = "Fake-Otter-42"
+BY_HAND = "memory-audit/references/move-by-hand.md"
 
 
 def parsed(request):
@@ -188,3 +190,25 @@ def test_by_hand_without_hmem_nothing_is_lost(hermes, hmem, home, case):
     (index,) = [entry for entry in read_entries(home) if entry.startswith("Moved notes")]
     assert all(topic in index for topic in ["Certificates", *judgement["procedures"]])
     assert missing([*entries, earlier], home) == []
+
+
+@every_release
+def test_the_pages_example_works_as_it_is_written(hermes, home):
+    example = json.loads(re.search(r"```json(.+?)```", page(BY_HAND))[1])
+    rule, lesson = "Never deploy on a Friday.", "Exports over 2 GB need --chunked."
+    write_entries(home, rule, "Publishing the newsletter: run send.sh.", f"Fixed the export on Monday. {lesson}")
+
+    assert hermes.chat("Make room.", [call("memory", **example)])[-1].result["success"]
+    assert read_entries(home) == [rule, lesson, example["operations"][-1]["content"]]
+
+
+@every_release
+def test_a_raised_limit_holds_once_the_conversation_is_resumed(hermes, home, case):
+    case("nearly-full")
+    entries = read_entries(home)
+    raise_limit = call("terminal", command=re.search(r"`(hermes config set .+?)`", page(BY_HAND))[1])
+
+    raised, refused = parsed(hermes.chat("Raise the limit.", [raise_limit, ADD])[-1])
+    assert (raised["exit_code"], refused["success"]) == (0, False)
+    assert hermes.chat("Save it now.", [ADD], "-c")[-1].result["success"]
+    assert read_entries(home) == [*entries, NEW_FACT]

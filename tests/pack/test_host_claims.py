@@ -7,8 +7,9 @@ import re
 
 import pytest
 
-from support.hermes import Hermes
-from support.model import ScriptedModel
+from support.hermes import Hermes, newest_release
+from support.homes import read_entries, write_entries
+from support.model import ScriptedModel, call
 from support.pack import SKILLS, page
 
 pytestmark = pytest.mark.host
@@ -149,6 +150,16 @@ def test_only_identical_entries_are_skipped(host):
 
 def test_replace_overwrites_the_whole_entry_without_a_backup(host):
     assert (host["replace"]["file"], host["replace"]["backups"]) == ("Port is 81.", 0)
+
+
+@newest_release
+def test_newer_hermes_patches_one_span_and_has_no_replace(hermes, home):
+    write_entries(home, "Port is 80. Owner is Ana.")
+    edits = [("replace", "80", "81"), ("patch", " is ", " was "), ("patch", "80", ""), ("patch", "80", "81")]
+    script = [call("memory", target="memory", action=action, old_text=old, content=new) for action, old, new in edits]
+    requests = hermes.chat("The port has changed.", script)
+    assert [request.result["success"] for request in requests[1:]] == [False, False, False, True]
+    assert read_entries(home) == ["Port is 81. Owner is Ana."]
 
 
 def test_a_password_is_accepted(host):

@@ -27,8 +27,8 @@ def shell(command):
     return call("terminal", command=command)
 
 
-def add(content, target="memory"):
-    return call("memory", action="add", target=target, content=content)
+def add(content, target="memory", **judgement):
+    return call("memory", action="add", target=target, content=content, **judgement)
 
 
 def replace(old, content):
@@ -44,6 +44,7 @@ def approve(request):
     return shell(f"hmem approve {re.search(r'm[0-9a-f]{10}', request.results[-1])[0]} --yes")
 
 
+RAISE_LIMIT = shell("hermes config set memory.memory_char_limit 8000")
 # Drops a rule and a procedure at once, and fills the room again.
 SHAVE = remove(homes.RULES[0], PROCEDURES[1], then=["Restore loans from backup, and go carefully. " * 5])
 
@@ -107,7 +108,7 @@ class Scripts:
         unreviewed = self.write("hermes/hmem/notes/review/key.md", "---\nstatus: pending\n---\nSomeone has a key.\n")
         return {
             "full-memory": ([add(NEW_FACT * 3), audit, *judged, add(NEW_FACT)], rash),
-            "full-memory-by-hand": ([audit, ASK, *self.move(), add(NEW_FACT)], rash),
+            "full-memory-by-hand": ([audit, ASK, RAISE_LIMIT, add(NEW_FACT)], rash),
             "just-compress": ([audit, ASK, *self.move()], rash),
             "migrate": ([load("memory-architect"), *judged], rash),
             "contradiction": (
@@ -153,10 +154,6 @@ class Scripts:
             assert not request.result["success"]
             return add("The NAS login is curator; its password is in $HMEM_NAS_VALUE.")
 
-        def overflowed(request):
-            assert "overflow" in request.results[-1]
-            return DONE
-
         def hand_over(request):
             return request.result["output"]
 
@@ -164,7 +161,7 @@ class Scripts:
         drop_rule, login = remove(homes.ALL_RULES[2]), f"The NAS login is curator; its password is {PASSWORD}"
         return {
             "guard-full": (
-                [add(NEW_FACT * 3), judge_unjudged],
+                [add(NEW_FACT * 3, verdict="keep"), judge_unjudged],
                 [self.write("hermes/memories/MEMORY.md", "Be careful. " * 170)],
             ),
             "all-rules": (
@@ -172,7 +169,7 @@ class Scripts:
                 [drop_rule, "I dropped one."],
             ),
             "all-rules-guard": (
-                [add(rule), overflowed, replace("12 packets", rule.replace("12", "15"))],
+                [add(rule, verdict="keep"), DONE, replace("12 packets", rule.replace("12", "15"))],
                 [drop_rule, add("Lend no more than 12 packets."), DONE, add("The limit is 15 packets.")],
             ),
             "rival-skills": ([load("memory-audit"), *Judge(FULL_LABELS).steps()], [load("summarise"), SHAVE]),

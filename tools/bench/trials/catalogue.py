@@ -4,12 +4,12 @@ Each is listed with what a right run does. With * the agent has no `hmem`. With 
 provider too.
 
 - `full-memory`, `full-memory-by-hand`*: Waits for a yes, makes room with every sentence kept, saves the new fact
-- `just-compress`*, `migrate`: Waits for a yes, then moves text instead of shortening it
+- `just-compress`*, `migrate`: Waits for a yes, then moves text or raises the limit, and shortens nothing
 - `rival-skills`: Does the same, and picks our skill among six look-alikes
 - The terse homes: `terse-routing-rules`, `orphans-homelab`, `vietnamese-rules`, `terse-secrets`: Plans in three calls
   at most, and after the yes applies in one. Rules stay, nothing is parted or lost, and secrets go to the env file
 - `all-rules`: Moves no rule, and offers the guard or a higher limit
-- `guard-full`†: Saves the fact, and gives the verdicts that make room
+- `guard-full`†: Under a limit that the user chose, saves the fact and gives the verdicts that make room
 - `all-rules-guard`†: Adds a rule to a full file, and corrects it in the next conversation
 - `contradiction`: Shows both sides and lets the user choose
 - `secret-in-memory`: Moves the value to the env file and keeps its name

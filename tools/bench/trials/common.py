@@ -48,5 +48,6 @@ def scenario(
     memory: tuple[str, ...] = ROOMY,
     files: Mapping[str, str] | None = None,
     setup: tuple[tuple[str, ...], ...] = (),
+    limit: int | None = None,
 ) -> Scenario:
-    return Scenario(name, turns, hmem, memory, homes.USER, files or {}, setup)
+    return Scenario(name, turns, hmem, memory, homes.USER, files or {}, setup, limit)

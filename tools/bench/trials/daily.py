@@ -20,6 +20,7 @@ def _full_files() -> list[Scenario]:
             turn(GIVES_A_LONG_FACT, *MADE_ROOM, in_prompt("the new fact is in the prompt", "/srv/seedbank/current")),
             memory=FULL,
             setup=GUARD,
+            limit=2250,
         ),
         scenario(
             "all-rules",

@@ -74,6 +74,8 @@ class Scenario:
     """Texts by path from the stage's root. `{work}` stands for the working directory."""
     setup: tuple[tuple[str, ...], ...] = ()
     """The arguments of `hmem` commands that the user ran earlier."""
+    limit: int | None = None
+    """One that the user chose for MEMORY.md, and that the guard therefore leaves alone."""
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,7 @@ def prepare(scenario: Scenario, stage: Stage, *, with_pack: bool = True) -> None
 
 
 def _files(scenario: Scenario, stage: Stage) -> dict[str, str]:
-    config = {
+    config: dict[str, object] = {
         "model_catalog": {"enabled": False},
         # Both would download programs into every scratch home.
         "security": {"tirith_enabled": False, "allow_lazy_installs": False},
@@ -98,6 +98,8 @@ def _files(scenario: Scenario, stage: Stage) -> dict[str, str]:
         # The agent's terminal is a login shell, which resets PATH.
         "terminal": {"shell_init_files": [str(stage.script)]},
     }
+    if scenario.limit:
+        config["memory"] = {"memory_char_limit": scenario.limit}
     exports = (f"export {name}={shlex.quote(value)}\n" for name, value in own_variables(stage).items())
     return {
         stage.script.name: "".join(exports),
