@@ -73,7 +73,7 @@ def assert_upgraded(hmem, home):
 
 
 def test_what_was_in_the_prompt_still_is_and_the_rest_waits(hmem, home):
-    assert "entries returned" in hmem("history").stderr
+    assert "entries returned" in hmem("audit").stderr
     assert_upgraded(hmem, home)
     beyond = ENTRIES["user"]["overflow_beyond"][0]
     assert beyond in found(hmem, beyond, "--prefetch")

@@ -242,6 +242,7 @@ def test_a_reset_ends_the_moved_entries_and_one_undo_brings_all_back(reset, agen
     assert FACT not in later.hears("When does quince jam set?")
     assert (DETAILS[0] in later.hears("Where does the alder stand?")) == ("MEMORY.md" not in reset)
     assert [hit["status"] for hit in hmem("search", "jam", "--json").json["hits"]] == ["withdrawn"]
+    assert "Memory was reset" in hmem("history").stdout
     assert hmem("undo").code == 0
     assert (read_entries(home), read_entries(home, "USER.md"), notes_text(home, "moved")) == before
     assert FACT in later.hears("When does quince jam set?")

@@ -62,7 +62,7 @@ def state(home):
 
 def assert_room_made(home, entries):
     files = memory_files.read_both(Home(home))
-    assert len(files["memory"].text) <= 0.6 * 2200
+    assert len(files["memory"].text) <= 0.6 * files["memory"].limit
     assert all(rule in files["memory"].text for rule in LABELS["must_stay"] if entries)
     assert lost("\n".join(entries), home) == []
 

@@ -104,4 +104,4 @@ def _opened(
         viewer = terminal_viewer(found)
         if owner_only and not viewer.is_owner:
             raise Refused("Only the owner of this Hermes profile can do that.")
-        yield opening.ready(found)[0] if finish else opening.upgraded(found), viewer
+        yield (opening.ready(found) if finish else opening.upgraded(found))[0], viewer

@@ -75,7 +75,7 @@ def run_profiles(home: Home) -> list[Report]:
     reports = []
     for profile in home.profiles():
         try:
-            reports.append(run(opening.upgraded(profile)))
+            reports.append(run(opening.upgraded(profile)[0]))
         except (HmemError, OSError) as error:
             reports.append(Report(profile, {}, [], mask(explain(error) if isinstance(error, OSError) else str(error))))
     return reports

@@ -28,13 +28,16 @@ def audit(call: Call, all_profiles: bool) -> int:
       hmem audit --all-profiles
     """
     call.require_owner()
+    # Not call.store, which would finish an interrupted change and so write.
+    store, told = opening.upgraded(call.home)
+    for line in told:
+        call.warn(line)
     if all_profiles:
         reports = report.run_profiles(call.home)
         own = next((each.as_json() for each in reports if each.home.path == call.home.path), {})
         call.show(own | {"profiles": [each.as_json() for each in reports]}, lambda: _print_profiles(reports))
     else:
-        # Not call.store, which would finish an interrupted change and so write.
-        reports = [report.run(opening.upgraded(call.home), call.viewer)]
+        reports = [report.run(store, call.viewer)]
         call.show(reports[0].as_json(), lambda: _print(reports[0]))
     return 2 if any(each.error for each in reports) else int(not all(each.clean for each in reports))
 

@@ -57,7 +57,7 @@ def _print(changes: list[dict[str, Any]]) -> None:
             say(f"      {file['action']} {file['file']}", dim=True)
             if change["kind"] == records.OBSERVED:
                 for sign, key, colour in (("-", "dropped", "red"), ("+", "added", "green")):
-                    for entry in file[key]:
+                    for entry in file.get(key, ()):
                         say(f"        {sign} {entry}", fg=colour)
         if len(change["files"]) > 10:
             say(f"      and {len(change['files']) - 10:,} more files", dim=True)

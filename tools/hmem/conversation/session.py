@@ -45,7 +45,6 @@ class Conversation:
         self._prompt: str | None = None
         self._sent = self._last_reply = self._notice = ""
         self._warned = self._rewound = self._settled = self._recorded = False
-        self._look_at_memory_files()
 
     @cached_property
     def viewer(self) -> Viewer:
@@ -72,7 +71,7 @@ class Conversation:
     def begin_turn(self, message: str) -> None:
         with guarded(self.home, "looking for secrets"):
             self.overheard.hear(message, self._last_reply)
-        self._look_at_memory_files()
+        self.look_at_memory_files()
         if not self._settled:
             # A gateway does not announce /undo: it starts a new agent.
             self._settled = True
@@ -246,10 +245,11 @@ class Conversation:
         held = hit.id in in_context or quoted(hit) in self._sent or hit.text in (self._prompt or "")
         return held or is_search_only(self.store, hit)
 
-    def _look_at_memory_files(self) -> None:
+    def look_at_memory_files(self) -> None:
         """Hermes does not say which entry a write overwrote, so we must have seen the files before it."""
         with guarded(self.home, "reading Hermes's memory files"):
-            opening.ready(self.home)
+            if told := opening.ready(self.home)[1]:
+                self._notice = f"Tell the user: {' '.join(told)}"
             if not watch.is_up_to_date(self.store):
                 self._write("watching Hermes's memory files", lambda: watch.observe(self.store, in_passing=True))
 

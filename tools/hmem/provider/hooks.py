@@ -43,6 +43,7 @@ class HmemProvider(hermes.MemoryProvider):  # type: ignore[misc]
         learns = fact("agent_context") in ("", "primary") and caller.platform != CRON
         folder = Path(fact("cwd")) if fact("cwd") else hermes.working_folder()
         self._conversation = Conversation(home, caller, folder, session_id, learns=learns)
+        self._conversation.look_at_memory_files()
 
     def system_prompt_block(self) -> str:
         self._follow_resume()

@@ -21,12 +21,12 @@ def ready(home: Home) -> tuple[Store, list[str]]:
     return store, told
 
 
-def upgraded(home: Home) -> Store:
-    """For a command that writes nothing else."""
+def upgraded(home: Home) -> tuple[Store, list[str]]:
+    """The same for a command that writes nothing else."""
     store = Store.open(home)
     with contextlib.suppress(OSError):
-        _upgrade(store)
-    return store
+        return store, _upgrade(store)
+    return store, []
 
 
 def _upgrade(store: Store) -> list[str]:
