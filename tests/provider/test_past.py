@@ -7,10 +7,9 @@ import sqlite3
 import pytest
 from hermes_state import SessionDB
 
-from hmem.conversation.identity import workspace_of
 from hmem.recall.transcripts import turns_of
 from hmem.store.note import Note
-from support.homes import files_under, holders
+from support.homes import files_under, holders, workspace_of
 
 VALUE = "Zq81mmvPa4xe"
 

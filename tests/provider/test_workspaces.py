@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from hmem.conversation.identity import workspace_of
 from support.hermes import run
+from support.homes import workspace_of
 
 FACT = "The staging database is on port 5433."
 

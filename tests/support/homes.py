@@ -78,3 +78,7 @@ def holders(folder, value):
             if path.is_file() and value.encode() in path.read_bytes():
                 names.append(path.name)
     return sorted(names)
+
+
+def workspace_of(folder):
+    return workspaces.viewer(find_home(), OWNER, folder).workspace

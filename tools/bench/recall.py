@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hmem.recall import embedding, search
+from hmem.recall.hits import Hit
 from hmem.store import database
 from hmem.store.scope import Viewer
 
@@ -40,7 +41,7 @@ Injected = dict[str, list[bool]]
 def ours(conversation: Conversation, model: str, unrelated: list[Question], injected: Injected) -> list[Answer]:
     """Every query first looks for changed notes. What would enter the prompt is added to `injected`."""
 
-    def timed(find: Callable[[str], list[search.Hit]]) -> Iterator[Answer]:
+    def timed(find: Callable[[str], list[Hit]]) -> Iterator[Answer]:
         for question in conversation.questions:
             start = time.perf_counter()
             yield Answer(question, [hit.id for hit in find(question.text)], time.perf_counter() - start)

@@ -19,13 +19,14 @@ from ..host.home import find_home
 from ..notebook.operations import Notebook
 from ..reading.judging import Given
 from ..recall import search as recall
-from ..recall.search import Hit
+from ..recall.hits import Hit
 from ..store import opening
 from ..store import undo as undoing
 from ..store.folder import Store
 from ..store.scope import Viewer
 from ..store.undo import Undone
 from ..tidy import run
+from ..tidy.planner import DEFAULT_TARGET
 from ..tidy.run import Tidy
 
 __all__ = [
@@ -63,7 +64,7 @@ def tidy(
     verdicts: Mapping[str, object] | None = None,
     *,
     apply: bool = False,
-    target: int = run.DEFAULT_TARGET,
+    target: int = DEFAULT_TARGET,
     home: str | Path | None = None,
 ) -> Tidy:
     """Changes nothing unless `apply` is true. Without `verdicts` the plan is a draft."""

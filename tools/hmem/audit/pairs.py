@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-from ..reading.pairs import alike as find
 from .finding import WARNING, Finding
 from .survey import Survey
 
-__all__ = ["check", "find"]
 _REMEDIES = {
     "duplicate": "Give them the verdict `same`, the fuller one first; `conflict` if they disagree; else `false_alarm`.",
     "contradiction": "Ask the user which is true, and give the other the verdict `archive`; if both, `false_alarm`.",

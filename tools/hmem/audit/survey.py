@@ -14,6 +14,7 @@ from ..reading.memory import Reading
 from ..reading.pairs import Pair, Text
 from ..reading.units import units
 from ..store import catalog, memo, verdicts
+from ..store.card import Card
 from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..store.note import NOTE_LIMIT
@@ -67,7 +68,7 @@ class Survey:
         self.entries = [self.entry(text) for text in self.texts]
         self.leaks: list[Leak] = []
         self.unreadable: list[Finding] = []
-        self._cards: list[catalog.Card] = []
+        self._cards: list[Card] = []
         self.backed_up: set[str] = set()
         for file in files.values():
             self.scan(self.name(file.path), file.text, "host")

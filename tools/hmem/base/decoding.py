@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .errors import BadInput
-from .retired import CODE_PAGES, WESTERN  # noqa: F401
 
 MIB = 1024 * 1024
 BOM = "\ufeff"

@@ -14,7 +14,6 @@ import click
 from ..base import owner
 from ..base.decoding import NOT_UTF8, decode, read_text
 from ..base.errors import BadInput, HmemError, Refused, explain
-from ..base.shell import CONTROL as CONTROL
 from ..base.shell import has_terminal, printable
 from ..host.home import Home, find_home
 from ..host.memory_files import percent

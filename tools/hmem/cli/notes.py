@@ -8,7 +8,6 @@ import click
 from ..notebook.edits import OPERATIONS
 from ..notebook.operations import Notebook
 from .common import Call, given_text, project_option, say, standard, text_options
-from .search import recent as recent
 
 
 def _notebook(call: Call, project: str | None) -> Notebook:

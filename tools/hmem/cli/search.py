@@ -10,6 +10,7 @@ import click
 from ..base.decoding import decode, read_text
 from ..base.files import expand_user
 from ..recall import search as recall
+from ..recall.hits import Hit
 from ..recall.listing import KINDS
 from ..store import workspaces
 from .common import Call, progress, project_option, say, standard
@@ -113,7 +114,7 @@ def _lines(name: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def _print(hits: list[recall.Hit], others: list[str], with_scope: bool) -> None:
+def _print(hits: list[Hit], others: list[str], with_scope: bool) -> None:
     for hit in hits:
         say(hit.title, bold=True, nl=False)
         status = f"{hit.status}, see {hit.replaced_by}" if hit.replaced_by else hit.status

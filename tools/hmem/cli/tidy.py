@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from ..base.errors import BadInput
-from ..base.retired import SECTIONS  # noqa: F401
 from ..base.shell import shell_word
 from ..reading.judging import Given
 from ..tidy import plan as plans
 from ..tidy import report, run
+from ..tidy.planner import DEFAULT_TARGET
 from . import asking
 from .common import Call, fill_bar, given_text, say, standard
 
@@ -25,7 +25,7 @@ COLOURS = {"- ": "red", "+ ": "green"}
 @click.option(
     "--target",
     type=click.IntRange(1, 100),
-    default=run.DEFAULT_TARGET,
+    default=DEFAULT_TARGET,
     show_default=True,
     metavar="PERCENT",
     help="How full a file that is over 80% should end up.",
@@ -82,7 +82,7 @@ def tidy(
     if save_plan:
         plans.save(result.plan, save_plan)
     same = " --index-only" * index_only + (f" --encoding {shell_word(encoding)}" if encoding else "")
-    same += f" --target {target}" * (target != run.DEFAULT_TARGET)
+    same += f" --target {target}" * (target != DEFAULT_TARGET)
     if source := plan_file or (None if verdicts else save_plan):
         same += f" --plan {shell_word(source)}"
     approval = "the same command with --apply" if verdicts else f"hmem tidy --apply{same}"

@@ -14,10 +14,10 @@ from ..notebook import markup
 from ..notebook.operations import Notebook
 from ..recall import facts, outdated, passages, search, transcripts
 from ..recall.passages import Passage
-from ..store import catalog, review, workspaces
+from ..store import catalog, workspaces
 from ..store.change import Change, changing
 from ..store.credentials import Credentials
-from ..store.note import REVIEWED_TIERS, Note
+from ..store.note import REVIEWED_TIERS, Note, title_of
 from . import mirror
 
 LONGEST_FACT = 200
@@ -84,7 +84,7 @@ def correct(notebook: Notebook, old: Old, title: str, text: str, source: str, *,
 def _retire(change: Change, old: Old, new: Note, folder: str) -> None:
     marks = {"tier": "archive", outdated.RETIRED: clock.stamp(), "replaced_by": new.id}
     if not _is_remembered(old.note):
-        title = f"Retired: {review.title_of(old.text)}"
+        title = f"Retired: {title_of(old.text)}"
         keys = {"type": "memory", "scope": old.note.scope, "date": old.time or None, **marks}
         copy = Note.new(change.free_path(folder, title), title, old.text, source=f"said in {old.note.id}", **keys)
         change.write(copy)
@@ -109,7 +109,7 @@ def _named(notebook: Notebook, name: str, correction: str) -> tuple[Note, Passag
         return note, chosen[0]
     if note.tier == transcripts.TIER:
         raise Refused(f"{name} is a whole conversation. Give the id of the turn, as search shows it.")
-    choices = "; ".join(f"{name_of(note.id, one.text, alone=False)} ({review.title_of(one.text)})" for one in every[:3])
+    choices = "; ".join(f"{name_of(note.id, one.text, alone=False)} ({title_of(one.text)})" for one in every[:3])
     raise Refused(f"{name} does not name one fact of {note.path}. Give one such as: {choices}.")
 
 

@@ -13,7 +13,6 @@ from ..store import catalog, workspaces
 from ..store.folder import Store
 from ..store.scope import OWNER, Viewer
 from ..store.settings import read_settings
-from ..store.workspaces import workspace_of as workspace_of
 from ..tasks import schedule
 
 CRON = "cron"

@@ -10,13 +10,11 @@ from ..base import clock
 from ..base.sqlite import read_only
 from ..host.home import Home
 from ..recall import typed
-from ..recall.typed import is_from_host as is_from_host
-from ..recall.typed import text_of as text_of
+from ..recall.typed import text_of
 from . import fence
 
 Messages = Sequence[Mapping[str, Any]]
 # How Hermes's own messages open. So do some of people's: `is_from_host` tells them apart.
-HOST_OPENINGS = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]", "[System", "[SYSTEM", "[IMPORTANT:", "[Your active task")
 
 
 class Said(NamedTuple):

@@ -11,6 +11,7 @@ from ..notebook.operations import Notebook
 from ..recall import outdated, search
 from ..store import catalog, review, workspaces
 from ..store.credentials import Credentials
+from ..store.note import title_of
 from . import corrections, mirror
 
 MOST_ALIKE = 5
@@ -106,4 +107,4 @@ def _title(notebook: Notebook, text: str) -> str:
     """Two facts may open with the same words, and a fact that was retired may come true again."""
     mark = hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:4]
     retired = {card.title for card in catalog.cards(notebook.store, notebook.viewer) if card.tier == "archive"}
-    return free_name(f"{review.title_of(text)} ({mark}", retired.__contains__, ")")
+    return free_name(f"{title_of(text)} ({mark}", retired.__contains__, ")")

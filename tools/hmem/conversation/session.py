@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..base.files import locked
 from ..host.home import Home
 from ..recall import index, search, typed
-from ..recall.search import Hit
+from ..recall.hits import Hit
 from ..store import lookout, opening, phrases, watch, workspaces
 from ..store.folder import Store
 from ..store.scope import Viewer

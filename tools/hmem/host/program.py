@@ -30,9 +30,6 @@ def calling(function: Callable[[Any], object]) -> str:
     return f"import runpy\nanswer = runpy.run_path({inside.__file__!a})[{function.__name__!r}](question)"
 
 
-FILTER = calling(inside.filter_memory)
-
-
 def interpreter(home: Home) -> Path | None:
     """The Python that runs the `hermes` command."""
     if (launcher := _launcher(home)) and (found := _behind(launcher)):

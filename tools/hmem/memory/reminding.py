@@ -5,7 +5,7 @@ from dataclasses import replace
 from ..base import clock
 from ..host import memory_files, program
 from ..recall import outdated, search
-from ..recall.search import Hit
+from ..recall.hits import Hit
 from ..store import facts, moved
 from ..store.folder import Store
 from ..store.scope import Viewer

@@ -1,1 +1,0 @@
-"""A home that is backed up, restored, exported, cloned or moved."""

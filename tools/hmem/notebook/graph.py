@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ..store import memo
-from ..store.catalog import Card
+from ..store.card import Card
 from ..store.credentials import Credentials
 from ..store.folder import Store
 from . import markup

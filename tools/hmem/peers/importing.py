@@ -8,6 +8,7 @@ from typing import Any
 
 from ..base.errors import BadInput, HmemError, Refused
 from ..store import catalog
+from ..store.card import Card
 from ..store.change import Change, changing
 from ..store.folder import Store
 from ..store.note import Note
@@ -29,7 +30,7 @@ IMPORTERS = {
 class Import:
     change: Change
     viewer: Viewer
-    known: dict[str, catalog.Card]
+    known: dict[str, Card]
     """The store's notes by id. An importer derives ids from its source, so a second run finds them here."""
     progress: Callable[[Iterable[Any]], Iterable[Any]] = iter
     imported: int = 0
@@ -55,7 +56,7 @@ class Import:
             return False
         if (clean.header, clean.text) != (note.header, note.text):
             self.warn_masked(item)
-        self.known[clean.id] = catalog.Card(placed.path, "", clean.id)
+        self.known[clean.id] = Card(placed.path, "", clean.id)
         self.imported += 1
         return True
 

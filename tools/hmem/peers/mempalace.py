@@ -13,8 +13,7 @@ from itertools import pairwise
 from pathlib import Path, PureWindowsPath
 
 from ..base.decoding import read_text
-from ..store.note import Note, slug
-from ..store.review import title_of
+from ..store.note import Note, slug, title_of
 from . import palace
 from .importing import Import
 from .palace import Drawer, Fact

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from ..base.errors import BadInput, Refused
 from ..store import catalog, history, review, tiers
-from ..store.note import REVIEWED_TIERS, Note
+from ..store.note import REVIEWED_TIERS, Note, title_of
 from . import omh
 from .importing import Import
 
@@ -76,7 +76,7 @@ def _note(job: Import, item: omh.Item) -> Note:
         "created": item.created,
     } | (decided if item.status != "pending" else {})
     facts = {key: value for key, value in meta.items() if value}
-    title = item.label or review.title_of(text)
+    title = item.label or title_of(text)
     return Note.new("", title, text, source="omh", tier=tier, scope=job.viewer.audience, status=item.status, **facts)
 
 

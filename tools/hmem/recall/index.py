@@ -6,13 +6,12 @@ import sqlite3
 
 from ..base.errors import HmemError
 from ..store import catalog, database, scan
+from ..store.card import Card
 from ..store.credentials import ALLOWED, Credentials
 from ..store.folder import Store
-from ..store.scan import COMMIT_SECONDS
 from . import tables
-from .tables import PLACE_BITS, RECENT, TABLES, UNDATED, VERSION
+from .tables import VERSION
 
-__all__ = ["COMMIT_SECONDS", "PLACE_BITS", "RECENT", "TABLES", "UNDATED", "VERSION", "refresh", "set_state", "state"]
 READABLE = "SELECT * FROM catalog WHERE path = ? AND scope != ''"
 GONE = "SELECT number FROM indexed WHERE path = ?"
 
@@ -21,7 +20,7 @@ def refresh(store: Store, db: sqlite3.Connection) -> None:
     """Read the notes that have changed, and no others. In a turn, only as many as there is time for."""
     credentials = Credentials(store.home)
     _prepare(store, db, credentials)
-    catalog.refresh(store, db)
+    scan.refresh(store, db)
     changes = db.total_changes
     with database.unless_busy(db):
         for path in scan.taken_from(db, "unindexed"):
@@ -29,7 +28,7 @@ def refresh(store: Store, db: sqlite3.Connection) -> None:
             if row := db.execute(READABLE, (path,)).fetchone():
                 # If it has changed since the catalog saw it, the next look sets it right.
                 with contextlib.suppress(HmemError, OSError):
-                    note = catalog.read(store, card := catalog.Card(*row))
+                    note = catalog.read(store, card := Card(*row))
             if note:
                 tables.update(db, note, card.stamp, card.modified, credentials)
             elif gone := db.execute(GONE, (path,)).fetchone():

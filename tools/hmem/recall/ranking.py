@@ -12,8 +12,7 @@ from typing import NamedTuple
 from . import chats
 from .outdated import ENDED
 from .query import Query, Term
-from .rarity import MANY, newest_holding_most, rarity
-from .rarity import SMALL_STORE as SMALL_STORE
+from .rarity import MANY, SMALL_STORE, newest_holding_most, rarity
 from .tables import PLACE_BITS, UNDATED
 from .view import Standing, View
 

@@ -11,15 +11,13 @@ from typing import Any
 
 from ..base.errors import HmemError, Refused
 from ..host import memory_files
+from ..recall.tables import PLACE_BITS
 from ..store import database, facts, moved, workspaces
 from ..store.folder import Store
 from ..store.scope import Viewer
 from . import embedding, floor, index
 from .facts import SUMMARY
-from .hits import ROW as ROW
-from .hits import SECOND_PASSAGE as SECOND_PASSAGE
-from .hits import Found, Reader, merged
-from .hits import Hit as Hit
+from .hits import Found, Hit, Reader, merged
 from .outdated import ENDED
 from .query import parse
 from .ranking import Ranking
@@ -179,11 +177,11 @@ def stated(store: Store, viewer: Viewer, text: str) -> list[tuple[Hit, bool]]:
 
     def read(db: sqlite3.Connection) -> list[tuple[Hit, bool]]:
         with _ranked(store, db, viewer, text, MOST_STATED) as ranking:
-            ranked = [(key, score) for key, score in ranking.ranked() if key >> index.PLACE_BITS in ranking.standings]
+            ranked = [(key, score) for key, score in ranking.ranked() if key >> PLACE_BITS in ranking.standings]
             found = Reader(ranking).each(ranked[:MOST_STATED])
             sizes = dict(ranking.view.sizes(ranking.standings))
             standing = (one for one in found if one.kind != SUMMARY and one.hit.status not in (*ENDED, "pending"))
-            return [(one.hit, sizes[one.key >> index.PLACE_BITS] == 1) for one in standing]
+            return [(one.hit, sizes[one.key >> PLACE_BITS] == 1) for one in standing]
 
     return database.using(store, read)
 
@@ -193,7 +191,7 @@ def holding_turn(store: Store, viewer: Viewer, name: str) -> list[str]:
 
     def read(db: sqlite3.Connection) -> list[str]:
         index.refresh(store, db)
-        among = f"AND number IN (SELECT key >> {index.PLACE_BITS} FROM passages WHERE turn = ? AND speaker != '')"
+        among = f"AND number IN (SELECT key >> {PLACE_BITS} FROM passages WHERE turn = ? AND speaker != '')"
         return [path for (path,) in View(db, viewer).select("path", among, name)]
 
     return database.using(store, read)

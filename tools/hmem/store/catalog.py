@@ -8,13 +8,11 @@ from dataclasses import replace
 
 from ..base.errors import BadInput, HmemError, Refused
 from . import database, scan
-from .card import DUPLICATE, Card, stamp_of
+from .card import DUPLICATE, Card
 from .folder import Store
 from .note import REVIEWED_TIERS, Note
-from .scan import SCHEMA, refresh
+from .scan import refresh
 from .scope import Viewer
-
-__all__ = ["SCHEMA", "Card", "cards", "find", "notes", "read", "refresh", "stamp_of", "start_afresh"]
 
 
 def cards(store: Store, viewer: Viewer | None, *, persist: bool = True) -> list[Card]:

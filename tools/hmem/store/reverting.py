@@ -5,6 +5,7 @@ from functools import cached_property
 
 from ..base.decoding import verbatim
 from ..base.errors import Refused
+from ..store.card import Card
 from . import catalog, excerpts, steps
 from .change import Change, content
 from .history import Record
@@ -58,7 +59,7 @@ class Reverting:
         return now is not None and all(line.strip() in now.body for line in step.before.note.body.split("\n"))
 
     @cached_property
-    def _cards(self) -> list[catalog.Card]:
+    def _cards(self) -> list[Card]:
         return catalog.cards(self.change.store, None)
 
     @cached_property

@@ -12,13 +12,13 @@ from typing import Any
 from ..base import clock
 from ..base.errors import BadInput, Refused
 from ..host import staged
+from ..store.card import Card
 from . import catalog, tiers, workspaces
 from .card import DUPLICATE
 from .change import Change, changing
 from .credentials import WAY_OUT
 from .folder import Store
-from .note import REVIEWED_TIERS, Note, slug
-from .note import title_of as title_of
+from .note import REVIEWED_TIERS, Note, slug, title_of
 from .scope import Viewer
 from .sharing import arrivals
 
@@ -167,11 +167,11 @@ def candidate(store: Store, viewer: Viewer, name: str) -> Note:
     return note
 
 
-def _waiting(store: Store, viewer: Viewer, cards: Iterable[catalog.Card]) -> list[Note]:
+def _waiting(store: Store, viewer: Viewer, cards: Iterable[Card]) -> list[Note]:
     return [store.read(card.path) for card in cards if card.status == "pending" and viewer.may_change(card.scope)]
 
 
-def _target(store: Store, visible: list[catalog.Card], note: Note) -> Note | None:
+def _target(store: Store, visible: list[Card], note: Note) -> Note | None:
     """The approved note that this candidate would replace or remove, as things stand now."""
     if arrival := arrivals.of(note):
         return arrivals.target(store, arrival)

@@ -69,11 +69,6 @@ class _Repository:
         return os.fsdecode(done.stdout).strip()
 
 
-def workspace_of(folder: Path) -> str | None:
-    """The id that its path gives the repository around the folder. Worktrees share that of the main checkout."""
-    return _id_of(common) if (common := _repository_around(folder)) else None
-
-
 def viewer(home: Home, audience: str, folder: Path | None) -> Viewer:
     """The audience, standing in this folder. Nothing is written."""
     if not (common := folder and _repository_around(folder)):

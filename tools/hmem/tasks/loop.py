@@ -14,7 +14,6 @@ from . import health, index, ledger, listing, schedule, standing, stop_command, 
 from .task import COMPLETE
 from .vault import WORKFLOW, Vault
 
-STOP_COMMAND = stop_command.NAME
 NOT_TICKING = "Nothing is ticking Hermes's scheduler, so no job runs. Start the gateway: `hermes gateway run`."
 
 

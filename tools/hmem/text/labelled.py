@@ -8,8 +8,6 @@ from .secret_labels import KINDS, Found, Label, fits, labels, names_a_secret, st
 from .secret_phrases import passphrase
 from .values import MASK, Piece, Shape, is_jumbled, is_ordinary, is_placeholder, is_telling, is_typical, pieces, shape
 
-__all__ = ["KINDS", "Found", "announced"]
-
 _REACH = 140
 _ASSIGNMENT = re.compile(r"[\"'*_\]]{0,3}[ \t]{0,8}(?:=>|:=|[:=：＝](?![=:]))(?:\*\*(?=\s))?")
 _SUFFIX = re.compile(r"[\w/-]{1,24}+(?=[\"']?\s{0,4}[:=])")

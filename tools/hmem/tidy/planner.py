@@ -8,10 +8,9 @@ from ..host.config import PROVIDER
 from ..host.memory_files import YELLOW, join
 from ..reading import pairs
 from ..reading.judging import Judged
-from ..reading.memory import GET_JUDGED, POINTER, Passage, Reading
+from ..reading.memory import GET_JUDGED, Passage, Reading
 from ..reading.source import Source
 from ..store import limits
-from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..store.verdicts import ARCHIVE, KEEP, MERGE, MOVE
 from . import shelf
@@ -19,7 +18,6 @@ from .outcome import by_entry, left_of, size
 from .plan import Plan, Step
 from .ranking import least_needed_first
 
-__all__ = ["DEFAULT_TARGET", "POINTER", "REASONS", "make", "plan"]
 DEFAULT_TARGET = 60
 REASONS = {
     "log": "a log or status line",
@@ -33,11 +31,6 @@ REASONS = {
     "pointer": "it leads to moved notes",
     "blocked": "Hermes's filter keeps it from the prompt; reword it to bring it back",
 }
-
-
-def make(store: Store, sources: dict[str, Source], target: int) -> Plan:
-    """A draft, for a caller that holds the sources."""
-    return plan(Judged(Reading(store, Credentials(store.home), sources=sources)), target, draft=True)
 
 
 def plan(judged: Judged, target: int, *, draft: bool, unblock: bool = False) -> Plan:

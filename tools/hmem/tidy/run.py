@@ -23,7 +23,6 @@ from .plan import Plan
 from .planner import DEFAULT_TARGET
 from .standing import standing
 
-__all__ = ["DEFAULT_TARGET", "MOVED_HOME", "Tidy", "apply", "prepare", "preview", "repoint", "write"]
 MOVED_HOME = (
     "The index entry names another folder than this home's notes. If Hermes sees the home under another path, "
     "as in Docker, run the tidy there."

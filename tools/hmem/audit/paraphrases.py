@@ -1,3 +1,0 @@
-"""Forwards to reading.paraphrases."""
-
-from ..reading.paraphrases import *  # noqa: F403
