@@ -1,6 +1,7 @@
 """Every test runs in a scratch HOME and HERMES_HOME, with update checks and telemetry off."""
 
 import os
+import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
@@ -9,7 +10,7 @@ import pytest
 from hypothesis import settings
 
 from support.hermes import HERMES_VERSION, Hermes, hermes_environment
-from support.homes import QUIET, copy_case, run_hmem
+from support.homes import DATA, QUIET, copy_case, run_hmem
 from support.model import ScriptedModel
 
 INHERITED = ("HERMES_", "_HERMES_", "HMEM_", "OMH_", "OBSIDIAN_", "XDG_", "TERMINAL_CWD")
@@ -40,7 +41,7 @@ def pytest_configure(config):
 def shortcuts(request, monkeypatch):
     """Outside `host` tests, Hermes's real filter runs in this process, and no write waits for the disk."""
     if not request.node.get_closest_marker("host"):
-        monkeypatch.setattr("hmem.host.program._IS_PLUGIN", True)
+        monkeypatch.setattr("hmem.hermes.program._IS_PLUGIN", True)
         monkeypatch.setattr(os, "fsync", lambda descriptor: None)
 
 
@@ -93,3 +94,23 @@ def hermes(home, model, hermes_release, monkeypatch):
         # Otherwise `hmem` would ask the release that is installed beside the tests.
         hermes.show_to_hmem(monkeypatch)
     return hermes
+
+
+@pytest.fixture
+def keep(hmem):
+    """Capture and approve; returns the id."""
+
+    def run(text, *options):
+        captured = hmem("capture", "--text", text, *options, "--json")
+        assert captured.code == 0, captured.output
+        approved = hmem("approve", captured.json["id"], "--yes")
+        assert approved.code == 0, approved.output
+        return captured.json["id"]
+
+    return run
+
+
+@pytest.fixture
+def omh_store(home):
+    """A store that OMH 1.0.7 wrote, at its usual place."""
+    return shutil.copytree(DATA / "omh-store", home.parent / ".omh")

@@ -7,8 +7,8 @@ import re
 import frontmatter
 import pytest
 
-from hmem.host import program
-from hmem.host.home import Home
+from hmem.hermes import program
+from hmem.hermes.home import Home
 from support.hermes import Hermes, tool_environment
 from support.homes import files_under, holders, write_entries
 from support.model import call

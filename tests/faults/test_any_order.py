@@ -23,9 +23,10 @@ from hypothesis.stateful import (
 )
 
 from hmem.base.errors import Refused
-from hmem.host.home import Home
-from hmem.notebook.operations import Notebook
-from hmem.store import catalog, erase, forget, history, review, steps, undo
+from hmem.hermes.home import Home
+from hmem.notes import review
+from hmem.notes.operations import Notebook
+from hmem.store import catalog, erase, forget, history, steps, undo
 from hmem.store.folder import Store
 from hmem.store.scope import Viewer
 

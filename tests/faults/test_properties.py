@@ -12,11 +12,12 @@ from tools.memory_tool import MemoryStore
 
 from hmem.base.decoding import verbatim
 from hmem.base.errors import HmemError
-from hmem.host import envfile, layout, memory_files
-from hmem.host.home import Home
-from hmem.notebook import markup
+from hmem.hermes import envfile, layout, memory_files
+from hmem.hermes.home import Home
+from hmem.notes import markup
+from hmem.secrets import finder
 from hmem.store.note import Note
-from hmem.text import likeness, passages, secrets, sentences
+from hmem.text import likeness, passages, sentences
 from support.homes import DATA, SEPARATOR, files_under, holders, run_hmem
 
 SCALE = int(os.environ.get("FAULT_SCALE", "1"))
@@ -25,7 +26,7 @@ REAL_ENTRIES = sorted(
         entry
         for path in DATA.glob("homes/*/memories/*.md")
         for entry in memory_files.parse(path.read_text("utf-8-sig"))
-        if not secrets.find(entry)
+        if not finder.find(entry)
     }
 )
 REAL_SENTENCES = sorted({span.text for entry in REAL_ENTRIES for span in sentences.split(entry)})
@@ -140,7 +141,7 @@ def test_history_gives_any_bytes_back(data):
 def test_our_parsers_keep_every_character_and_never_crash(text):
     for cut in (sentences.split, passages.read):
         assert "".join("".join(part.text.split()) for part in cut(text)) == "".join(text.split())
-    assert all(text[found.start : found.end] == found.value for found in secrets.find(text))
+    assert all(text[found.start : found.end] == found.value for found in finder.find(text))
     parts = [entry.text for entry in layout.intended_entries(text)]
     for pair in likeness.find_pairs(parts):
         assert pair.a.text in parts[pair.a.entry]

@@ -13,8 +13,8 @@ import pytest
 from hmem.base import files, shell
 from hmem.base.errors import Refused
 from hmem.cli.main import main
-from hmem.host import home as homes
-from hmem.host import program
+from hmem.hermes import home as homes
+from hmem.hermes import program
 from hmem.store import folder
 from hmem.store.note import slug
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from hmem.host.home import find_home
+from hmem.hermes.home import find_home
 from hmem.recall import embedding, search
 from hmem.store.folder import Store
 from hmem.store.scope import Viewer

@@ -7,8 +7,8 @@ import pytest
 
 from hmem.recall import search, transcripts
 from hmem.recall.transcripts import Turn
+from hmem.secrets import finder
 from hmem.store import database
-from hmem.text import secrets
 
 VALUE = "zq7vexmolk93"
 FILLER = ["The otter swims.", "It does.", "", "The heron waits. " * 60, "It does too."]
@@ -31,8 +31,8 @@ def indexed(store, put):
 
 def test_only_the_last_turns_are_searched_for_secrets(indexed, monkeypatch):
     indexed([*FILLER, "The kettle is bent."])
-    searched, real = [], secrets.find
-    monkeypatch.setattr(secrets, "find", lambda text: searched.append(text) or real(text))
+    searched, real = [], finder.find
+    monkeypatch.setattr(finder, "find", lambda text: searched.append(text) or real(text))
     assert indexed([*FILLER, "The kettle is bent.", "So it is."])[-1] == ("t6", "So it is.")
     assert "So it is." in searched
     assert not any(text in FILLER for text in searched if text)

@@ -15,7 +15,7 @@ from hmem.store.scope import Viewer
 VALUE = "zq7vexmolk93"
 APPENDER = """
 import sys
-from hmem.host.home import find_home
+from hmem.hermes.home import find_home
 from hmem.recall import search, transcripts
 from hmem.store.folder import Store
 from hmem.store.scope import Viewer

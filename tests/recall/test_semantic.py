@@ -10,8 +10,8 @@ import tomllib
 import pytest
 
 from bench.recall_notes import score
-from hmem.audit import paraphrases
-from hmem.host import program
+from hmem.hermes import program
+from hmem.memory.reading import paraphrases
 from hmem.recall import embedding, search, vectors
 from hmem.setup import semantic
 from hmem.store.scope import Viewer

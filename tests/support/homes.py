@@ -8,6 +8,10 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
+from hmem.hermes.home import find_home
+from hmem.store import workspaces
+from hmem.store.scope import OWNER
+
 REPO = Path(__file__).resolve().parents[2]
 DATA = REPO / "tests" / "data"
 CASES = sorted(path.name for path in (DATA / "homes").iterdir())

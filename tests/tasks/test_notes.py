@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hmem.base.errors import Refused
-from hmem.host.home import Home
+from hmem.hermes.home import Home
 from hmem.store.folder import Store
 from hmem.store.scope import Viewer
 from hmem.tasks import fields, reminder

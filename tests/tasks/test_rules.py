@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hmem.base.errors import BadInput
-from hmem.host import cron, program
-from hmem.host.home import Home
+from hmem.hermes import cron, program
+from hmem.hermes.home import Home
 from hmem.store.folder import Store
 from hmem.tasks import jobs, loop, schedule
 from support.homes import write_entries

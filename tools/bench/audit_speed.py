@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import hmem
-from hmem.host import memory_files
+from hmem.hermes import memory_files
 
 CASES = Path(__file__).parents[2] / "tests" / "data" / "homes"
 USUAL = "nearly-full"

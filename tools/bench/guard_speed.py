@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from hmem.conversation.identity import Caller
-from hmem.host import memory_files
+from hmem.hermes import memory_files
 
 SAMPLE = Path(__file__).parents[2] / "tests" / "data" / "homes-terse" / "orphans-homelab" / "memories"
 Call = dict[str, Any]
@@ -23,7 +23,7 @@ class Agent:
     def __init__(self) -> None:
         from tools.memory_tool import load_on_disk_store
 
-        from hmem.provider.guard import Hooks
+        from hmem.plugin.guard import Hooks
 
         self._memory_store, self.hooks = load_on_disk_store(), Hooks(lambda _: Caller("cli"))
 

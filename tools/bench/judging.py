@@ -13,13 +13,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hmem.audit import report
-from hmem.host import memory_files
-from hmem.host.home import Home
+from hmem.hermes import memory_files
+from hmem.hermes.home import Home
+from hmem.memory.audit import report
+from hmem.memory.tidy import run
 from hmem.recall import embedding
 from hmem.store.folder import Store
 from hmem.text import likeness, routing
-from hmem.tidy import run
 
 PLANTED = {"stale": "stale", "procedures": "procedure", "duplicates": "duplicate", "contradictions": "contradiction"}
 

@@ -10,8 +10,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hmem.host.home import find_home
-from hmem.peers import importing
+from hmem.exchange import importing
+from hmem.hermes.home import find_home
 from hmem.recall import search
 from hmem.recall.transcripts import Turn
 from hmem.store.folder import Store

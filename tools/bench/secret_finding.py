@@ -17,9 +17,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from hmem.conversation.overheard import Overheard
-from hmem.host.home import Home
-from hmem.text import secrets
+from hmem.conversation.secrets_seen import SecretsSeen
+from hmem.hermes.home import Home
+from hmem.secrets import finder
 
 ALPHABETS = {
     "hex": "0123456789abcdef",
@@ -54,7 +54,7 @@ def _filled(line: str) -> str:
 
 
 def stored(turns: list[str], home: Home) -> list[str]:
-    overheard = Overheard(home)
+    overheard = SecretsSeen(home)
     for at, turn in enumerate(turns):
         overheard.hear(turn, turns[at - 1] if at and (len(turns) - at) % 2 else "")
     return overheard.mask_all(turns)
@@ -113,7 +113,7 @@ def count(name: str, alarms: Callable[[str], list[str]], misses: bool) -> None:
 
 
 def our_alarms(text: str, sure: bool) -> list[str]:
-    return [text[max(0, one.start - 50) : one.end] for one in secrets.find(text) if one.sure == sure]
+    return [text[max(0, one.start - 50) : one.end] for one in finder.find(text) if one.sure == sure]
 
 
 def masking_time(home: Home, tokens: int) -> float:

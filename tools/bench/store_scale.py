@@ -19,8 +19,8 @@ from pathlib import Path
 
 from hmem.conversation.identity import Caller
 from hmem.conversation.session import Conversation
-from hmem.host.home import Home
-from hmem.notebook.operations import Notebook
+from hmem.hermes.home import Home
+from hmem.notes.operations import Notebook
 from hmem.recall import embedding, search
 from hmem.store import database, erase, history
 from hmem.store.folder import Store

@@ -13,10 +13,10 @@ def register(context: Any) -> None:
         sys.modules[outermost] = ModuleType(outermost)
         sys.modules[outermost].__path__ = []
     if hasattr(context, "register_memory_provider"):
-        from .provider.hooks import HmemProvider
+        from .plugin.provider import HmemProvider
 
         context.register_memory_provider(HmemProvider())
     if hasattr(context, "register_command"):
-        from .provider import registration
+        from .plugin import registration
 
         registration.register(context)

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 import yaml
 from dotenv import dotenv_values
 
-from hmem.host import memory_files
-from hmem.host.home import Home
+from hmem.hermes import memory_files
+from hmem.hermes.home import Home
 from hmem.store.folder import Store
 
 from .scenario import Check, Evidence

@@ -11,8 +11,8 @@ from pathlib import Path
 import yaml
 
 from hmem.base import pack
-from hmem.host import memory_files, program
-from hmem.host.home import Home
+from hmem.hermes import memory_files, program
+from hmem.hermes.home import Home
 
 from .scenario import Scenario, Stage, TrialError
 

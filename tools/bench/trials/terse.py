@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from hmem.host import memory_files
+from hmem.hermes import memory_files
 
 from .checks import (
     PROMPT,

@@ -8,26 +8,26 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..audit import report
-from ..audit.report import Report
 from ..base import owner
 from ..base.errors import BadInput, HmemError, Refused
-from ..conversation import remember as facts
 from ..conversation.identity import terminal_viewer
-from ..conversation.remember import LookAlike
-from ..host.home import find_home
-from ..notebook.operations import Notebook
-from ..reading.judging import Given
+from ..hermes.home import find_home
+from ..memory import remember as facts
+from ..memory.audit.report import Report
+from ..memory.reading.judging import Verdicts
+from ..memory.remember import LookAlike
+from ..memory.tidy import run
+from ..memory.tidy.planner import DEFAULT_TARGET
+from ..memory.tidy.run import Tidy
+from ..notes.operations import Notebook
 from ..recall import search as recall
 from ..recall.hits import Hit
+from ..setup import checkup
 from ..store import opening
 from ..store import undo as undoing
 from ..store.folder import Store
 from ..store.scope import Viewer
 from ..store.undo import Undone
-from ..tidy import run
-from ..tidy.planner import DEFAULT_TARGET
-from ..tidy.run import Tidy
 
 __all__ = [
     "BadInput",
@@ -57,7 +57,7 @@ class Remembered:
 
 def audit(*, home: str | Path | None = None) -> Report:
     with _opened(home, owner_only=True, finish=False) as (store, viewer):
-        return report.run(store, viewer)
+        return checkup.audit(store, viewer)
 
 
 def tidy(
@@ -70,7 +70,7 @@ def tidy(
     """Changes nothing unless `apply` is true. Without `verdicts` the plan is a draft."""
     if not 1 <= target <= 100:
         raise BadInput(f"The target is a percentage from 1 to 100, not {target}.")
-    given = None if verdicts is None else Given.of(dict(verdicts))
+    given = None if verdicts is None else Verdicts.of(dict(verdicts))
     with _opened(home, owner_only=True) as (store, viewer):
         return (run.apply if apply else run.preview)(store, target, verdicts=given, viewer=viewer)
 

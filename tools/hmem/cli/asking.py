@@ -7,12 +7,12 @@ import click
 
 from ..base.errors import BadInput, Refused
 from ..base.shell import has_terminal
-from ..reading import index, pairs
-from ..reading.judging import Given
-from ..reading.memory import Passage, Reading
+from ..memory.reading import index_entry, pairs
+from ..memory.reading.judging import Verdicts
+from ..memory.reading.memory import Passage, Reading
+from ..memory.tidy import topic_notes
+from ..secrets.finder import MASK
 from ..store.credentials import Credentials
-from ..text.secrets import MASK
-from ..tidy import shelf
 from .common import Call, say
 
 CHOICES = {"k": "keep", "m": "move to a note", "a": "archive", "o": "other file", "x": "holds a secret"}
@@ -28,7 +28,7 @@ class _FinishedError(Exception):
     pass
 
 
-def verdicts(call: Call, encoding: str | None) -> Given:
+def verdicts(call: Call, encoding: str | None) -> Verdicts:
     if call.as_json or not has_terminal():
         raise Refused("--ask needs a terminal, and prints no JSON. Give the verdicts with --verdicts instead.")
     interview = _Interview(Reading(call.store, Credentials(call.home), call.viewer, encoding=encoding))
@@ -38,7 +38,7 @@ def verdicts(call: Call, encoding: str | None) -> Given:
         interview.judge_entries()
     except _FinishedError:
         pass
-    return Given.of({**interview.lists, "move": interview.topics, "secret": interview.secrets})
+    return Verdicts.of({**interview.lists, "move": interview.topics, "secret": interview.secrets})
 
 
 class _Interview:
@@ -98,7 +98,9 @@ class _Interview:
             say(f"Topics so far: {'; '.join(self.topics)}", dim=True)
         while True:
             try:
-                return index.topic_name(click.prompt("Topic", default=shelf.topic(self.reading.shown(text))))
+                return index_entry.topic_name(
+                    click.prompt("Topic", default=topic_notes.topic(self.reading.shown(text)))
+                )
             except BadInput as error:
                 say(str(error), fg="yellow")
 

@@ -4,9 +4,10 @@ from collections import Counter
 
 import click
 
-from ..audit import report
-from ..audit.finding import ERROR, SEVERITIES, WARNING, Finding
-from ..reading.memory import GET_JUDGED
+from ..memory.audit import report
+from ..memory.audit.finding import ERROR, SEVERITIES, WARNING, Finding
+from ..memory.reading.memory import GET_JUDGED
+from ..setup import checkup
 from ..store import opening
 from .common import Call, fill_bar, say, standard
 
@@ -33,11 +34,11 @@ def audit(call: Call, all_profiles: bool) -> int:
     for line in told:
         call.warn(line)
     if all_profiles:
-        reports = report.run_profiles(call.home)
+        reports = checkup.audit_profiles(call.home)
         own = next((each.as_json() for each in reports if each.home.path == call.home.path), {})
         call.show(own | {"profiles": [each.as_json() for each in reports]}, lambda: _print_profiles(reports))
     else:
-        reports = [report.run(store, call.viewer)]
+        reports = [checkup.audit(store, call.viewer)]
         call.show(reports[0].as_json(), lambda: _print(reports[0]))
     return 2 if any(each.error for each in reports) else int(not all(each.clean for each in reports))
 

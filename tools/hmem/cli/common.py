@@ -15,9 +15,9 @@ from ..base import owner
 from ..base.decoding import NOT_UTF8, decode, read_text
 from ..base.errors import BadInput, HmemError, Refused, explain
 from ..base.shell import has_terminal, printable
-from ..host.home import Home, find_home
-from ..host.memory_files import percent
-from ..store import pace
+from ..hermes.home import Home, find_home
+from ..hermes.memory_files import percent
+from ..store import scan_budget
 from ..store.folder import Store
 from ..store.projects import open_project
 from ..store.scope import Viewer
@@ -131,7 +131,7 @@ def standard(function: Callable[..., int | None]) -> Callable[..., None]:
         call = Call(home or outer.get("home"), as_json or outer.get("as_json", False))
         try:
             _check_text(arguments)
-            with pace.keeping(pace.of_a_command()):
+            with scan_budget.keeping(scan_budget.of_a_command()):
                 code = function(call, **arguments)
         except HmemError as error:
             code = _fail(call, str(error), error.exit_code)
@@ -152,7 +152,7 @@ def _check_text(arguments: Mapping[str, Any]) -> None:
 
 
 def _fail(call: Call, message: str, code: int) -> int:
-    from ..text.secrets import mask
+    from ..secrets.finder import mask
 
     message = printable(mask(message))
     click.echo(f"hmem: {message}", err=True)

@@ -5,8 +5,8 @@ import click
 from ..base.errors import Refused
 from ..base.shell import has_terminal
 from ..conversation.identity import is_agent_terminal
+from ..notes.candidates import visible
 from ..store import forget as forgetting
-from ..store.cards import visible
 from .common import Call, project_option, say, standard
 from .review import confirm, decider
 

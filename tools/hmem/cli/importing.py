@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from ..base.files import expand_user
-from ..peers import importing
+from ..exchange import importing
 from ..recall import search
 from .common import Call, progress, project_option, say, standard
 
@@ -31,9 +31,9 @@ def import_(call: Call, kind: str, path: Path | None, project: str | None) -> No
     """
     bring = None
     if kind == "sessions":
-        from ..conversation import past
+        from ..exchange import past_sessions
 
-        path, bring = path or call.home.path / "state.db", past.bring
+        path, bring = path or call.home.path / "state.db", past_sessions.bring
     if path is None:
         raise click.UsageError(f"Give the PATH to import {kind} from.")
     bar = partial(progress, "Importing")

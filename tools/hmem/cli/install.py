@@ -9,9 +9,8 @@ import click
 
 from ..base.files import expand_user
 from ..base.shell import has_terminal
-from ..memory import notices
-from ..moving import bringing, gaps
-from ..setup import leaving, provider, semantic, skills, upgrade
+from ..memory.guard import notices
+from ..setup import bringing, gaps, leaving, plugin_copy, semantic, skills, upgrade
 from ..store.folder import Store
 from ..tasks import loop
 from .common import Call, progress, say, standard
@@ -104,7 +103,7 @@ def _print_installed(done: upgrade.Installed, role: str) -> None:
     if plugin := done.plugin:
         _print_plugin(plugin)
         if plugin["status"] == "kept":
-            say(f"It is version {plugin['version']}. To get {provider.version()}, move it away and run this again.")
+            say(f"It is version {plugin['version']}. To get {plugin_copy.version()}, move it away and run this again.")
         if role:
             say(f"hmem is {role}" + (f", in place of {plugin['replaced']}." if plugin["replaced"] else "."))
         if done.limits:
@@ -135,7 +134,7 @@ def uninstall(call: Call, put_back: bool | None) -> None:
         put_back = click.confirm("Put them back into Hermes's files?", True, err=True)
     returned = leaving.put_back(call.store) if at_stake and put_back else None
     jobs = loop.uninstall(call.store)
-    plugin = provider.uninstall(call.store)
+    plugin = plugin_copy.uninstall(call.store)
     outcomes = skills.uninstall(call.store)
     about_limits = leaving.settle_limits(call.store) if plugin or returned else []
 

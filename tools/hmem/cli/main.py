@@ -90,7 +90,7 @@ class LazyGroup(click.Group):
         try:
             return super().invoke(ctx)
         except click.UsageError as error:
-            from ..text.secrets import mask
+            from ..secrets.finder import mask
 
             message = mask(error.format_message())  # click repeats the words that it did not expect
             if ctx.meta.get("json"):

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from ..notebook.edits import OPERATIONS
-from ..notebook.operations import Notebook
+from ..notes.edits import OPERATIONS
+from ..notes.operations import Notebook
 from .common import Call, given_text, project_option, say, standard, text_options
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ..notebook.operations import Notebook
+from ..notes.operations import Notebook
 from ..store import projects as named
 from .common import Call, say, standard
 

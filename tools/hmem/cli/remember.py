@@ -2,8 +2,8 @@
 
 import click
 
-from ..conversation import remember as facts
-from ..notebook.operations import Notebook
+from ..memory import remember as facts
+from ..notes.operations import Notebook
 from .common import Call, project_option, standard
 
 

@@ -9,8 +9,8 @@ import click
 
 from ..base.errors import BadInput, HmemError, Refused
 from ..base.shell import has_terminal
-from ..store import cards, deciding, tiers
-from ..store import review as reviewing
+from ..notes import candidates, deciding, tiers
+from ..notes import review as reviewing
 from ..store.credentials import Credentials
 from ..store.note import NOTE_LIMIT, REVIEWED_TIERS, Note
 from ..store.scope import SHARED
@@ -83,7 +83,7 @@ def review(call: Call, only_list: bool, project: str | None) -> None:
       hmem review
     """
     call.start_reviewing(project)
-    items = reviewing.queue(call.store, call.viewer) + cards.staged_writes(call.store, call.viewer)
+    items = reviewing.queue(call.store, call.viewer) + candidates.staged_writes(call.store, call.viewer)
     walk = has_terminal() and sys.stdout.isatty() and not only_list
     call.show({"items": items}, lambda: _print_queue(call, items, walk=walk))
 
@@ -244,5 +244,5 @@ def _edit(call: Call, name: str, by: str) -> None:
 
 def _print_item(item: dict[str, Any], number: int, total: int, *, err: bool = False) -> None:
     say(err=err)
-    for line in cards.lines(item, number, total):
+    for line in candidates.lines(item, number, total):
         say(line.text, err=err, **STYLES.get(line.role, {}))

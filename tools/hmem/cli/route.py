@@ -2,7 +2,7 @@
 
 import click
 
-from ..peers import destinations
+from ..exchange import destinations
 from .common import Call, say, standard
 
 

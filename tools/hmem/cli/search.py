@@ -85,7 +85,7 @@ def recent(call: Call, timeframe: str, topic: str, kind: str | None, project: st
       hmem recent all --kind fact
     """
     from ..conversation import overview
-    from ..notebook.operations import Notebook
+    from ..notes.operations import Notebook
 
     found = overview.recent(Notebook(call.project(project), call.viewer), timeframe, topic, kind or "")
     call.show(found, partial(_print_recent, found))

@@ -9,7 +9,7 @@ import click
 from ..base.decoding import BOM, MIB, decode
 from ..base.errors import BadInput
 from ..base.shell import has_terminal
-from ..host import envfile
+from ..hermes import envfile
 from ..store import declaring
 from .common import Call, standard
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ..host.memory_files import FILE_NAMES
+from ..hermes.memory_files import FILE_NAMES
 from ..setup.status import report
 from .common import Call, fill_bar, say, standard
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ..store.sharing import sync as syncing
+from ..exchange.sharing import sync as syncing
 from .common import Call, say, standard
 
 MOST_SHOWN = 20

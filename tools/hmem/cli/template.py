@@ -5,7 +5,7 @@ import json
 import click
 
 from ..base.errors import BadInput
-from ..store import templates
+from ..notes import templates
 from .common import Call, standard
 from .review import show_candidate
 

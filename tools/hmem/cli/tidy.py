@@ -7,10 +7,10 @@ import click
 
 from ..base.errors import BadInput
 from ..base.shell import shell_word
-from ..reading.judging import Given
-from ..tidy import plan as plans
-from ..tidy import report, run
-from ..tidy.planner import DEFAULT_TARGET
+from ..memory.reading.judging import Verdicts
+from ..memory.tidy import plan as plans
+from ..memory.tidy import report, run
+from ..memory.tidy.planner import DEFAULT_TARGET
 from . import asking
 from .common import Call, fill_bar, given_text, say, standard
 
@@ -101,9 +101,9 @@ def print_fill(result: run.Tidy) -> None:
             fill_bar(outcome.source.name, data[moment][outcome.source.file.target])
 
 
-def _given(verdicts: str) -> Given:
+def _given(verdicts: str) -> Verdicts:
     # A model often puts the JSON where the file's name belongs.
-    return Given.parse(verdicts if verdicts.lstrip().startswith("{") else given_text(None, Path(verdicts)))
+    return Verdicts.parse(verdicts if verdicts.lstrip().startswith("{") else given_text(None, Path(verdicts)))
 
 
 def _check_encoding(name: str | None) -> None:

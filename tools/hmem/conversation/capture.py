@@ -9,13 +9,13 @@ from datetime import UTC, datetime
 from ..base import clock
 from ..base.files import write_atomic
 from ..recall import transcripts
-from ..recall.facts import moment
+from ..recall.traits import moment
 from ..recall.transcripts import Turn
 from ..store.erased import Erased
 from ..store.folder import Store
 from ..store.note import Note, new_id
 from .messages import Said
-from .overheard import Overheard
+from .secrets_seen import SecretsSeen
 
 COMPRESSION = "compression"
 """The speaker of an empty turn that marks where Hermes dropped the earlier ones from the model's context."""
@@ -23,10 +23,10 @@ COMPRESSION = "compression"
 
 class Transcript:
     def __init__(
-        self, store: Store, scope: str, session: str, overheard: Overheard, began: datetime | None = None
+        self, store: Store, scope: str, session: str, secrets_seen: SecretsSeen, began: datetime | None = None
     ) -> None:
         self.store, self.scope, self.session = store, scope, session
-        self._overheard = overheard
+        self._secrets_seen = secrets_seen
         self._secrets_masked = self._secrets_prepared = 0
         self._masked: dict[Turn, str] | None = None
         self._dropped: set[str] = set()
@@ -72,14 +72,14 @@ class Transcript:
     def missing(self, context: Sequence[Said]) -> list[Said]:
         known = {(turn.speaker, turn.text) for turn in self.turns}
         unknown = (said for said in dict.fromkeys(context) if said not in known)
-        return [said for said in unknown if (said.speaker, self._overheard.mask(said.text)) not in known]
+        return [said for said in unknown if (said.speaker, self._secrets_seen.mask(said.text)) not in known]
 
     def take_back(self, gone: Sequence[str], standing: Sequence[str]) -> None:
         """Drop the exchanges that the `gone` messages opened. The same words may open others that still stand."""
         own = [turn for turn in self.turns if turn.speaker == "user"]
-        texts = self._overheard.mask_all(turn.text for turn in own)
-        surplus = (Counter(texts) - Counter(self._overheard.mask_all(standing))) & Counter(
-            self._overheard.mask_all(gone)
+        texts = self._secrets_seen.mask_all(turn.text for turn in own)
+        surplus = (Counter(texts) - Counter(self._secrets_seen.mask_all(standing))) & Counter(
+            self._secrets_seen.mask_all(gone)
         )
         for turn, text in zip(own[::-1], texts[::-1], strict=True):
             if surplus[text]:
@@ -94,10 +94,10 @@ class Transcript:
     def prepare(self) -> None:
         """Mask what `write` will need, so that the store's lock is not held for it."""
         turns = self.turns[self._written :]
-        if (count := len(self._overheard)) != self._secrets_masked:
+        if (count := len(self._secrets_seen)) != self._secrets_masked:
             # A value may be pasted first and called a password only later.
             turns = [*(turn for note in self._notes() for turn in transcripts.turns_of(note)), *turns]
-        texts = self._overheard.mask_all(turn.text for turn in turns)
+        texts = self._secrets_seen.mask_all(turn.text for turn in turns)
         self._masked, self._secrets_prepared = dict(zip(turns, texts, strict=True)), count
 
     def write(self) -> None:

@@ -13,10 +13,10 @@ from typing import Any
 from ..base import clock
 from ..base.errors import HmemError, explain
 from ..base.files import make_folder, write_atomic
-from ..host.home import Home
+from ..hermes.home import Home
+from ..secrets import finder
 from ..store.credentials import Credentials
 from ..store.folder import Store
-from ..text import secrets
 
 logger = logging.getLogger("hmem")
 
@@ -64,7 +64,7 @@ def describe(home: Home, error: Exception) -> str:
     try:
         return Credentials(home).mask(message)
     except (OSError, HmemError):
-        return secrets.mask(message)
+        return finder.mask(message)
 
 
 def _places(home: Home) -> list[Path]:

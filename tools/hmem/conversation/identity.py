@@ -7,8 +7,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ..base.errors import Refused
-from ..host import cron, people
-from ..host.home import Home
+from ..hermes import cron, people
+from ..hermes.home import Home
 from ..store import catalog, workspaces
 from ..store.folder import Store
 from ..store.scope import OWNER, Viewer
@@ -18,7 +18,7 @@ from ..tasks import schedule
 CRON = "cron"
 LOCAL_PLATFORMS = ("", "cli", "tui", "desktop", "acp", "local")
 AUDIENCE_VARIABLE = "HMEM_AUDIENCE"
-"""Set for a command in the agent's terminal; see `provider.gateway`."""
+"""Set for a command in the agent's terminal; see `plugin.gateway`."""
 NOBODY = "unknown"
 
 

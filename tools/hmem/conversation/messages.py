@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..base import clock
 from ..base.sqlite import read_only
-from ..host.home import Home
+from ..hermes.home import Home
 from ..recall import typed
 from ..recall.typed import text_of
 from . import fence

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..notebook import timeframes
-from ..notebook.operations import Notebook
+from ..notes import timeframes
+from ..notes.operations import Notebook
 from ..recall import listing
 
 ALL = "all"

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from ..host import memory_files
-from ..host.home import Home
-from ..store import catalog, tiers
+from ..hermes import memory_files
+from ..hermes.home import Home
+from ..notes import tiers
+from ..store import catalog
 from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..store.note import Note

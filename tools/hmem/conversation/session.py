@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base.files import locked
-from ..host.home import Home
+from ..hermes.home import Home
 from ..recall import index, search, typed
 from ..recall.hits import Hit
-from ..store import lookout, opening, phrases, watch, workspaces
+from ..store import copies, lookout, opening, phrases, watch, workspaces
 from ..store.folder import Store
 from ..store.scope import Viewer
 from ..tasks.briefing import briefing
@@ -19,7 +19,7 @@ from .capture import Transcript
 from .health import guarded
 from .identity import Caller, viewer_of
 from .messages import Messages, Said
-from .overheard import Overheard
+from .secrets_seen import SecretsSeen
 
 RECALL_LIMIT = 3000
 ESSENTIALS_LIMIT = 5000
@@ -38,7 +38,7 @@ class _Job(NamedTuple):
 class Conversation:
     def __init__(self, home: Home, caller: Caller, folder: Path | None, session: str, *, learns: bool = True) -> None:
         self.home, self.caller, self.folder, self.session, self.learns = home, caller, folder, session, learns
-        self.overheard = Overheard(home)
+        self.secrets_seen = SecretsSeen(home)
         self._transcripts: dict[str, Transcript] = {}
         self._waiting: list[_Job] = []
         self._writing = threading.RLock()
@@ -70,7 +70,7 @@ class Conversation:
 
     def begin_turn(self, message: str) -> None:
         with guarded(self.home, "looking for secrets"):
-            self.overheard.hear(message, self._last_reply)
+            self.secrets_seen.hear(message, self._last_reply)
         self.look_at_memory_files()
         if not self._settled:
             # A gateway does not announce /undo: it starts a new agent.
@@ -103,8 +103,8 @@ class Conversation:
             self.catch_up()
         with guarded(self.home, "reading the turn"):
             self._hear(context)
-            self.overheard.hear(user, self._last_reply)
-            self.overheard.hear(assistant)
+            self.secrets_seen.hear(user, self._last_reply)
+            self.secrets_seen.hear(assistant)
             self._last_reply, self._sent = assistant, messages.sent(context)
             said = messages.spoken([{"role": "user", "content": user}, {"role": "assistant", "content": assistant}])
             depth = _depth(context)
@@ -145,7 +145,7 @@ class Conversation:
 
     def memory_written(self, target: str) -> None:
         self.catch_up()
-        self._write("mirroring", lambda: mirror.record(self.store, self.viewer, self.overheard, target))
+        self._write("mirroring", lambda: mirror.record(self.store, self.viewer, self.secrets_seen, target))
         with guarded(self.home, "checking capacity"):
             notice = prompt.capacity_notice(self.home)
             if not (notice and self._warned):
@@ -222,24 +222,24 @@ class Conversation:
         self._write("saving the summary", work, prepare)
 
     def _essentials(self, session: str, conversation: list[Said]) -> list[Said]:
-        texts = map(self._transcript(session).erased().blank, self.overheard.mask_all(s.text for s in conversation))
+        texts = map(self._transcript(session).erased().blank, self.secrets_seen.mask_all(s.text for s in conversation))
         clean = [said._replace(text=text) for said, text in zip(conversation, texts, strict=True)]
         return summary.essentials([said for said in clean if not phrases.is_blank(said.text)])
 
     def _transcript(self, session: str) -> Transcript:
         if session not in self._transcripts:
             began = messages.began(self.home, session)
-            opened = Transcript(self.store, self.viewer.local_scope, session, self.overheard, began)
+            opened = Transcript(self.store, self.viewer.local_scope, session, self.secrets_seen, began)
             self._transcripts.setdefault(session, opened)
         return self._transcripts[session]
 
     def _hear(self, context: Messages) -> None:
         question = ""
         for said in messages.whole(context):
-            self.overheard.hear(said.text, question)
+            self.secrets_seen.hear(said.text, question)
             question = said.text if said.speaker == "assistant" else ""
         for text in messages.tool_texts(context):
-            self.overheard.glimpse(text)
+            self.secrets_seen.glimpse(text)
 
     def _is_needless(self, in_context: set[str], hit: Hit) -> bool:
         held = hit.id in in_context or quoted(hit) in self._sent or hit.text in (self._prompt or "")
@@ -256,7 +256,7 @@ class Conversation:
 
 def is_search_only(store: Store, hit: Hit) -> bool:
     """Copies that no prompt needs: a mirrored entry, or a summary whose sentences are in a transcript too."""
-    return mirror.is_copy(hit.source) or (hit.source == summary.SOURCE and store.settings.capture_turns)
+    return copies.is_copy(hit.source) or (hit.source == summary.SOURCE and store.settings.capture_turns)
 
 
 def _depth(context: Messages) -> int:

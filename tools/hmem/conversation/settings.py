@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..base.errors import BadInput, HmemError
-from ..host.config import edit_config
-from ..host.home import Home
+from ..hermes.config import edit_config
+from ..hermes.home import Home
 from ..store.folder import Store
 from ..store.settings import SWITCHES, Settings
 

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from .exchanges import Cue
-from .query import FAINT, Fact, Query, Term
+from .query import FAINT, Detail, Query, Term
 from .rarity import SMALL_STORE, newest_holding_most, rarity
 from .tables import UNDATED
 from .view import Traits, View
@@ -157,7 +157,7 @@ class Chats:
                 for key in holders:
                     scores[key] += worth
         lasting = weights.lasting * self.query.advice
-        number = weights.number * bool(self.query.wants & (Fact.NUMBER | Fact.TIME))
+        number = weights.number * bool(self.query.wants & (Detail.NUMBER | Detail.TIME))
         replying = weights.reply + weights.reply_asked_for * self.query.asks_assistant
         total = {}
         for key, reply_key, end, *_, length, cues, _ in self.traits.values():

@@ -32,7 +32,7 @@ _FORMS = """become became; begin began begun; bend bent; bite bitten; blow blew 
     spend spent; stand stood; steal stole stolen; stick stuck; swim swam swum; take took taken; teach taught;
     tear tore torn; tell told; think thought; throw threw thrown; understand understood; wake woke woken;
     wear wore worn; win won; write wrote written; child children kid kids; person people; man men; woman women;
-    foot feet; tooth teeth; mouse mice; wife wives; knife knives; shelf shelves; mother mom mum moms; father dad;
+    foot feet; tooth teeth; mouse mice; wife wives; knife knives; shelf moved_notes; mother mom mum moms; father dad;
     grandmother grandma; grandfather grandpa; photo photograph photographs pic pics picture pictures;
     favorite favourite fave fav; color colour colours; center centre; license licence; bicycle bike bikes;
     television tv"""

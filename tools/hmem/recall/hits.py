@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from . import excerpts, facts, outdated, transcripts
+from . import excerpts, outdated, traits, transcripts
 from .outdated import ENDED, RETIRED
 from .ranking import Ranking
 from .tables import PLACE_BITS
@@ -65,7 +65,7 @@ class Reader:
                 about = (path, tier, status, source, time[:10], bool(explicit), scope, successor)
                 hit = Hit(turn or name, title, said, round(score, 3), *about)
                 # Of two notes of the same second, the one whose file is the later.
-                one = Found(hit, key, kind, (facts.moment(time), 0 if turn else int(stamp.partition(":")[0]), key))
+                one = Found(hit, key, kind, (traits.moment(time), 0 if turn else int(stamp.partition(":")[0]), key))
                 yield self._marked(one, text) if self.view.has_endings and not corrects else one
 
     def _best_passages(self, key: int) -> list[int]:
@@ -91,8 +91,8 @@ class Reader:
             (question,) = self.view.db.execute("SELECT text FROM passages WHERE key = ?", (exchange,)).fetchone()
         for ending in self.view.endings(outdated.stems(f"{question}\n{text}")):
             # An entry may have left Hermes's memory because a note now keeps it.
-            reaches = ending.status == RETIRED or one.kind in (facts.CONVERSATION, facts.SUMMARY)
-            if reaches and one.order[0] <= facts.moment(ending.until) and outdated.repeats(text, ending, question):
+            reaches = ending.status == RETIRED or one.kind in (traits.CONVERSATION, traits.SUMMARY)
+            if reaches and one.order[0] <= traits.moment(ending.until) and outdated.repeats(text, ending, question):
                 rest, gone = outdated.without(text, ending)
                 if excerpts.relevance(rest, self.words) <= excerpts.relevance(f"{question} {gone}", self.words):
                     return one._replace(hit=replace(one.hit, status=ending.status, replaced_by=ending.successor))
@@ -114,9 +114,9 @@ class Reader:
 
     def _words_stated(self, one: Found) -> set[str] | None:
         """The query's words in a fact or in what the user told. Documents and replies have no such order."""
-        if one.kind == facts.FACT:
+        if one.kind == traits.FACT:
             return {match.term.text for match in self.ranking.matches if one.key in match.keys}
-        if one.kind == facts.CONVERSATION and one.key not in self.chats.replies:
+        if one.kind == traits.CONVERSATION and one.key not in self.chats.replies:
             return self.chats.told_in(one.key)
         return None
 
@@ -135,7 +135,7 @@ class Reader:
 
 def _is_news(one: Found, other: Found) -> bool:
     """Whether it is the later statement. A turn is stamped at its end, just after the fact remembered from it."""
-    if one.kind == facts.CONVERSATION and other.kind == facts.FACT:
+    if one.kind == traits.CONVERSATION and other.kind == traits.FACT:
         same = outdated.repeats(one.hit.text, outdated.Ending(RETIRED, other.hit.text, "", "", ""))
         return not same and one.order[0] > other.order[0] + TURN_SECONDS
     return one.order > other.order

@@ -13,9 +13,9 @@ from ..store.folder import Store
 from ..store.scope import Viewer
 from . import excerpts, exchanges, index, outdated
 from .exchanges import Cue
-from .facts import CONVERSATION, DOCUMENT, FACT, SUMMARY, moment
 from .outdated import ENDED, RETIRED
 from .tables import PLACE_BITS
+from .traits import CONVERSATION, DOCUMENT, FACT, SUMMARY, moment
 from .view import View
 
 KINDS = (FACT, DOCUMENT, CONVERSATION, RETIRED)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..host.memory_files import FILE_NAMES
+from ..hermes.memory_files import FILE_NAMES
 from ..store.note import Note
 from . import english, terms
 

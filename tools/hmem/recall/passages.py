@@ -8,7 +8,7 @@ from ..store import facts as stored_facts
 from ..store import moved
 from ..store.credentials import Credentials
 from ..store.note import Note
-from . import facts, transcripts
+from . import traits, transcripts
 
 LONGEST = 700
 SHORTEST = 200
@@ -37,7 +37,7 @@ def split(note: Note, credentials: Credentials, held: Sequence[Passage] = ()) ->
     if note.tier == transcripts.TIER:
         turns = transcripts.turns_of(note)
         return [one for turn in transcripts.masked(turns, credentials, _cleared(turns, held)) for one in _of(turn)]
-    names = [note.title, *note.aliases, note.get("label"), note.get("description"), *facts.tags_of(note)]
+    names = [note.title, *note.aliases, note.get("label"), note.get("description"), *traits.tags_of(note)]
     about = " ".join(" ".join(map(str, names)).split())
     # Together, since a title may be what says that the body is a password.
     about, _, body = credentials.mask(f"{about}\n\n{note.text}").partition("\n\n")

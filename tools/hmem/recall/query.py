@@ -26,7 +26,7 @@ _LONG_NAME = re.compile(r"(?<=\w )[A-Z][a-z]+(?: (?:of |of the |the )?[A-Z][a-z]
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
 
 
-class Fact(IntFlag):
+class Detail(IntFlag):
     """A kind of answer, which a query may ask for and a turn may hold."""
 
     TIME = 1
@@ -99,7 +99,7 @@ def parse(text: str, speakers: Collection[str]) -> Query:
 
     kept = list(found.values())
     kept = kept if len(kept) <= MOST_TERMS else kept[: MOST_TERMS // 2] + kept[-MOST_TERMS // 2 :]
-    asks = {Fact.TIME: english.ASKS_TIME, Fact.NAME: english.ASKS_NAME, Fact.NUMBER: english.ASKS_NUMBER}
+    asks = {Detail.TIME: english.ASKS_TIME, Detail.NAME: english.ASKS_NAME, Detail.NUMBER: english.ASKS_NUMBER}
     return Query(
         kept,
         [{term.text for term in sentence} for sentence in sentences if sentence],

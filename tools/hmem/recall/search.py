@@ -10,17 +10,17 @@ from operator import attrgetter
 from typing import Any
 
 from ..base.errors import HmemError, Refused
-from ..host import memory_files
-from ..recall.tables import PLACE_BITS
+from ..hermes import memory_files
 from ..store import database, facts, moved, workspaces
 from ..store.folder import Store
 from ..store.scope import Viewer
 from . import embedding, floor, index
-from .facts import SUMMARY
 from .hits import Found, Hit, Reader, merged
 from .outdated import ENDED
 from .query import parse
 from .ranking import Ranking
+from .tables import PLACE_BITS
+from .traits import SUMMARY
 from .view import View
 
 PREFETCH_CHARACTERS = 2000

@@ -9,12 +9,13 @@ from collections.abc import Iterable
 from datetime import date
 from math import log
 
+from ..secrets.finder import MASK
 from ..store.credentials import Credentials
 from ..store.note import Note
-from ..text.secrets import MASK
-from . import english, exchanges, facts, outdated, passages, terms, transcripts
+from . import english, exchanges, outdated, passages, terms, transcripts
+from . import traits as facts
 from .passages import Passage
-from .query import Fact
+from .query import Detail
 
 PLACE_BITS = 20
 PARTS = 4
@@ -226,7 +227,7 @@ def _forget_exchanges(db: sqlite3.Connection, number: int, place: int) -> None:
 def _facts(text: str) -> int:
     lowered = text.lower()
     told = (english.TELLS_TIME.search(lowered), english.TELLS_NAME.search(text), english.TELLS_NUMBER.search(lowered))
-    return sum(fact.value for fact, found in zip(Fact, told, strict=True) if found)
+    return sum(fact.value for fact, found in zip(Detail, told, strict=True) if found)
 
 
 def _spaced(text: str) -> str:

@@ -1,1 +1,1 @@
-"""Installing the pack, and showing what it does."""
+"""Installing the pack, checking on it, and moving it to another home."""

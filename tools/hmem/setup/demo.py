@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..audit import report
-from ..host import memory_files
-from ..host.home import Home
-from ..reading.judging import Given
+from ..hermes import memory_files
+from ..hermes.home import Home
+from ..memory.audit import report
+from ..memory.reading.judging import Verdicts
+from ..memory.tidy import run
 from ..store.folder import Store
 from ..store.undo import undo
-from ..tidy import run
 
 USER = ["Looks after the catalogue of a small public library.", "Prefers the command first and the reasons after it."]
 VERDICTS = {
@@ -48,7 +48,7 @@ def play() -> Demo:
         return Demo(audit["findings"], tidy, memory.read_bytes() == sample)
 
 
-def _verdicts(passages: list[dict[str, Any]]) -> Given:
+def _verdicts(passages: list[dict[str, Any]]) -> Verdicts:
     said = {name: [one["id"] for one in passages if one["text"].startswith(words)] for name, words in VERDICTS.items()}
     keep = [one["id"] for one in passages if not any(one["id"] in ids for ids in said.values())]
-    return Given(keep=keep, archive=said.pop("archive"), move=said)
+    return Verdicts(keep=keep, archive=said.pop("archive"), move=said)

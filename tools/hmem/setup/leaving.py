@@ -2,14 +2,14 @@
 
 from typing import NotRequired, TypedDict
 
-from ..host import memory_files
-from ..host.config import DEFAULT_LIMITS
-from ..host.memory_files import FILE_NAMES, YELLOW
+from ..hermes import memory_files
+from ..hermes.config import DEFAULT_LIMITS
+from ..hermes.memory_files import FILE_NAMES, YELLOW
+from ..memory.tidy import blocks
 from ..store import limits, moved
 from ..store.change import changing
 from ..store.credentials import Credentials
 from ..store.folder import Store
-from ..tidy import blocks
 
 
 class Returned(TypedDict):

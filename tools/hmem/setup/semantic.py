@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import BadInput, Refused
-from ..host import program
-from ..host.config import edit_config
+from ..hermes import program
+from ..hermes.config import edit_config
 from ..recall import embedding, search
 from ..store.folder import Store
 

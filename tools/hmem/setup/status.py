@@ -7,17 +7,17 @@ from typing import Any
 
 from ..base.errors import HmemError, Refused
 from ..conversation.health import last_faults
-from ..host import envfile, memory_files, sighting, staged
-from ..host.config import PROVIDER
-from ..moving import backup, gaps
-from ..peers import omh
+from ..exchange import omh
+from ..hermes import envfile, memory_files, sighting, staged
+from ..hermes.config import PROVIDER
+from ..notes import review, tiers
 from ..recall import embedding
-from ..store import catalog, memo, moved, review, tiers, vault
+from ..store import catalog, moved, note_cache, oddities
 from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..store.note import REVIEWED_TIERS, Note
 from ..store.scope import Viewer
-from . import provider, upgrade
+from . import backup, gaps, plugin_copy, upgrade
 
 VARIABLE = re.compile(r"(\$\{?|\$env:|%(?=\w+%))?\b([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)\b(?![=*])", re.ASCII)
 
@@ -30,10 +30,10 @@ def report(store: Store, viewer: Viewer) -> dict[str, Any]:
     cards, scopes = catalog.cards(store, None), viewer.scopes
     counts = Counter(card.tier for card in cards if card.scope in scopes and card.tier not in REVIEWED_TIERS)
     texts = [file.text for file in files.values()] + [note.text for notes in approved.values() for note in notes]
-    named = memo.per_note(store, "variables", lambda path: sorted(_names(credentials, store.read(path).text)))
+    named = note_cache.per_note(store, "variables", lambda path: sorted(_names(credentials, store.read(path).text)))
     names = {name for text in texts for name in _names(credentials, text)}
     names.update(*(named.get(card.path, ()) for card in cards if card.tier == "note" and card.scope in scopes))
-    survey = vault.survey(store, viewer, cards)
+    survey = oddities.survey(store, viewer, cards)
     budget = memory_files.usage([tiers.render_system(approved["system"])], tiers.SYSTEM_BUDGET)
     why_not, faults = tiers.why_not_injected(home), last_faults(store)
     problems = [f"The provider's {fault['step']} failed at {fault['time']}: {fault['message']}" for fault in faults]
@@ -67,7 +67,10 @@ def report(store: Store, viewer: Viewer) -> dict[str, Any]:
         },
         "provider": {"name": home.config.provider or None, "injects_blocks": not why_not, "faults": faults},
         "guard": {"on": _is_guarded(store), "waiting": sum(len(moved.waiting(store, target)) for target in files)},
-        "versions": {"command": provider.version(), "plugin": provider.version(plugin) if plugin.is_dir() else None},
+        "versions": {
+            "command": plugin_copy.version(),
+            "plugin": plugin_copy.version(plugin) if plugin.is_dir() else None,
+        },
         "semantic_model": model,
         "variables": _variables(credentials, names),
         "omh": peer,
@@ -77,9 +80,8 @@ def report(store: Store, viewer: Viewer) -> dict[str, Any]:
 
 
 def _is_guarded(store: Store) -> bool:
-    """A plugin from before the guard has none."""
-    code = store.home.path / "plugins" / PROVIDER / "provider" / "guard.py"
-    return store.is_guarded and code.is_file()
+    """A plugin that is missing guards nothing, and one of another version cannot read the store."""
+    return store.is_guarded and (store.home.path / "plugins" / PROVIDER / "plugin" / "guard.py").is_file()
 
 
 def _setup_warnings(store: Store) -> list[str]:

@@ -6,15 +6,14 @@ from typing import Any
 
 from ..base.errors import HmemError
 from ..base.files import locked
-from ..host import program, sighting
-from ..host.config import edit_config
-from ..host.home import Home
-from ..moving import bringing, gaps, relocation
+from ..hermes import program, sighting
+from ..hermes.config import edit_config
+from ..hermes.home import Home
+from ..memory.tidy import run as tidy
 from ..store import limits
 from ..store.folder import Store
 from ..tasks import loop
-from ..tidy import run as tidy
-from . import provider, skills
+from . import bringing, gaps, plugin_copy, relocation, skills
 
 WITHOUT_MIDDLEWARE = (
     "This Hermes has no middleware. The guard keeps secrets out and makes room, but the memory tool takes no verdicts "
@@ -42,9 +41,9 @@ class Installed:
 
 def install(store: Store, *, as_provider: bool = False, guard: bool = False, replace: bool = False) -> Installed:
     if as_provider:
-        plugin: dict[str, Any] | None = provider.install(store, replace=replace)
+        plugin: dict[str, Any] | None = plugin_copy.install(store, replace=replace)
     else:
-        plugin = provider.enable(store) if guard else provider.update(store)
+        plugin = plugin_copy.enable(store) if guard else plugin_copy.update(store)
     if guard and not store.settings.guard:
         edit_config(store.settings_path, lambda settings: settings.update(guard=True))
     done = Installed(skills.install(store), plugin, relocation.follow(store))
@@ -84,11 +83,11 @@ def fetch(store: Store, old_home: Path) -> bringing.Brought:
 def differences(store: Store) -> list[str]:
     """What is installed in another version than this command's."""
     found = []
-    if (copy := provider.copy_in(store.home)) and not copy.is_current:
-        ours = provider.version()
+    if (copy := plugin_copy.copy_in(store.home)) and not copy.is_current:
+        ours = plugin_copy.version()
         versions = f"is version {copy.version}, and this command {ours}"
         state = versions if copy.version != ours else f"differs from this command's, although both are {ours}"
-        remedy = "Run `hmem install`." if copy.is_ours else f"{provider.KEPT} ({copy.path})"
+        remedy = "Run `hmem install`." if copy.is_ours else f"{plugin_copy.KEPT} ({copy.path})"
         found.append(f"The plugin {state}. {remedy}")
     if names := skills.outdated(store):
         found.append(f"These skills are of another version: {', '.join(names)}. Run `hmem install`.")

@@ -1,1 +1,1 @@
-"""Our store: Markdown notes, their tiers and review, and the history of every change."""
+"""Our store: Markdown files, who may see them, our own state, and the history of every change."""

@@ -14,14 +14,14 @@ from ..base.decoding import MIB, read_bytes, verbatim
 from ..base.errors import BadInput, Refused
 from ..base.files import locked, sweep
 from ..base.names import free_name
-from ..host import memory_files
+from ..hermes import memory_files
 from . import history, steps, watch
 from .credentials import WAY_OUT, Credentials
 from .folder import PENDING, Store
 from .history import HOST_FILES, Record, Touched
 from .note import NOTE_LIMIT, Note, slug
 from .scope import OWNER
-from .snapshot import Keeper, Snapshot
+from .snapshot import Snapshot, Snapshots
 
 
 @dataclass
@@ -117,14 +117,14 @@ def recover(store: Store) -> Record | None:
         if not _pending(store).exists():
             return None
         record = history.load(_pending(store))
-        keeper = Keeper(Credentials(store.home))
+        snapshots = Snapshots(Credentials(store.home))
         if history.path_of(store, record.id).exists() and _is_closed(store, record):
             _pending(store).unlink()
             return record
         sweep(_pending(store))
         for file in record.files:
             sweep(history.file_of(store, file.name))
-            before, after = (keeper.restore(side) if side else None for side in (file.before, file.after))
+            before, after = (snapshots.restore(side) if side else None for side in (file.before, file.after))
             _finish(store, file.name, before, after, record.id)
         _close(store, record)
         return record
@@ -158,10 +158,10 @@ def _commit(change: Change) -> None:
         change.variables = credentials.save()
         return
     credentials.learn(verbatim(before[name] or b"", change.encodings.get(name)).raw for name in names)
-    keeper = Keeper(credentials)
+    snapshots = Snapshots(credentials)
 
     def kept(data: bytes | None, encoding: str | None = None) -> Snapshot | None:
-        return None if data is None else keeper.take(data, encoding)
+        return None if data is None else snapshots.take(data, encoding)
 
     files = [Touched(name, kept(before[name], change.encodings.get(name)), kept(change.wanted[name])) for name in names]
     change.variables = credentials.save()

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import chain, count, takewhile
 
 from ..base.errors import HmemError
-from ..host.memory_files import FILE_NAMES, MOVED_LOGS, MOVED_NOTES
+from ..hermes.memory_files import FILE_NAMES, MOVED_LOGS, MOVED_NOTES
 from . import history
 from .folder import Store
 from .note import Note, slug, title_of
@@ -83,3 +83,8 @@ def _read(store: Store, path: str) -> Note | None:
         return store.read(path)
     except HmemError:
         return None
+
+
+def is_copy(source: str) -> bool:
+    """Such a note is for search only: its text is either in the prompt already, or no longer held to be true."""
+    return any(source == form.format(name) for form in (CURRENT, DROPPED) for name in FILE_NAMES.values())

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from ..base.errors import Refused
-from ..host import envfile
-from ..host.home import Home
-from ..text import secrets, values
-from ..text.known import Known
-from ..text.secret_answers import request_in
-from ..text.secrets import Secret
+from ..hermes import envfile
+from ..hermes.home import Home
+from ..secrets import finder, values
+from ..secrets.answers import request_in
+from ..secrets.finder import Secret
+from ..secrets.known import Known
 
 # Hermes blocks an entry in which curl or wget meets a variable named with one of these.
 ALARMING = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|API")
@@ -60,7 +60,7 @@ class Credentials:
 
     def learn(self, texts: Iterable[str]) -> None:
         """Note the sure values in these texts, so that each is caught wherever else it stands without a label."""
-        self._note(secret for text in texts for secret in secrets.find(text))
+        self._note(secret for text in texts for secret in finder.find(text))
 
     def _note(self, found: Iterable[Secret]) -> None:
         for secret in found:
@@ -96,11 +96,11 @@ class Credentials:
 
     def find(self, text: str, heard: Iterable[Secret] = (), *known: Known) -> list[Secret]:
         """The secrets of both grades. A conversation adds what it has `heard` in this text, and what it knows."""
-        return self._spread(text, [*secrets.find(text), *heard], *known)
+        return self._spread(text, [*finder.find(text), *heard], *known)
 
     def _spread(self, text: str, found: list[Secret], *known: Known) -> list[Secret]:
         found = [secret for secret in found if not self.is_allowed(secret.value)]
-        every = secrets.everywhere(text, found, self._known, self._learnt, *known)
+        every = finder.everywhere(text, found, self._known, self._learnt, *known)
         return [secret for secret in every if not self.is_allowed(secret.value)]
 
     def sure(self, text: str) -> list[Secret]:
@@ -109,20 +109,20 @@ class Credentials:
 
     def mask(self, text: str, *, unattended: bool = False) -> str:
         """A copy made `unattended` loses the doubtful values too, as nobody is there to ask."""
-        return secrets.substitute(text, self.find(text) if unattended else self.sure(text))
+        return finder.substitute(text, self.find(text) if unattended else self.sure(text))
 
     def mask_all(self, texts: Sequence[str], cleared: int = 0) -> list[str]:
         """An unattended copy of a conversation: a value that one turn labels, or asks for, is caught in all.
 
         The first texts may have been `cleared` before. They are searched only for what is known by now.
         """
-        found = [secrets.find(text) if at >= cleared else [] for at, text in enumerate(texts)]
+        found = [finder.find(text) if at >= cleared else [] for at, text in enumerate(texts)]
         for at, (question, answer) in enumerate(itertools.pairwise(texts), 1):
             # Who spoke is not known here, so only a short text is taken for an answer.
             if at >= cleared and len(answer) < 200 and (request := request_in(question)) and request.direct:
-                found[at] += secrets.in_answer(request, answer)
+                found[at] += finder.in_answer(request, answer)
         self._note(itertools.chain(*found))
-        return [secrets.substitute(text, self._spread(text, own)) for text, own in zip(texts, found, strict=True)]
+        return [finder.substitute(text, self._spread(text, own)) for text, own in zip(texts, found, strict=True)]
 
     def knows(self, text: str) -> bool:
         """Whether the text holds a known value. Far quicker than `find`."""
@@ -130,9 +130,7 @@ class Credentials:
 
     def known_in(self, text: str) -> list[Secret]:
         """Only the known values. The subject of one from the env file is its variable's name."""
-        return [
-            one for one in secrets.everywhere(text, (), self._known, self._learnt) if not self.is_allowed(one.value)
-        ]
+        return [one for one in finder.everywhere(text, (), self._known, self._learnt) if not self.is_allowed(one.value)]
 
     def name(self, secret: Secret) -> str:
         """Ours, even if the file has the value already: Hermes hides many other names from the agent's terminal."""
@@ -147,7 +145,7 @@ class Credentials:
 
     def replace(self, text: str) -> str:
         """The text with `$NAME` in place of each sure value."""
-        return secrets.substitute(text, self.sure(text), lambda secret: variable_in(text, secret, self.name(secret)))
+        return finder.substitute(text, self.sure(text), lambda secret: variable_in(text, secret, self.name(secret)))
 
     def save(self) -> list[str]:
         """Write the new variables, and return their names."""

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from ..base import owner
 from ..base.files import make_folder
-from . import pace
+from . import scan_budget
 from .folder import Store
 
 Result = TypeVar("Result")
@@ -53,7 +53,7 @@ def unless_busy(connection: sqlite3.Connection) -> Iterator[None]:
     try:
         yield
     except sqlite3.OperationalError as error:
-        if not (pace.current().is_hurried and "BUSY" in error.sqlite_errorname):
+        if not (scan_budget.current().is_hurried and "BUSY" in error.sqlite_errorname):
             raise
         connection.rollback()
 
@@ -64,7 +64,7 @@ def discard(store: Store) -> None:
 
 
 def _run(name: str, work: Callable[[sqlite3.Connection], Result]) -> Result:
-    patience = HURRIED_SECONDS if pace.current().is_hurried else BUSY_SECONDS
+    patience = HURRIED_SECONDS if scan_budget.current().is_hurried else BUSY_SECONDS
     with contextlib.closing(sqlite3.connect(name, timeout=patience)) as connection:
         connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON")
         with connection:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..base.errors import BadInput, Refused
-from ..host import envfile
+from ..hermes import envfile
 from . import purge
 from .change import changing
 from .credentials import Credentials

@@ -10,19 +10,19 @@ from typing import Any
 
 from ..base.decoding import verbatim
 from ..base.errors import Refused
-from ..host import memory_files
+from ..hermes import memory_files
 from . import erased, moved, phrases
 from .change import changing
 from .folder import Store
 from .history import HOST_FILES, Record, Touched
-from .holdings import Holdings, is_echo
 from .note import Note
+from .note_history import NoteHistory
 from .phrases import BLANK, Phrases, Words
 from .scope import Viewer
 from .scrubbing import Scrubber
 from .snapshot import Snapshot
 from .steps import NOTES
-from .trail import Trail
+from .stored_text import StoredText, is_echo
 
 SHORTEST = 8
 """Shorter text would be found inside unrelated notes."""
@@ -66,12 +66,12 @@ class Erasure:
 
 def plan(store: Store, viewer: Viewer, name: str) -> Erasure:
     """What `erase` would do. Writes nothing."""
-    return _Eraser(Holdings(store, viewer), name).plan()
+    return _Eraser(StoredText(store, viewer), name).plan()
 
 
 def erase(store: Store, viewer: Viewer, name: str, *, by: str) -> Erasure:
     with changing(store, "erase", audience=viewer.audience, host=viewer.is_owner):
-        eraser = _Eraser(Holdings(store, viewer), name)
+        eraser = _Eraser(StoredText(store, viewer), name)
         erasure = eraser.plan()
         named = erasure.note.id if _GENERATED_ID.fullmatch(erasure.note.get("id")) else "a note"
         eraser.commit("erase", f"Erased {named} for good", by, eraser.marks())
@@ -79,16 +79,16 @@ def erase(store: Store, viewer: Viewer, name: str, *, by: str) -> Erasure:
 
 
 class _Eraser(Scrubber):
-    def __init__(self, holdings: Holdings, name: str) -> None:
-        super().__init__(holdings)
-        self.trail = trail = Trail(holdings, name)
+    def __init__(self, stored: StoredText, name: str) -> None:
+        super().__init__(stored)
+        self.trail = trail = NoteHistory(stored, name)
         note = trail.note
-        if not holdings.viewer.may_change(note.scope):
+        if not stored.viewer.may_change(note.scope):
             raise Refused("Only the owner of this Hermes profile can erase a shared note.")
         # What was said in a conversation may also have been kept on purpose, or be said in another.
         self.is_talk = note.tier == "transcript" or note.source == "summary"
         self.pieces = Phrases(piece for version in trail.notes for piece in _pieces(version))
-        has_twin = any(card.id == note.id and NOTES + card.path not in trail.files for card in holdings.cards)
+        has_twin = any(card.id == note.id and NOTES + card.path not in trail.files for card in stored.cards)
         self.text = "" if self.is_talk or has_twin or len(note.text) < SHORTEST else note.text
         self.whole = _pattern(self.text)
         self.leftovers = Phrases(() if self.is_talk else self.pieces.all - self._held_elsewhere())
@@ -96,14 +96,14 @@ class _Eraser(Scrubber):
     def plan(self) -> Erasure:
         self.scrub(self.trail.files)
         changed = {name: data for name, data in self.rewrite.files.items() if not name.startswith("state/")}
-        still_in = self.holdings.remaining(self.rewrite, lambda text: bool(self.pieces.within(text)))
+        still_in = self.stored.remaining(self.rewrite, lambda text: bool(self.pieces.within(text)))
         holders = set(still_in)
         return Erasure(
             self.trail.note,
             self.trail.ids,
-            {card.id for card in self.holdings.cards if NOTES + card.path in holders},
+            {card.id for card in self.stored.cards if NOTES + card.path in holders},
             {name: None if data is None else verbatim(data).text for name, data in changed.items()},
-            [*still_in, *self.holdings.unread()],
+            [*still_in, *self.stored.unread()],
             sorted(" ".join(piece) for piece in self.leftovers.all),
             self.whole,
         )
@@ -112,7 +112,7 @@ class _Eraser(Scrubber):
         gone = self.pieces.all if self.is_talk else {*self.leftovers.all, phrases.words(self.text[:LONGEST_QUOTED])}
         telling = set(filter(phrases.is_telling, gone))
         session = self.trail.note.get("session") if self.is_talk else ""
-        return erased.with_marks(self.holdings.store, self.holdings.viewer.audience, telling, gone - telling, session)
+        return erased.with_marks(self.stored.store, self.stored.viewer.audience, telling, gone - telling, session)
 
     def concerns(self, text: str) -> bool:
         return bool(self.pieces.within(text) or (self.whole and self.whole.search(text)))
@@ -137,7 +137,7 @@ class _Eraser(Scrubber):
 
     def _held_elsewhere(self) -> set[Words]:
         held: set[Words] = set()
-        for file in self.holdings.files:
+        for file in self.stored.files:
             card, text = file.card, file.decoded.text
             if file.name in self.trail.files or (card and is_echo(card)) or not (found := self.pieces.within(text)):
                 continue

@@ -13,7 +13,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from ..base import clock
-from ..host import envfile
+from ..hermes import envfile
 from . import phrases
 from .folder import Store
 from .phrases import Words

@@ -16,9 +16,9 @@ from typing import Any
 
 from ..base import clock
 from ..base.files import write_atomic
-from ..host.home import Home
+from ..hermes.home import Home
+from ..secrets.finder import MASK
 from ..text import sentences
-from ..text.secrets import MASK
 from .verdicts import ARCHIVE, KEEP, MOVE, Verdict, key
 
 FOLDER = "facts"

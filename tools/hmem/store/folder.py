@@ -12,9 +12,9 @@ from ..base import owner
 from ..base.decoding import MIB, NOT_UTF8, read_text
 from ..base.errors import BadInput, Refused
 from ..base.files import expand_user, make_folder, write_atomic
-from ..host import sighting
-from ..host.config import PROVIDER
-from ..host.home import Home
+from ..hermes import sighting
+from ..hermes.config import PROVIDER
+from ..hermes.home import Home
 from .note import NOTE_LIMIT, WINDOWS_DEVICES, Note
 from .settings import Settings, read_settings
 

@@ -11,12 +11,12 @@ from .change import changing
 from .credentials import Credentials
 from .folder import Store
 from .history import HOST_FILES
-from .holdings import OUR_KEYS, SEEN, Holdings, is_bookkeeping, place_of
 from .note import Note
 from .phrases import BLANK, LETTER, UNSPACED
 from .scope import Viewer
 from .scrubbing import NAMELESS, Scrubber
 from .steps import NOTES
+from .stored_text import OUR_KEYS, SEEN, StoredText, is_bookkeeping, place_of
 
 BEYOND_REACH = (
     "Out of reach: Hermes's own database of sessions (state.db) and its logs, what an open conversation has in its "
@@ -66,13 +66,13 @@ class Forgetting:
 
 def plan(store: Store, viewer: Viewer, text: str, *, everywhere: bool = True) -> Forgetting:
     """What `forget` would do. Writes nothing. Without `everywhere`, only in the viewer's own workspace."""
-    return _Forgetter(Holdings(store, viewer, everywhere=everywhere), text).plan()
+    return _Forgetter(StoredText(store, viewer, everywhere=everywhere), text).plan()
 
 
 def forget(store: Store, viewer: Viewer, text: str, *, by: str) -> Forgetting:
     """Only on a person's word: no tool of the agent's may call it."""
     with changing(store, "forget", audience=viewer.audience, host=viewer.is_owner):
-        forgetter = _Forgetter(Holdings(store, viewer), text)
+        forgetter = _Forgetter(StoredText(store, viewer), text)
         done = forgetter.plan()
         # Even with no mention stored, an open conversation may be about to write one.
         marks = erased.with_marks(store, viewer.audience, [phrases.words(text)])
@@ -81,15 +81,15 @@ def forget(store: Store, viewer: Viewer, text: str, *, by: str) -> Forgetting:
 
 
 class _Forgetter(Scrubber):
-    def __init__(self, holdings: Holdings, text: str) -> None:
+    def __init__(self, stored: StoredText, text: str) -> None:
         self.pattern = _pattern(text)
-        super().__init__(holdings)
+        super().__init__(stored)
         self.rewrite.prune = True
         self._found: dict[Mention, None] = {}
 
     def plan(self) -> Forgetting:
         self.scrub()
-        files, mask = self.rewrite.files, Credentials(self.holdings.store.home).mask
+        files, mask = self.rewrite.files, Credentials(self.stored.store.home).mask
         renamed = {NOTES + old: NOTES + new for old, new in self.renamed.items() if NOTES + old in files}
         removed = [name for name, data in files.items() if data is None and renamed.get(name) not in files]
         renamed = {old: new for old, new in renamed.items() if new in files}
@@ -98,7 +98,7 @@ class _Forgetter(Scrubber):
         records = map(place_of, self.rewrite.records)
         self._found |= {Mention("history", place, "a note's name"): None for place in records if place not in listed}
         mentions = [Mention(one.kind, mask(one.place), mask(one.text)) for one in self._found]
-        still_in = [*self.holdings.remaining(self.rewrite, self.concerns), *self.holdings.unread()]
+        still_in = [*self.stored.remaining(self.rewrite, self.concerns), *self.stored.unread()]
         return Forgetting(
             sorted(mentions, key=lambda mention: KINDS.index(mention.kind)),
             list(map(mask, removed)),

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..base.errors import BadInput, Refused
 from ..base.files import write_atomic
-from ..host import memory_files
+from ..hermes import memory_files
 from .folder import Store
 from .scope import OWNER
 from .snapshot import Snapshot

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..base.files import write_atomic
-from ..host.config import DEFAULT_LIMITS, edit_config, read_config
-from ..host.home import Home
+from ..hermes.config import DEFAULT_LIMITS, edit_config, read_config
+from ..hermes.home import Home
 
 FILE = "limits.json"
 START = {"memory": 8000, "user": 4000}

@@ -16,9 +16,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import database, pace, scan
+from . import database, scan, scan_budget
 from .folder import Store
-from .pace import Pace
+from .scan_budget import ScanBudget
 
 Refresh = Callable[[Store, sqlite3.Connection], None]
 STALE_SECONDS = 10.0
@@ -50,7 +50,10 @@ class _Lookout:
         try:
             while time.monotonic() - self.last_turn < AWAKE_SECONDS and self.store.folder.is_dir():
                 self.roused.clear()
-                with self.working, pace.keeping(Pace(LISTING_SECONDS, until=time.monotonic() + SLICE_SECONDS)):
+                with (
+                    self.working,
+                    scan_budget.keeping(ScanBudget(LISTING_SECONDS, until=time.monotonic() + SLICE_SECONDS)),
+                ):
                     behind, large = database.using(self.store, self._work)
                 if not (behind or large):
                     return
@@ -76,7 +79,7 @@ def turn(store: Store, refresh: Refresh, *, prompt: bool = False) -> Iterator[No
     """Within it, the catalog and `refresh` answer from what they have. For the `prompt`, blocks are always current."""
     lookout = _lookouts.setdefault(store.state, _Lookout(store, refresh))
     until = time.monotonic() + TURN_SECONDS
-    with lookout.working, pace.keeping(Pace(STALE_SECONDS, until=until, blocks_only=prompt)):
+    with lookout.working, scan_budget.keeping(ScanBudget(STALE_SECONDS, until=until, blocks_only=prompt)):
         lookout.store = store
         yield
         if database.using(store, lambda connection: _needs_watching(connection, prompt)):

@@ -13,11 +13,11 @@ from typing import NamedTuple
 from ..base import clock, yamlio
 from ..base.decoding import MIB, read_text
 from ..base.files import locked, write_atomic
-from ..host import memory_files
-from ..host.config import PROVIDER
-from ..host.memory_files import FILE_NAMES, MOVED_NOTES, SEPARATOR
+from ..hermes import memory_files
+from ..hermes.config import PROVIDER
+from ..hermes.memory_files import FILE_NAMES, MOVED_NOTES, SEPARATOR
+from ..secrets.finder import MASK
 from ..text import sentences
-from ..text.secrets import MASK
 from . import facts, history, limits, moved, verdicts, watch
 from .change import recover
 from .credentials import Credentials

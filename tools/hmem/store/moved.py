@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from ..base.errors import HmemError
-from ..host.memory_files import FILE_NAMES
+from ..hermes.memory_files import FILE_NAMES
 from .folder import Store
 from .note import Note
 from .scope import OWNER, SHARED

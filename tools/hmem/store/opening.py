@@ -2,7 +2,7 @@
 
 import contextlib
 
-from ..host.home import Home
+from ..hermes.home import Home
 from . import migrations, watch
 from .change import recover
 from .folder import FORMAT, Store, format_of

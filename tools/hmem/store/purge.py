@@ -13,9 +13,9 @@ from ..base.decoding import Decoded, verbatim
 from ..base.errors import HmemError
 from ..base.files import locked, write_atomic
 from ..base.names import free_name
-from ..text import secrets
-from ..text.known import Known
-from ..text.secrets import Secret
+from ..secrets import finder
+from ..secrets.finder import Secret
+from ..secrets.known import Known
 from . import database, facts, history, projects, scan, steps
 from .card import stamp_of
 from .credentials import Credentials, variable_in
@@ -23,7 +23,7 @@ from .folder import PassedOver, Store
 from .history import Record
 from .note import NOTE_LIMIT, REVIEWED_TIERS, Note, slug
 from .rewrite import Rewrite
-from .snapshot import Keeper, Snapshot
+from .snapshot import Snapshot, Snapshots
 
 _OUR_COPY = re.compile(r"summary|(?:mirror of|dropped from) \S+")
 _SHORTEST_PART = 8
@@ -67,7 +67,7 @@ def everywhere(own: Store) -> Purged:
 class _Purge:
     def __init__(self, store: Store, credentials: Credentials, *, asked: bool) -> None:
         self.store, self.credentials, self.asked = store, credentials, asked
-        self.keeper, self.rewrite = Keeper(credentials), Rewrite(store)
+        self.snapshots, self.rewrite = Snapshots(credentials), Rewrite(store)
         self.renamed: dict[str, str] = {}
         self.values: set[str] = set()
 
@@ -156,7 +156,7 @@ class _Purge:
         return secret.subject if has_it else self.credentials.name(secret)
 
     def _named(self, text: str) -> str:
-        named = secrets.substitute(text, self._found(text), lambda one: variable_in(text, one, self._variable(one)))
+        named = finder.substitute(text, self._found(text), lambda one: variable_in(text, one, self._variable(one)))
         if named == text:
             return text
         return re.sub(r"(?m)^permalink: [^\r\n]+", lambda line: self._unnamed(f"{line[0]}.md")[:-3], named, count=1)
@@ -166,21 +166,21 @@ class _Purge:
             replace(file, before=self._snapshot(file.name, file.before), after=self._snapshot(file.name, file.after))
             for file in record.files
         ]
-        return replace(record, files=files, summary=secrets.substitute(record.summary, self._found(record.summary)))
+        return replace(record, files=files, summary=finder.substitute(record.summary, self._found(record.summary)))
 
     def _snapshot(self, name: str, old: Snapshot | None) -> Snapshot | None:
         """It must go on matching its file: one that keeps the value is restored with it, and ours with the name."""
         if old is None or not (old.secrets or self._found(old.text)):
             return old
         if self._is_ours(name, old.text):
-            named = Snapshot(self._named(verbatim(self.keeper.restore(old), old.encoding).raw), old.encoding)
+            named = Snapshot(self._named(verbatim(self.snapshots.restore(old), old.encoding).raw), old.encoding)
             # A value too short to be known was left in the file, and stays cut out here.
-            return self.keeper.without(named, self._short_values(old, named.text), self._variable)
-        return self.keeper.without(old, self._found(old.text), self._variable)
+            return self.snapshots.without(named, self._short_values(old, named.text), self._variable)
+        return self.snapshots.without(old, self._found(old.text), self._variable)
 
     def _short_values(self, old: Snapshot, text: str) -> list[Secret]:
         held = ((self.credentials.variables.get(secret["name"], ""), secret["name"]) for secret in old.secrets)
-        return secrets.everywhere(text, (), Known(held))
+        return finder.everywhere(text, (), Known(held))
 
     def _with_new_names(self, record: Record) -> Record:
         summary = record.summary
@@ -199,7 +199,7 @@ class _Purge:
         """The last look at Hermes's files, which the next one is compared with."""
         with contextlib.suppress(FileNotFoundError, ValueError, AttributeError, TypeError):
             seen = json.loads((history.folder(self.store) / "seen.json").read_bytes())
-            if (masked := {name: secrets.substitute(text, self._found(text)) for name, text in seen.items()}) != seen:
+            if (masked := {name: finder.substitute(text, self._found(text)) for name, text in seen.items()}) != seen:
                 self.rewrite.files["state/history/seen.json"] = json.dumps(
                     masked, ensure_ascii=False, indent=1
                 ).encode()

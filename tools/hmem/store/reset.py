@@ -5,8 +5,8 @@ from pathlib import PurePosixPath
 
 from ..base import clock
 from ..base.names import free_name
-from ..host import memory_files
-from ..host.memory_files import FILE_NAMES, MOVED_NOTES
+from ..hermes import memory_files
+from ..hermes.memory_files import FILE_NAMES, MOVED_NOTES
 from . import copies, facts, moved
 from .folder import Store
 from .note import Note

@@ -5,12 +5,12 @@ from functools import cached_property
 
 from ..base.decoding import verbatim
 from ..base.errors import Refused
-from ..store.card import Card
 from . import catalog, excerpts, steps
+from .card import Card
 from .change import Change, content
 from .history import Record
 from .note import REVIEWED_TIERS, Note, new_id
-from .snapshot import Keeper
+from .snapshot import Snapshots
 from .steps import NOTES, Step, Version
 
 PINNED = {"id", "title", "permalink"}
@@ -25,7 +25,7 @@ class Blocked(Refused):
 class Reverting:
     change: Change
     later: list[Record]
-    keeper: Keeper
+    snapshots: Snapshots
     warnings: list[str] = field(default_factory=list)
 
     def revert(self, step: Step) -> None:
@@ -77,8 +77,8 @@ class Reverting:
         return None if (data := self._current(name)) is None else steps.as_note(name, verbatim(data).text)
 
     def _data(self, version: Version, *, peek: bool = False) -> bytes:
-        """A `peek` puts no value back, so the keeper must not hear of it."""
-        return (Keeper(self.change.credentials) if peek else self.keeper).restore(version.snapshot)
+        """A `peek` puts no value back, so the snapshots must not hear of it."""
+        return (Snapshots(self.change.credentials) if peek else self.snapshots).restore(version.snapshot)
 
     def _follow(self, version: Version) -> str | None:
         """Where that file is now."""

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.decoding import NOT_UTF8
-from . import card, database, pace
+from . import card, database, scan_budget
 from .card import DUPLICATE, Card, stamp_of
 from .credentials import Credentials
 from .folder import PassedOver, Store
@@ -43,7 +43,7 @@ _TABLES = {
 def refresh(store: Store, connection: sqlite3.Connection) -> None:
     """Bring the table into line with the files, as far as the current pace allows."""
     prepare(connection)
-    now = pace.current()
+    now = scan_budget.current()
     with database.unless_busy(connection):
         _take_touched(store, connection)
         listed = fact(connection, "listed")
@@ -64,7 +64,7 @@ def _read_blocks(store: Store, connection: sqlite3.Connection, held: Collection[
         known = dict(connection.execute("SELECT path, stamp FROM catalog WHERE path BETWEEN ? AND ?", bounds))
         _queue(connection, changed := _changed(store.walk(PassedOver(), folder), known))
         paths.update(changed)
-    with pace.keeping(pace.THOROUGH):
+    with scan_budget.keeping(scan_budget.THOROUGH):
         _read(store, connection, paths)
 
 
@@ -101,7 +101,7 @@ def is_behind(connection: sqlite3.Connection) -> bool:
 
 def taken_from(connection: sqlite3.Connection, queue: str, only: Collection[str] | None = None) -> Iterator[str]:
     """The queue's paths while there is time. Each leaves it in the transaction that holds the work done for it."""
-    until, commit_at, least = pace.current().until, 0.0, time.thread_time() + LEAST_SECONDS
+    until, commit_at, least = scan_budget.current().until, 0.0, time.thread_time() + LEAST_SECONDS
     fewest = 1 if fact(connection, "listed") else LEAST_READ
     paths = sorted(only) if only is not None else _in_order(connection, queue)
     for count, path in enumerate(paths):
@@ -143,7 +143,7 @@ def _take_touched(store: Store, connection: sqlite3.Connection) -> None:
             store.touched_path.unlink()
 
 
-def _list_all(store: Store, connection: sqlite3.Connection, now: pace.Pace) -> bool:
+def _list_all(store: Store, connection: sqlite3.Connection, now: scan_budget.ScanBudget) -> bool:
     """False if the vault proves too large to list at this pace."""
     began, passed = time.time(), PassedOver()
     files = list(itertools.islice(store.walk(passed), SMALL + 1 if now.blocks_only else None))

@@ -11,15 +11,15 @@ from pathlib import PurePosixPath
 from ..base import clock
 from ..base.decoding import BOM, Decoded, verbatim
 from ..base.names import free_name
-from ..host import memory_files
+from ..hermes import memory_files
 from . import catalog, erased, excerpts, facts, history, moved, phrases, steps
 from .history import HOST_FILES, Record, Touched
-from .holdings import SEEN, Holdings, is_echo, place_of
 from .note import REVIEWED_TIERS, Note
 from .phrases import BLANK
 from .rewrite import Rewrite
 from .snapshot import Snapshot
 from .steps import NOTES
+from .stored_text import SEEN, StoredText, is_echo, place_of
 
 NAMELESS = "erased"
 """Takes the place of words in a name, where brackets would not do."""
@@ -29,17 +29,17 @@ _FIXED_NAMES = ("conversation", "summary")
 
 
 class Scrubber(ABC):
-    def __init__(self, holdings: Holdings) -> None:
-        self.holdings = holdings
-        self.rewrite = Rewrite(holdings.store, holdings.viewer.audience, stamps=holdings.stamps)
+    def __init__(self, stored: StoredText) -> None:
+        self.stored = stored
+        self.rewrite = Rewrite(stored.store, stored.viewer.audience, stamps=stored.stamps)
         self.renamed: dict[str, str] = {}
         """Old path to new."""
         self._titles: set[str] = set()
         """Those that were made from an opening that is now blank."""
         self._spent: set[str] = set()
         """The files of the facts whose wording is gone."""
-        self._taken = {card.path.casefold() for card in holdings.cards}
-        self._taken |= {file.name.removeprefix(NOTES).casefold() for one in holdings.records for file in one.files}
+        self._taken = {card.path.casefold() for card in stored.cards}
+        self._taken |= {file.name.removeprefix(NOTES).casefold() for one in stored.records for file in one.files}
 
     @abstractmethod
     def concerns(self, text: str) -> bool:
@@ -65,29 +65,29 @@ class Scrubber(ABC):
     def scrub(self, removed: frozenset[str] = frozenset()) -> None:
         """Fills `rewrite`. The files named in `removed` go whole."""
         self._scrub_files(removed)
-        if (seen := {n: self._text(n, text, SEEN) for n, text in self.holdings.seen.items()}) != self.holdings.seen:
+        if (seen := {n: self._text(n, text, SEEN) for n, text in self.stored.seen.items()}) != self.stored.seen:
             self.rewrite.files[SEEN] = json.dumps(seen, ensure_ascii=False, indent=1).encode()
-        blanked = [self._without_text(record) for record in self.holdings.records]
+        blanked = [self._without_text(record) for record in self.stored.records]
         self._scrub_facts()
-        losing = {record.id for record, (_, names) in zip(self.holdings.records, blanked, strict=True) if names}
-        for old, (record, names) in zip(self.holdings.records, blanked, strict=True):
+        losing = {record.id for record, (_, names) in zip(self.stored.records, blanked, strict=True) if names}
+        for old, (record, names) in zip(self.stored.records, blanked, strict=True):
             if (record := self._without_names(record, names, losing)) != old:
                 self.rewrite.records.append(record)
 
     def commit(self, kind: str, summary: str, by: str, marks: bytes) -> None:
-        store, files = self.holdings.store, self.rewrite.files
-        record = Record(history.next_id(store), clock.stamp(), kind, summary, [], by, self.holdings.viewer.audience)
+        store, files = self.stored.store, self.rewrite.files
+        record = Record(history.next_id(store), clock.stamp(), kind, summary, [], by, self.stored.viewer.audience)
         self.rewrite.files = {f"state/{erased.FILE}": marks} | files
         self.rewrite.records.append(record)
-        self.holdings.sweep()
+        self.stored.sweep()
         self.rewrite.commit()
-        catalog.start_afresh(store, [card for card in self.holdings.cards if NOTES + card.path not in files])
+        catalog.start_afresh(store, [card for card in self.stored.cards if NOTES + card.path not in files])
 
     def _scrub_files(self, removed: frozenset[str]) -> None:
-        for file in self.holdings.files:
+        for file in self.stored.files:
             if file.name in removed:
                 self.rewrite.files[file.name] = None
-            elif self.holdings.reaches(file.card):
+            elif self.stored.reaches(file.card):
                 raw = self._text(file.name, file.decoded.raw, file.name)
                 name = self._new_name(file.name)
                 if raw == file.decoded.raw and name == file.name:
@@ -98,7 +98,7 @@ class Scrubber(ABC):
 
     def _text(self, name: str, raw: str, place: str) -> str:
         if name.startswith("state/"):
-            is_fact = name.startswith(facts.PREFIX) and self.holdings.reaches(None)
+            is_fact = name.startswith(facts.PREFIX) and self.stored.reaches(None)
             return facts.renamed(raw, partial(self.topic, place=place)) if is_fact else raw
         path = name.removeprefix(NOTES)
         if not (path in self.renamed or self.concerns(f"{path}\n\n{raw}")):
@@ -107,7 +107,7 @@ class Scrubber(ABC):
         return _keeping_form(raw, edit)
 
     def _scrub_facts(self) -> None:
-        store = self.holdings.store
+        store = self.stored.store
         for file in facts.files(store.home) if store.project is None else ():
             name, old = facts.PREFIX + file.name, verbatim(file.read_bytes()).raw
             if name in self._spent:
@@ -116,7 +116,7 @@ class Scrubber(ABC):
                 self.rewrite.files[name] = new.encode()
 
     def _entries(self, text: str, place: str) -> str:
-        if not self.holdings.reaches(None):
+        if not self.stored.reaches(None):
             return text
         pairs = [(entry, self.body(entry, None, place)) for entry in text.split(memory_files.SEPARATOR)]
         self._spent.update(facts.name_of(old.strip()) for old, new in pairs if new != old)
@@ -124,7 +124,7 @@ class Scrubber(ABC):
 
     def _note(self, name: str, text: str, place: str) -> str:
         head, *runs = text.split(excerpts.GAP)
-        if not ((old := steps.as_note(name, head)) and self.holdings.reaches(old)):
+        if not ((old := steps.as_note(name, head)) and self.stored.reaches(old)):
             return text
         runs = [self.body(run, old, place) for run in runs]
         note = replace(old, body=self.body(old.body, old, place))
@@ -185,7 +185,7 @@ class Scrubber(ABC):
         files = [replace(file, name=self._new_name(file.name)) for file in record.files if file.name not in self._spent]
         if record.undoes in losing:
             summary = f"Undo {record.undoes}"
-        elif names or record.audience == self.holdings.viewer.audience:
+        elif names or record.audience == self.stored.viewer.audience:
             spelt = dict.fromkeys((name for name in (*names, *self._titles) if name in summary), BLANK)
             spelt |= {old: new for old, new in self.renamed.items() if old in summary and old not in spelt}
             for name in sorted(spelt, key=len, reverse=True):

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from ..base.decoding import Decoded, verbatim
-from ..host import envfile
-from ..text.secrets import Secret
+from ..hermes import envfile
+from ..secrets.finder import Secret
 from .credentials import Credentials
 
 KEY_COMMENT = "hmem undo key"
@@ -31,7 +31,7 @@ class Snapshot:
         return Decoded(text, self.encoding).text
 
 
-class Keeper:
+class Snapshots:
     """Makes snapshots and restores them.
 
     A check tells whether a variable still has its old value. Its key is in the env file, so that history alone

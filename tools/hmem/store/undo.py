@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from ..base import clock
 from ..base.errors import BadInput, Refused
-from ..host import memory_files
+from ..hermes import memory_files
 from . import facts, history, moved, purge, steps, watch
 from .change import Change, changing, content, entries_of
 from .folder import Store
 from .history import HOST_FILES, OBSERVED, Record, Touched
 from .reverting import Blocked, Reverting
 from .scope import OWNER, Viewer
-from .snapshot import Keeper
+from .snapshot import Snapshots
 
 TASK = "task"
 
@@ -46,8 +46,8 @@ def undo(store: Store, change_id: str | None = None, audience: str = OWNER, *, v
         watch.catch_up(store, shown=False)
         record, later = _choose(store, change_id, audience, viewer)
         change.summary, change.undoes = f"Undo {record.id}: {record.summary}", record.id
-        keeper = Keeper(change.credentials)
-        warnings = _revert(change, record, later, keeper) + _secret_warnings(keeper) + _size_warnings(change)
+        snapshots = Snapshots(change.credentials)
+        warnings = _revert(change, record, later, snapshots) + _secret_warnings(snapshots) + _size_warnings(change)
         if record.kind != OBSERVED:
             _keep_what_returns(change)
         if all(content(store, name) == data for name, data in change.wanted.items()):
@@ -90,19 +90,19 @@ def _undone_by_default(record: Record) -> bool:
     return bool(record.files) and record.undoes is None
 
 
-def _revert(change: Change, record: Record, later: list[Record], keeper: Keeper) -> list[str]:
+def _revert(change: Change, record: Record, later: list[Record], snapshots: Snapshots) -> list[str]:
     """Returns the warnings. A file that has changed since may stay only if no text is lost by it."""
     for file in record.files:
         if file.name in HOST_FILES:
-            _revert_entries(change, record, file, keeper)
-    reverting = Reverting(change, later, keeper)
+            _revert_entries(change, record, file, snapshots)
+    reverting = Reverting(change, later, snapshots)
     blocked = []
     # What comes back goes last, when it is known which notes make way.
     for step in sorted(steps.of(record), key=lambda step: step.after is None):
         name = step.versions[0].name
         try:
             if name.startswith(facts.PREFIX):
-                before, after = (keeper.restore(one.snapshot) if one else None for one in (step.before, step.after))
+                before, after = (snapshots.restore(one.snapshot) if one else None for one in (step.before, step.after))
                 change.wanted[name] = facts.reverted(before, after, content(change.store, name))
             elif name not in HOST_FILES:
                 reverting.revert(step)
@@ -114,11 +114,11 @@ def _revert(change: Change, record: Record, later: list[Record], keeper: Keeper)
     return [f"{reason} and was left as it is." for _, reason in blocked] + reverting.warnings
 
 
-def _revert_entries(change: Change, record: Record, file: Touched, keeper: Keeper) -> None:
+def _revert_entries(change: Change, record: Record, file: Touched, snapshots: Snapshots) -> None:
     current = entries_of(content(change.store, file.name))
-    before = keeper.restore(file.before) if file.before else None
+    before = snapshots.restore(file.before) if file.before else None
     earlier = entries_of(before, file.before.encoding if file.before else None)
-    base = entries_of(Keeper(change.credentials).restore(file.after) if file.after else None)
+    base = entries_of(Snapshots(change.credentials).restore(file.after) if file.after else None)
     if record.kind == OBSERVED:
         # What Hermes dropped comes back; what it added stays.
         base = [entry for entry in base if entry in earlier]
@@ -166,11 +166,11 @@ def _mark_undone(change: Change, record: Record) -> None:
     history.save(history.path_of(store, marker.id), marker)
 
 
-def _secret_warnings(keeper: Keeper) -> list[str]:
+def _secret_warnings(snapshots: Snapshots) -> list[str]:
     back = [
-        f"The value of {name} is in plain text again; `hmem tidy` moves it out." for name in sorted(keeper.restored)
+        f"The value of {name} is in plain text again; `hmem tidy` moves it out." for name in sorted(snapshots.restored)
     ]
-    return back + [f"{name} has changed since, so its name stands for the value." for name in sorted(keeper.changed)]
+    return back + [f"{name} has changed since, so its name stands for the value." for name in sorted(snapshots.changed)]
 
 
 def _size_warnings(change: Change) -> list[str]:

@@ -8,15 +8,15 @@ from pathlib import Path
 from ..base import clock
 from ..base.errors import BadInput
 from ..base.files import locked, write_atomic
-from ..host import memory_files
-from ..host.config import PROVIDER
+from ..hermes import memory_files
+from ..hermes.config import PROVIDER
 from . import copies, facts, history, reset
 from .copies import Copies
 from .credentials import Credentials
 from .folder import PENDING, Store
 from .history import HOST_FILES, OBSERVED, Record, Touched
 from .scope import Viewer
-from .snapshot import Keeper, Snapshot
+from .snapshot import Snapshot, Snapshots
 
 SHRINK_PERCENT = 40
 SHRINK_CHARACTERS = 150
@@ -50,12 +50,12 @@ def follow_reset(store: Store) -> Record | None:
         if not wanted:
             return None
         credentials = Credentials(store.home)
-        keeper = Keeper(credentials)
+        snapshots = Snapshots(credentials)
         files = [Touched(name, Snapshot(credentials.mask(seen[HOST_FILES[name]])), None) for name in deleted]
         for name, data in wanted.items():
             path = history.file_of(store, name)
-            before = keeper.take(path.read_bytes()) if path.exists() else None
-            files.append(Touched(name, before, None if data is None else keeper.take(data)))
+            before = snapshots.take(path.read_bytes()) if path.exists() else None
+            files.append(Touched(name, before, None if data is None else snapshots.take(data)))
         credentials.save()
         summary = "Memory was reset, and its moved entries ended with it"
         record = Record(history.next_id(store), clock.stamp(), OBSERVED, summary, files, by="Hermes or an editor")

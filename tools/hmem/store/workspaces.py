@@ -17,7 +17,7 @@ from typing import NamedTuple
 from ..base.errors import HmemError
 from ..base.files import locked, write_atomic
 from ..base.names import free_name
-from ..host.home import Home
+from ..hermes.home import Home
 from .note import slug
 from .scope import Viewer
 

@@ -11,9 +11,9 @@ from ..base.errors import BadInput, HmemError, Refused
 from ..base.files import expand_user
 from ..base.names import free_name
 from ..base.shell import shell_word
-from ..host import activity
+from ..hermes import activity
 from ..store.note import slug
-from . import fields, index, ledger, standing, switch, wakes
+from . import fields, ledger, standing, switch, wakes, workflow_index
 from .task import ACTIVE, CHECKLIST, COMPLETE, DOCS, RESUME, Step, Task, ticked, with_status
 from .times import write_time
 from .vault import WORKFLOW, Vault, template
@@ -89,7 +89,7 @@ def _beaten(resume: str, values: dict[str, str]) -> str:
 
 def _after_writing(vault: Vault, book: ledger.Ledger, name: str) -> Task:
     if vault.viewer.is_owner:
-        index.rebuild(vault, vault.tasks())
+        workflow_index.rebuild(vault, vault.tasks())
     if vault.is_watched:
         if session := os.environ.get("HERMES_SESSION_ID"):
             watch = book.watch(name)

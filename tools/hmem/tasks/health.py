@@ -3,7 +3,7 @@
 import os
 
 from ..base.errors import HmemError, explain
-from ..host import cron, inside, program
+from ..hermes import cron, inside, program
 from ..store.folder import Store
 from ..store.scope import Viewer
 from . import ledger, schedule, switch

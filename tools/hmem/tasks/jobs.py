@@ -2,10 +2,10 @@
 
 from ..base import clock
 from ..base.errors import HmemError
-from ..host import memory_files
+from ..hermes import memory_files
 from ..store.folder import Store
 from ..store.scope import Viewer
-from . import fields, health, index, ledger, switch, wakes
+from . import fields, health, ledger, switch, wakes, workflow_index
 from .bookkeeping import blank_notes
 from .standing import ESCALATOR, REPLAYER, STOP, Standing, survey
 from .task import CHECKLIST, DOCS, RESUME, STOPPED, Task, with_status
@@ -117,7 +117,7 @@ def _validate(vault: Vault, book: ledger.Ledger) -> None:
     if vault.read(WORKFLOW, switch.NOTE) is None:
         switch.write_state(vault, armed=False)
     tasks = vault.tasks()
-    index.rebuild(vault, tasks)
+    workflow_index.rebuild(vault, tasks)
     exposed = [
         f"{task.folder / note} holds what looks like a secret. Store it with `hmem secret set NAME`; write the name."
         for task in tasks

@@ -5,12 +5,12 @@ from typing import Any
 
 from ..base import clock
 from ..base.errors import BadInput, Refused
-from ..host import cron, sighting
-from ..host.config import edit_config
-from ..host.home import Home
+from ..hermes import cron, sighting
+from ..hermes.config import edit_config
+from ..hermes.home import Home
 from ..store.folder import Store
 from ..store.scope import Viewer
-from . import health, index, ledger, listing, schedule, standing, stop_command, switch, wakes
+from . import health, ledger, listing, schedule, standing, stop_command, switch, wakes, workflow_index
 from .task import COMPLETE
 from .vault import WORKFLOW, Vault
 
@@ -27,8 +27,8 @@ def install(vault: Vault, deliver: str | None) -> dict[str, Any]:
             edit_config(store.settings_path, lambda settings: settings.update(task_vault=remembered))
         if vault.read(WORKFLOW, switch.NOTE) is None:
             switch.write_state(vault, armed=False)
-        if vault.read(WORKFLOW, index.NOTE) is None:
-            index.rebuild(vault, vault.tasks())
+        if vault.read(WORKFLOW, workflow_index.NOTE) is None:
+            workflow_index.rebuild(vault, vault.tasks())
         for spec in schedule.SPECS:
             schedule.write_script(store, spec)
             schedule.fault_path(store, spec).unlink(missing_ok=True)

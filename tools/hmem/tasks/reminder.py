@@ -1,8 +1,8 @@
 """One standing memory entry that asks for task notes, for a home without the provider."""
 
 from ..base.errors import Refused
-from ..host import memory_files
-from ..host.config import PROVIDER
+from ..hermes import memory_files
+from ..hermes.config import PROVIDER
 from ..store.change import changing
 from ..store.folder import Store
 from .briefing import RULE

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from ..host import memory_files, program
-from ..store import catalog, tiers, workspaces
+from ..hermes import memory_files, program
+from ..notes import tiers
+from ..store import catalog, workspaces
 from ..store.folder import Store
 from ..store.note import REVIEWED_TIERS
 from ..store.scope import OWNER

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ..base.files import write_atomic
-from ..host import cron
-from ..host.home import Home
+from ..hermes import cron
+from ..hermes.home import Home
 from ..store.folder import Store
 
 ORIGINALS = (

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..base import clock
-from ..host import activity
+from ..hermes import activity
 from .ledger import Ledger, Watch
 from .task import ACTIVE, Task
 from .vault import Vault

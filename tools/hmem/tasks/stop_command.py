@@ -5,8 +5,8 @@ import sys
 from typing import Any
 
 from ..base.shell import shell_word
-from ..host.config import edit_config, read_config
-from ..host.home import Home
+from ..hermes.config import edit_config, read_config
+from ..hermes.home import Home
 
 NAME = "loop-stop"
 _ARGUMENTS = ["-P", "-m", "hmem.cli", "loop", "stop", "--home"]

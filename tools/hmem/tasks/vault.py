@@ -12,7 +12,7 @@ from ..base import pack
 from ..base.decoding import BOM, Decoded, decode, read_bytes, read_text
 from ..base.errors import BadInput, HmemError, Refused, explain
 from ..base.files import expand_user, make_folder, write_atomic
-from ..host import envfile
+from ..hermes import envfile
 from ..store.folder import Store
 from ..store.note import NOTE_LIMIT, Note, slug
 from ..store.scope import Viewer

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..base import clock
 from ..base.shell import shell_word
-from ..host import activity, cron
+from ..hermes import activity, cron
 from . import rules, schedule
 from .ledger import DAY, Ledger
 from .standing import ESCALATOR, REPLAYER, Standing

@@ -1,1 +1,1 @@
-"""Pure functions on text: secrets, sentences, passages, routing and likeness."""
+"""Pure functions on text: sentences, words and hints."""

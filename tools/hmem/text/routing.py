@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from . import passages, secrets
+from ..secrets import finder
+from . import passages
 from .evidence import Evidence, gather
 
 _REASONS = {
@@ -35,7 +36,7 @@ def route(text: str, frequency: str | None = None, sensitive: bool = False) -> R
         raise ValueError(f"frequency must be 'every' or 'occasional', not {frequency!r}")
     if sensitive:
         return Route("secret", "It was marked as sensitive.", True)
-    if found := secrets.find(text):
+    if found := finder.find(text):
         sure = any(secret.sure for secret in found)
         return Route("secret", _REASONS["secret"] if sure else "It may hold a credential value.", sure)
     roles = {passage.role for passage in passages.read(text)}

@@ -1,0 +1,1 @@
+"""Text that comes from elsewhere or is shared: imports, other tools' stores and sync."""

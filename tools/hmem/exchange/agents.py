@@ -1,0 +1,42 @@
+"""The titles and dates in other agents' memory folders, which `import notes` would otherwise take from the files.
+
+Claude Code names a memory in its header or in the MEMORY.md beside it. OpenClaw names a file after its day.
+"""
+
+import contextlib
+import re
+from functools import lru_cache
+from pathlib import Path
+
+from ..base.decoding import MIB, read_text
+from ..base.errors import HmemError
+from ..recall.traits import moment
+from ..store.note import Note
+
+INDEX = "MEMORY.md"
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_HEADING = re.compile(r"# +(.+)")
+_LINK = re.compile(r"\[([^\]\n]+)\]\((?:\./)?([^)\n]+)\)")
+
+
+def own_keys(note: Note, file: Path) -> dict[str, str]:
+    """`title` and `created`, where the folder gives them."""
+    day = found[0] if (found := _DAY.match(file.name)) else ""
+    index = file.with_name(INDEX)
+    title = ""
+    if note.get("name") and note.get("description"):
+        title = note.get("name")
+    elif day or file.name == INDEX or index.is_file():
+        listed = _titles(index, index.stat().st_mtime_ns) if index.is_file() else {}
+        title = listed.get(file.name) or (heading[1] if (heading := _HEADING.match(note.text)) else "")
+    nested = inner if isinstance(inner := note.meta.get("metadata"), dict) else {}
+    given = (note.get("date"), day, nested.get("created"), nested.get("modified"), note.get("modified"))
+    created = next((time for time in given if isinstance(time, str) and moment(time)), "")
+    return {key: value for key, value in (("title", " ".join(title.split())), ("created", created)) if value}
+
+
+@lru_cache(maxsize=8)
+def _titles(index: Path, _changed: int) -> dict[str, str]:
+    with contextlib.suppress(HmemError, OSError):
+        return {name: title for title, name in _LINK.findall(read_text(index, MIB)) if title != name}
+    return {}

@@ -1,0 +1,139 @@
+"""A call of Hermes's memory tool: what it asks for, which entries it aims at, and what the model says of them."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from ...base.errors import BadInput
+from ...store.verdicts import ARCHIVE, KEEP, MOVE
+from ..reading import index_entry
+
+ADD, REPLACE, REMOVE, PATCH = "add", "replace", "remove", "patch"
+FIELDS = ("verdict", "topic", "cues", "until")
+"""What the guard adds to the tool, and takes off a call."""
+MOST_CUES, LONGEST_CUE = 12, 40
+# Newer releases match across these differences, since models retype an entry loosely.
+_ALIKE = ("'\"`‘’‚‛“”„‟", "-‐‑‒–—―−")
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: str = ""
+    topic: str = ""
+    cues: tuple[str, ...] = ()
+    until: str = ""
+    faults: tuple[str, ...] = ()
+    """What was left out, and why. The entry is saved all the same."""
+
+
+@dataclass(frozen=True)
+class Operation:
+    action: str
+    content: str
+    old_text: str
+    judgement: Judgement = Judgement()
+
+    def result(self, entry: str) -> str:
+        """The entry as it would read afterwards; empty if it goes."""
+        if self.action != PATCH:
+            return "" if self.action == REMOVE else self.content.strip()
+        if self.old_text in entry:
+            return entry.replace(self.old_text, self.content, 1).strip()
+        return loosely(self.old_text).sub(lambda _: self.content, entry, count=1).strip()
+
+
+def parse(arguments: Mapping[str, Any]) -> list[Operation]:
+    """Whatever is malformed comes through as empty, and is Hermes's to refuse. A batch's own fields are defaults."""
+    shared = {name: arguments.get(name) for name in FIELDS}
+    listed = [shared | {name: value for name, value in one.items() if value} for one in _listed(arguments)]
+    return [
+        Operation(_text(one, "action").strip(), _text(one, "content", "new_text"), _text(one, "old_text"), _said(one))
+        for one in listed
+    ]
+
+
+def for_hermes(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The call without the fields that are ours."""
+
+    def plain(given: Any) -> Any:
+        return {name: given[name] for name in given if name not in FIELDS} if isinstance(given, Mapping) else given
+
+    call: dict[str, Any] = plain(arguments)
+    if isinstance(call.get("operations"), list):
+        call["operations"] = list(map(plain, call["operations"]))
+    return call
+
+
+def aimed_at(old_text: str, entries: Iterable[str]) -> list[str]:
+    """The entries that the words may mean: the whole entry, failing that a part of one, failing that a loose one."""
+    wanted, candidates = old_text.strip(), list(dict.fromkeys(entries))
+    if wanted in candidates:
+        return [wanted]
+    if not any(map(str.isalnum, wanted)):
+        return [entry for entry in candidates if wanted and wanted in entry]
+    return [entry for entry in candidates if wanted in entry] or list(filter(loosely(wanted).search, candidates))
+
+
+def loosely(text: str) -> re.Pattern[str]:
+    """The text with any kind of quotation mark, dash or space."""
+
+    def sign(character: str) -> str:
+        return next((f"[{re.escape(kind)}]" for kind in _ALIKE if character in kind), re.escape(character))
+
+    return re.compile(r"\s+".join("".join(map(sign, word)) for word in text.replace("\\n", " ").split()))
+
+
+def _listed(arguments: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
+    batch = arguments.get("operations")
+    if not (batch and isinstance(batch, list)):
+        return [arguments]
+    return [one if isinstance(one, dict) else {} for one in batch]
+
+
+def _text(given: Mapping[str, Any], *keys: str) -> str:
+    value = next((given[key] for key in keys if given.get(key)), "")
+    return value.replace("\r\n", "\n").replace("\r", "\n") if isinstance(value, str) else ""
+
+
+def _said(given: Mapping[str, Any]) -> Judgement:
+    taken: dict[str, Any] = {}
+    faults = []
+    for name, read in zip(FIELDS, (_verdict, _topic, _cues, _until), strict=True):
+        try:
+            if given.get(name):
+                taken[name] = read(given[name])
+        except BadInput as error:
+            faults.append(str(error))
+    return Judgement(**taken, faults=tuple(faults))
+
+
+def _verdict(value: object) -> str:
+    verdict = str(value).strip().lower()
+    if verdict not in (KEEP, MOVE, ARCHIVE):
+        raise BadInput("`verdict` was left out: it must be keep, move or archive.")
+    return verdict
+
+
+def _topic(value: object) -> str:
+    try:
+        return index_entry.topic_name(str(value))
+    except BadInput:
+        raise BadInput(
+            f"`topic` was left out: it must be words, of at most {index_entry.LONGEST_TOPIC} characters."
+        ) from None
+
+
+def _cues(value: object) -> tuple[str, ...]:
+    """Some models send a list as one string."""
+    listed = value if isinstance(value, list) else re.split(r"[,;，、]", str(value))
+    cues = (" ".join(str(cue).split()).strip("[]\"' ") for cue in listed)
+    return tuple(dict.fromkeys(cue for cue in cues if 0 < len(cue) <= LONGEST_CUE))[:MOST_CUES]
+
+
+def _until(value: object) -> str:
+    try:
+        return date.fromisoformat(str(value).strip().partition("T")[0]).isoformat()
+    except ValueError:
+        raise BadInput("`until` was left out: it must be a date such as 2031-05-17.") from None

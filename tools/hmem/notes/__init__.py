@@ -1,0 +1,1 @@
+"""Documents, and the blocks that a person reviews."""

@@ -1,0 +1,236 @@
+"""One viewer's notes in one project. Every method returns what its command prints as JSON."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from fnmatch import fnmatchcase
+from pathlib import PurePosixPath
+from typing import Any
+
+from ..base import clock
+from ..base.errors import BadInput, Refused
+from ..base.names import free_name
+from ..recall.search import search
+from ..store import catalog, projects, workspaces
+from ..store.change import Change, changing
+from ..store.credentials import Credentials
+from ..store.folder import Store
+from ..store.note import REVIEWED_TIERS, Note, new_id
+from ..store.scope import Viewer
+from . import edits, graph, markup, review, timeframes
+
+MOST_LISTED = 50
+
+
+@dataclass(frozen=True)
+class Notebook:
+    store: Store
+    viewer: Viewer
+
+    def at(self, project: str | None) -> "Notebook":
+        return Notebook(projects.open_project(self.store, project, self.viewer), self.viewer)
+
+    def projects(self) -> dict[str, Any]:
+        own = {"name": projects.OWN, "id": projects.OWN, "path": str(self.at(None).store.folder), "remote": None}
+        others = projects.listed(self.store) if self.viewer.is_owner else []
+        mask = Credentials(self.store.home).mask
+        rows = [asdict(one) | {"path": str(one.path), "remote": one.remote and mask(one.remote)} for one in others]
+        return {"projects": [own, *rows]}
+
+    def search(self, query: str, k: int = 10) -> dict[str, Any]:
+        return {"hits": [hit.as_json() for hit in search(self.store, self.viewer, query, k)]}
+
+    def read(self, name: str, offset: int = 0, limit: int | None = None) -> dict[str, Any]:
+        """With `limit`, a longer text comes in parts, and `next_offset` says where the next begins."""
+        note = catalog.find(self.store, self.viewer, name)
+        text = Credentials(self.store.home).mask(note.text)
+        part = text[offset : None if limit is None else offset + limit]
+        marked = "" if note.tier == "transcript" else part
+        return self._describe(note) | {
+            "text": part,
+            "chars": len(text),
+            "next_offset": offset + len(part) if offset + len(part) < len(text) else None,
+            "observations": [asdict(item) for item in markup.observations(marked)],
+            "relations": [asdict(item) for item in markup.relations(marked)],
+        }
+
+    def write(
+        self,
+        title: str,
+        content: str,
+        folder: str = "",
+        tags: Sequence[str] = (),
+        workspace: bool | None = None,
+        **meta: object,
+    ) -> dict[str, Any]:
+        """A new note, kept to this workspace unless `workspace` is false. Writing it again changes nothing."""
+        title = " ".join(title.split())
+        if not title or not content.strip():
+            raise BadInput("A note needs a title and some text.")
+        if workspace and self.viewer.workspace is None:
+            raise Refused("The working directory is in no repository, so there is no workspace to keep the note to.")
+        # A project may be shared between machines, where a workspace's id means nothing.
+        local = workspace or (workspace is None and self.store.project is None)
+        scope = self.viewer.local_scope if local else self.viewer.audience
+        folder = self._own(folder)
+        with self._changing("write", f"Wrote {title}") as change:
+            if change.credentials.sure("\n".join([folder, *tags])):
+                raise Refused("A tag or the folder's name holds a secret value. Leave it out.")
+            if twin := self._twin(title, folder, scope):
+                if self._linked(twin.text) != self._linked(content.strip().replace("\r\n", "\n")):
+                    raise Refused(f"{twin.path} already has that title. Edit it, or choose another title.")
+                return self._describe(twin) | {"change": None}
+            path = change.free_path(folder, title)
+            keys = {"type": "note", "permalink": self._permalink(path), "tags": list(tags) or None, **meta}
+            if keys["type"] == "note" and title.casefold() != PurePosixPath(path).stem:
+                keys.setdefault("aliases", [title])  # Obsidian offers a note under these, but not under its title
+            note = Note.new(
+                path, title, self._linked(content), source=str(keys.pop("source", "write")), scope=scope, **keys
+            )
+            change.write(note)
+        workspaces.record(self.store.home, self.viewer)
+        return self._done(note, change)
+
+    def edit(
+        self, name: str, operation: str, content: str, find: str | None = None, section: str | None = None
+    ) -> dict[str, Any]:
+        with self._changing("edit") as change:
+            note = self._changeable(name)
+            if note.tier == "transcript":
+                raise Refused("A transcript records what was said and is not edited. Write a note, or delete it.")
+            content = content if note.tier in REVIEWED_TIERS else self._linked(content)
+            edited = note.with_body(edits.apply(note.body, operation, content, find, section))
+            if note.tier in REVIEWED_TIERS:
+                return self._propose(note, edited.text)
+            change.summary = f"Edited {note.title}"
+            if edited != note:
+                change.write(edited.with_meta(modified=clock.stamp()) if "modified" in note.meta else edited)
+        return self._done(note, change)
+
+    def move(self, name: str, destination: str) -> dict[str, Any]:
+        """To a folder, or to a path ending in .md. The permalink stays, so links keep working."""
+        with self._changing("move") as change:
+            note = self._changeable(name)
+            if note.tier in REVIEWED_TIERS:
+                raise Refused("Blocks and records stay where review put them.")
+            path = self._own(destination)
+            if not path.lower().endswith(".md"):
+                path = f"{path}/{PurePosixPath(note.path).name}".lstrip("/")
+            if path != note.path and self.store.exists(path):
+                raise Refused(f"{path} is taken. Choose another name.")
+            change.summary = f"Moved {note.path} to {path}"
+            moved = note.at(path)
+            if path != note.path:
+                # What a note without these keys took from its path must not change with it.
+                taken = not note.get("id") and sum(card.id == note.id for card in catalog.cards(self.store, None)) > 1
+                implied = {
+                    "id": new_id() if taken else note.id,
+                    "title": note.title,
+                    "permalink": markup.permalink(note.path),
+                }
+                if missing := {
+                    key: value
+                    for key, value in implied.items()
+                    if not (note.get(key) or (note.flaw and key in note.meta))
+                }:
+                    moved = moved.with_meta(**missing)
+                change.remove(note.path)
+                change.write(moved)
+        return self._done(moved, change)
+
+    def delete(self, name: str) -> dict[str, Any]:
+        with self._changing("delete") as change:
+            note = self._changeable(name)
+            if note.tier in REVIEWED_TIERS and note.status == "approved":
+                return self._proposed(review.propose_removal(self.store, self.viewer, note, source="delete"))
+            change.summary = f"Deleted {note.title}"
+            change.remove(note.path)
+        return self._done(note, change) | {"deleted": True}
+
+    def context(self, name: str, depth: int = 1) -> dict[str, Any]:
+        """The note, or all that match a pattern such as `memory://specs/*`, and what they are related to."""
+        if not 1 <= depth <= 5:
+            raise BadInput(f"The depth must be from 1 to 5, not {depth}.")
+        cards = [card for card in catalog.cards(self.store, self.viewer) if card.status != "rejected"]
+        if "*" in (pattern := name.strip().removeprefix("memory://")):
+            starts = [card for card in cards if any(fnmatchcase(key, pattern) for key in (card.permalink, card.path))]
+        else:
+            path = catalog.find(self.store, self.viewer, name).path
+            starts = [card for card in cards if card.path == path]
+        related = graph.around(self.store, cards, starts[:MOST_LISTED], depth)
+        related["omitted"] += len(starts[MOST_LISTED:])
+        return {"notes": [graph.brief(card) for card in starts[:MOST_LISTED]], **related}
+
+    def recent(self, timeframe: str = "7d") -> dict[str, Any]:
+        start = timeframes.since(timeframe)
+        cards = [card for card in catalog.cards(self.store, self.viewer) if card.status != "rejected"]
+        dated = sorted(((datetime.fromisoformat(card.modified), card) for card in cards), reverse=True)
+        notes = [graph.brief(card) for modified, card in dated if modified >= start]
+        since = start.isoformat(timespec="seconds")
+        return {"since": since, "notes": notes[:MOST_LISTED], "omitted": len(notes[MOST_LISTED:])}
+
+    def _changing(self, kind: str, summary: str = "") -> AbstractContextManager[Change]:
+        return changing(self.store, kind, summary, audience=self.viewer.audience)
+
+    def _linked(self, text: str) -> str:
+        return graph.for_obsidian(text, lambda: catalog.cards(self.store, self.viewer))
+
+    def _changeable(self, name: str) -> Note:
+        note = catalog.find(self.store, self.viewer, name)
+        if not self.viewer.may_change(note.scope):
+            raise Refused("Only the owner of this Hermes profile can change a shared note.")
+        return note
+
+    def _own(self, path: str) -> str:
+        path = path.strip().replace("\\", "/").rstrip("/")
+        path = "" if path == "." else path
+        self.store.locate(path or "note.md")
+        if not (own := self.viewer.folder):
+            return path
+        return path if f"{path}/".startswith(f"{own}/") else f"{own}/{path}".rstrip("/")
+
+    def _twin(self, title: str, folder: str, scope: str) -> Note | None:
+        for card in catalog.cards(self.store, self.viewer):
+            if (card.title.casefold(), card.path.rpartition("/")[0], card.scope) == (title.casefold(), folder, scope):
+                return self.store.read(card.path)
+        return None
+
+    def _permalink(self, path: str) -> str:
+        """A note that was moved away keeps its permalink, so a new one at its old path needs another."""
+        taken = {card.permalink for card in catalog.cards(self.store, None)}
+        return free_name(markup.permalink(path), taken.__contains__)
+
+    def _propose(self, note: Note, text: str) -> dict[str, Any]:
+        if note.status != "approved":
+            raise Refused(f"{note.id} is {note.status} and is reviewed as it stands. Propose the new text afresh.")
+        candidate = review.capture(
+            self.store,
+            self.viewer,
+            text,
+            tier=note.tier,
+            label=note.get("label") or None,
+            source="edit",
+            replaces=note.id,
+            scope=note.scope,
+            explicit=note.get("priority") == "explicit",
+        )
+        return self._proposed(candidate)
+
+    def _proposed(self, candidate: Note) -> dict[str, Any]:
+        return self._describe(candidate) | {"proposed": True, "change": None}
+
+    def _done(self, note: Note, change: Change) -> dict[str, Any]:
+        return self._describe(note) | {"change": change.record.id if change.record else None}
+
+    def _describe(self, note: Note) -> dict[str, Any]:
+        return {
+            "id": note.id,
+            "title": Credentials(self.store.home).mask(note.title),
+            "path": note.path,
+            "permalink": note.get("permalink", markup.permalink(note.path)),
+            "label": note.get("label") or None,
+            "tier": note.tier,
+            "status": note.status,
+            "scope": note.scope,
+        }

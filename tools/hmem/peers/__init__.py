@@ -1,1 +1,0 @@
-"""Other tools' stores: reading them, and bringing their content over."""

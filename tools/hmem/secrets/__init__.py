@@ -1,0 +1,1 @@
+"""The finder of secret values, which works with no model."""

@@ -1,0 +1,224 @@
+"""Put the plugin into a Hermes home and take it out again. A receipt remembers what was there before."""
+
+import hashlib
+import json
+import re
+import shutil
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..base.decoding import MIB, read_text
+from ..base.errors import BadInput, Refused
+from ..base.files import locked, make_folder, write_atomic
+from ..base.pack import PACKAGE
+from ..hermes.config import PROVIDER, edit_config, read_config
+from ..hermes.home import Home
+from ..store.folder import Store
+from .gaps import PLUGIN_RECEIPT
+
+SHAPES = {"memory": dict, "plugins": dict, "plugins.enabled": list, "plugins.disabled": list}
+LEFT_OUT = {"__pycache__", "api", "pack", ".DS_Store"}
+KEPT = "It was edited, or hmem did not install it. To replace it, move its folder away and run `hmem install`."
+
+
+@dataclass
+class Receipt:
+    previous: str = ""
+    """The provider that ours replaced."""
+    absent: list[str] = field(default_factory=list)
+    """The keys that Hermes's config did not have."""
+    digests: list[str] = field(default_factory=list)
+    """Of the copies that we made; any other folder is the user's."""
+
+
+@dataclass(frozen=True)
+class Copy:
+    """The plugin as a home has it."""
+
+    path: Path
+    version: str
+    is_current: bool
+    is_ours: bool
+    """Whether we made it and nobody has changed it."""
+
+
+def version(folder: Path | None = None) -> str:
+    """Of the plugin in this folder; by default, of this command."""
+    manifest = (folder or PACKAGE) / "plugin.yaml"
+    text = manifest.read_text("utf-8", "replace") if manifest.is_file() else ""
+    return named[1] if (named := re.search(r"(?m)^version: *[\"']?([\w.+-]+)", text)) else "unknown"
+
+
+def copy_in(home: Home) -> Copy | None:
+    if not _holds_plugin(folder := _folder(home)):
+        return None
+    return Copy(folder, version(folder), _digest(folder) == _digest(PACKAGE), _is_ours(folder, _read_receipt(home)))
+
+
+def _check(home: Home, *, replace: bool) -> None:
+    """Refuse before anything is written."""
+    config = read_config(home.config_path)
+    if config.provider not in ("", PROVIDER) and not replace:
+        raise Refused(
+            f"The memory provider is {config.provider}, and Hermes runs only one. Add --replace to switch; "
+            "its data stays, and `hmem uninstall` switches back."
+        )
+    for key, kind in SHAPES.items():
+        if not isinstance(config.get(key) or kind(), kind):
+            raise BadInput(f"{config.path}: {key} must be {'a list' if kind is list else '`key: value` lines'}.")
+    folder = _folder(home)
+    if folder.exists() and not _holds_plugin(folder):
+        raise Refused(f"{folder} holds another plugin of the same name. Move it away and run this again.")
+
+
+def install(store: Store, *, replace: bool = False) -> dict[str, Any]:
+    """Copy or update the plugin, make it the provider and switch on its guard and slash command."""
+    _check(store.home, replace=replace)
+    before = read_config(store.home.config_path).provider
+    return _put(store, _activate) | {"replaced": before if before not in ("", PROVIDER) else None}
+
+
+def enable(store: Store) -> dict[str, Any]:
+    """The same, but the provider's slot stays with whoever holds it."""
+    _check(store.home, replace=True)
+    return _put(store, _enable)
+
+
+def update(store: Store) -> dict[str, Any] | None:
+    """Renew the plugin, or restore it to a home whose config asks for it. The config stays as it is."""
+    config, folder = read_config(store.home.config_path), _folder(store.home)
+    is_missed = (config.provider == PROVIDER or config.plugin_enabled) and not folder.exists()
+    return _put(store, None) if is_missed or _holds_plugin(folder) else None
+
+
+def _put(store: Store, change: Callable[[dict[str, Any]], None] | None) -> dict[str, Any]:
+    home = store.home
+    store.create()
+    with locked(store.lock_path):
+        config, receipt = read_config(home.config_path), _read_receipt(home)
+        if change and config.provider != PROVIDER:
+            receipt.previous = str(config.get("memory.provider", "")).strip()
+            keys = ["memory.provider", "memory"] * (change is _activate) + ["plugins.enabled", "plugins"]
+            # An earlier --guard has added keys that were absent before it.
+            receipt.absent = [key for key in keys if config.get(key) is None or key in receipt.absent]
+        status = _copy(home, receipt)
+        if change:
+            edit_config(home.config_path, change)
+    return {"status": status, "path": str(_folder(home)), "replaced": None, "version": version(_folder(home))}
+
+
+def uninstall(store: Store) -> dict[str, Any] | None:
+    """Give the slot back and remove our copy. None if the plugin was not installed."""
+    home, folder = store.home, _folder(store.home)
+    config = read_config(home.config_path)
+    if config.provider != PROVIDER and not config.plugin_enabled and not _receipt_path(home).exists():
+        return None
+    store.create()
+    with locked(store.lock_path):
+        receipt = _read_receipt(home)
+        edit_config(home.config_path, lambda config: _deactivate(config, receipt))
+        if _is_ours(folder, receipt):
+            shutil.rmtree(folder)
+        _receipt_path(home).unlink(missing_ok=True)
+    status = "kept" if folder.exists() else "removed"
+    return {"status": status, "path": str(folder), "active": read_config(home.config_path).provider or None}
+
+
+def _activate(config: dict[str, Any]) -> None:
+    _section(config, "memory", {})["provider"] = PROVIDER
+    _enable(config)
+
+
+def _enable(config: dict[str, Any]) -> None:
+    plugins = _section(config, "plugins", {})
+    if PROVIDER not in (enabled := _section(plugins, "enabled", [])):
+        enabled.append(PROVIDER)
+    if PROVIDER in (plugins.get("disabled") or []):
+        plugins["disabled"].remove(PROVIDER)
+
+
+def _deactivate(config: dict[str, Any], receipt: Receipt) -> None:
+    memory, plugins = config.get("memory"), config.get("plugins")
+    if isinstance(memory, dict) and str(memory.get("provider")).strip() == PROVIDER:
+        memory["provider"] = receipt.previous
+    if isinstance(plugins, dict) and PROVIDER in (plugins.get("enabled") or []):
+        plugins["enabled"].remove(PROVIDER)
+    for key in receipt.absent:
+        section, _, name = key.rpartition(".")
+        holder = config.get(section) if section else config
+        if isinstance(holder, dict) and not holder.get(name, True):
+            del holder[name]
+
+
+def _section(holder: dict[str, Any], key: str, empty: Any) -> Any:
+    if not isinstance(holder.get(key), type(empty)):
+        holder[key] = empty
+    return holder[key]
+
+
+def _copy(home: Home, receipt: Receipt) -> str:
+    folder, wanted = _folder(home), _digest(PACKAGE)
+    present = folder.exists() or folder.is_symlink()
+    if present and (_digest(folder) == wanted or not _is_ours(folder, receipt)):
+        # An export carries the plugin without its receipt. The very same files are nobody's own work.
+        if _digest(folder) == wanted and wanted not in receipt.digests:
+            receipt.digests = [wanted]
+        _save_receipt(home, receipt)
+        return "current" if _digest(folder) == wanted else "kept"
+    receipt.digests = [*receipt.digests[-1:], wanted]
+    _save_receipt(home, receipt)
+    # Built aside, so that Hermes never loads half a plugin.
+    staged, old = (home.path / "hmem" / f"plugin.{state}" for state in ("new", "old"))
+    for leftover in (staged, old):
+        shutil.rmtree(leftover, ignore_errors=True)
+    for name in _files(PACKAGE):
+        make_folder((staged / name).parent)
+        shutil.copyfile(PACKAGE / name, staged / name)
+    make_folder(folder.parent)
+    if present:
+        shutil.move(folder, old)
+    shutil.move(staged, folder)
+    shutil.rmtree(old, ignore_errors=True)
+    return "updated" if present else "installed"
+
+
+def _holds_plugin(folder: Path) -> bool:
+    """Every release has had this module, which tells its plugin from another of the same name."""
+    return (folder / "conversation" / "session.py").is_file()
+
+
+def _is_ours(folder: Path, receipt: Receipt) -> bool:
+    return folder.is_dir() and not folder.is_symlink() and _digest(folder) in receipt.digests
+
+
+def _files(folder: Path) -> list[Path]:
+    names = (file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
+    return sorted(name for name in names if LEFT_OUT.isdisjoint(name.parts))
+
+
+def _digest(folder: Path) -> str:
+    contents = (name.as_posix().encode() + b"\0" + (folder / name).read_bytes() for name in _files(folder))
+    return hashlib.sha256(b"\0".join(contents)).hexdigest()
+
+
+def _folder(home: Home) -> Path:
+    return home.path / "plugins" / PROVIDER
+
+
+def _receipt_path(home: Home) -> Path:
+    return home.path / "hmem" / PLUGIN_RECEIPT
+
+
+def _read_receipt(home: Home) -> Receipt:
+    path = _receipt_path(home)
+    try:
+        return Receipt(**json.loads(read_text(path, MIB))) if path.exists() else Receipt()
+    except (ValueError, TypeError):
+        raise BadInput(f"{path} is damaged. Delete it; the plugin now installed then counts as your own.") from None
+
+
+def _save_receipt(home: Home, receipt: Receipt) -> None:
+    if not _receipt_path(home).exists() or receipt != _read_receipt(home):
+        write_atomic(_receipt_path(home), json.dumps(asdict(receipt), indent=1).encode())
