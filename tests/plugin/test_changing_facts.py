@@ -39,7 +39,11 @@ def test_remember_shows_the_look_alikes_and_the_newer_fact_comes_first(agent, on
     recalled = agent().recall(QUESTION)
     places = [recalled.index(part) for part in ("2031-03-09", "85 euros", "2031-01-05", "70 euros")]
     assert places == sorted(places)
-    assert [text for text, _ in standings(talk, QUESTION)] == [RATE.format(85), RATE.format(70)]
+    assert [text for text, _ in standings(talk, QUESTION)] == [
+        RATE.format(85),
+        RATE.format(70),
+        "Hourly rate: 60 euros.",
+    ]
 
 
 def test_a_retired_fact_and_what_repeated_it_are_marked_and_not_recalled(agent, on):
@@ -150,9 +154,14 @@ def test_a_correction_that_cannot_be_made_is_refused_with_the_cause(agent, home)
     talk = agent()
     old = talk.tool("remember", text=RATE.format(70))["id"]
     new = talk.tool("remember", text=RATE.format(85), replaces=old)["id"]
-    put(home, "mirror/tea.md", "Tea is at four.", id="tea", source="dropped from MEMORY.md", scope="shared")
+    put(home, "mirror/tea.md", "Tea is at four.", id="m00000007ea", source="dropped from MEMORY.md", scope="shared")
     before = files_under(home / "hmem/notes")
-    for name, cause in {old: f"already replaced by {new}", "nothing": "No note has", "tea": "memory tool"}.items():
+    for name, cause in {
+        old: f"already replaced by {new}",
+        "nothing": "No note has",
+        "m00000007ea": "memory tool",
+        "MEMORY.md": "memory tool",
+    }.items():
         assert cause in talk.tool("remember", text=RATE.format(90), replaces=name)["error"]
     assert "already says" in talk.tool("remember", text=RATE.format(85), replaces=new)["error"]
     assert (
@@ -166,8 +175,8 @@ def test_what_memory_dropped_is_withdrawn_but_a_note_that_keeps_it_is_not(agent,
     agent().say("The boiler is serviced by Halvorsen every October.")
     agent().tool("remember", text="The spare key is under the blue pot.")
     dropped = {"tier": "archive", "source": "dropped from MEMORY.md", "created": "2031-02-01T10:00:00"}
-    put(home, "mirror/a.md", "Boiler serviced by Halvorsen every October.", **dropped)
-    put(home, "mirror/b.md", "The spare key is under the blue pot.", **dropped)
+    put(home, "mirror/a.md", "Boiler serviced by Halvorsen every October.", id="m000000000a", **dropped)
+    put(home, "mirror/b.md", "The spare key is under the blue pot.", id="m000000000b", **dropped)
     talk = agent()
     assert {status for _, status in standings(talk, "boiler Halvorsen")} == {"withdrawn"}
     assert talk.recall("When does Halvorsen service the boiler?") == ""

@@ -1,10 +1,12 @@
 """A secret that comes up in a conversation reaches no file of ours."""
 
 import json
+from collections import Counter
+from pathlib import Path
 
 import pytest
 
-from hmem.hermes import envfile
+from hmem.base import decoding
 from support.homes import holders
 
 VALUE = "Heron-2208-vq"
@@ -93,18 +95,21 @@ def test_a_value_saved_bare_to_hermes_memory_stays_out_of_mirror_and_history(age
     assert f"_VALUE='{VALUE}'" in (home / ".env").read_text()
 
 
-def test_a_turn_reads_the_env_file_at_most_once(agent, home, monkeypatch):
+def test_the_env_file_and_the_settings_are_read_again_only_once_they_have_changed(agent, home, monkeypatch):
     (home / ".env").write_text(f"NAS_TOKEN={VALUE}\n")
-    monkeypatch.setattr(envfile, "_SETTLED_NS", 0)
-    reads = []
-    monkeypatch.setattr(envfile, "read_text", lambda path, limit: reads.append(path) or path.read_text())
+    (home / "config.yaml").write_text("memory: {provider: hmem}\n")
+    (home / "hmem").mkdir()
+    (home / "hmem/config.yaml").write_text("tools: all\n")
+    monkeypatch.setattr(decoding, "_SETTLED_NS", 0)
+    reads, real = Counter(), Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda path: reads.update([path]) or real(path))
     talk = agent()
     talk.say(f"Use {VALUE} there.")
     talk.say("And again.")
-    assert len(reads) == 1
+    assert [reads[home / name] for name in (".env", "config.yaml", "hmem/config.yaml", "hmem/FORMAT")] == [1] * 4
     (home / ".env").write_text("NAS_TOKEN=another-1234\n")
     talk.say("Use another-1234 now.")
-    assert (len(reads), holders(home / "hmem", "another-1234")) == (2, [])
+    assert (reads[home / ".env"], holders(home / "hmem", "another-1234")) == (2, [])
 
 
 def test_no_secret_holds_in_a_conversation_under_way(agent, home, hmem):

@@ -174,7 +174,7 @@ def test_compression_saves_unfinished_turns_once_and_returns_the_essentials(agen
     assert [transcript.count(text) for text in (FACT, under_way, "Moved.", "COMPACTION")] == [1, 1, 1, 0]
 
 
-def test_the_mirror_keeps_what_hermes_overwrote_without_recalling_it(agent, home, hmem):
+def test_what_hermes_overwrote_is_kept_but_not_recalled(agent, home, hmem):
     old = "Printer is in room 12. Its toner is the XR-40 cartridge."
     write_entries(home, old, "Backups go to the Juniper server.")
     talk = agent()
@@ -185,10 +185,10 @@ def test_the_mirror_keeps_what_hermes_overwrote_without_recalling_it(agent, home
     ]
     talk.memory(target="memory", operations=operations)
     talk.memory(action="remove", target="user", old_text="cycles")
-    assert len(notes(home, "mirror")) == 4
+    assert len(notes(home, "mirror")) == 3
     for query, text, source in [
         ("printer toner cartridge", old, "dropped from MEMORY.md"),
-        ("printer room", "Printer is in room 14.", "mirror of MEMORY.md"),
+        ("printer room", "Printer is in room 14.", "MEMORY.md"),
         ("Juniper backups", "Backups go to the Juniper server.", "dropped from MEMORY.md"),
         ("cycles Fridays", "User cycles to work on Fridays.", "dropped from USER.md"),
     ]:

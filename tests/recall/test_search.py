@@ -137,7 +137,7 @@ def test_prefetch_leaves_out_what_is_unreviewed_or_in_the_prompt(home, store, pu
     put("skipped.md", "The kiln fires twice.")
     put("wanted.md", "The kiln fires to cone six.")
     write_entries(home, "The kiln fires at night.")
-    assert len(ids("kiln fires")) == 5
+    assert len(ids("kiln fires")) == 6
     hits = search.prefetch(store, Viewer(), "kiln fires", skip=lambda hit: hit.id == "skipped")
     assert [hit.id for hit in hits] == ["wanted"]
 

@@ -3,11 +3,18 @@
 import codecs
 import contextlib
 import re
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import Any, TypeVar
 
 from .errors import BadInput
 
+Parsed = TypeVar("Parsed")
+_SETTLED_NS = 20_000_000
+"""A file changed again within one tick of the clock would keep its times, so a fresher one is read each time."""
 MIB = 1024 * 1024
 BOM = "\ufeff"
 NOT_UTF8 = re.compile("[\ud800-\udfff]")
@@ -85,3 +92,21 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def read_text(path: Path, limit: int = 10 * MIB) -> str:
     return decode(read_bytes(path, limit), str(path)).text
+
+
+def read_setting_file(path: Path, parse: Callable[[Path], Parsed]) -> Parsed:
+    """What `parse` makes of a file that every turn needs several times. It is read again only once it has changed."""
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return parse(path)
+    changed = max(status.st_mtime_ns, status.st_ctime_ns)
+    if abs(time.time_ns() - changed) < _SETTLED_NS:
+        return parse(path)
+    parsed: Parsed = _read_once(path, parse, (status.st_ino, status.st_size, status.st_mtime_ns, changed))
+    return parsed
+
+
+@lru_cache(maxsize=32)
+def _read_once(path: Path, parse: Callable[[Path], Any], _stamp: tuple[int, ...]) -> Any:
+    return parse(path)

@@ -10,11 +10,12 @@ from ..base.files import locked
 from ..hermes.home import Home
 from ..recall import index, search, typed
 from ..recall.hits import Hit
-from ..store import copies, lookout, opening, phrases, watch, workspaces
+from ..store import lookout, opening, phrases, watch, workspaces
 from ..store.folder import Store
+from ..store.kinds import CONVERSATIONS, Kind
 from ..store.scope import Viewer
 from ..tasks.briefing import briefing
-from . import fence, messages, mirror, prompt, summary
+from . import fence, memory_writes, messages, prompt, summary
 from .capture import Transcript
 from .health import guarded
 from .identity import Caller, viewer_of
@@ -145,7 +146,10 @@ class Conversation:
 
     def memory_written(self, target: str) -> None:
         self.catch_up()
-        self._write("mirroring", lambda: mirror.record(self.store, self.viewer, self.secrets_seen, target))
+        self._write(
+            "recording a write to memory",
+            lambda: memory_writes.record(self.store, self.viewer, self.secrets_seen, target),
+        )
         with guarded(self.home, "checking capacity"):
             notice = prompt.capacity_notice(self.home)
             if not (notice and self._warned):
@@ -255,8 +259,8 @@ class Conversation:
 
 
 def is_search_only(store: Store, hit: Hit) -> bool:
-    """Copies that no prompt needs: a mirrored entry, or a summary whose sentences are in a transcript too."""
-    return copies.is_copy(hit.source) or (hit.source == summary.SOURCE and store.settings.capture_turns)
+    """A summary's sentences are in its transcript too."""
+    return hit.kind == Kind.SUMMARY and store.settings.capture_turns
 
 
 def _depth(context: Messages) -> int:
@@ -264,6 +268,6 @@ def _depth(context: Messages) -> int:
 
 
 def quoted(hit: Hit) -> str:
-    said = hit.tier == "transcript" or hit.source == summary.SOURCE
+    said = hit.kind in CONVERSATIONS
     standing = "approved" if hit.status == "approved" else "unverified" if said else "unreviewed"
     return fence.item([hit.date, f"{standing} {hit.tier}", f"source: {hit.source or hit.title}", hit.path], hit.text)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base import yamlio
-from ..base.decoding import MIB, decode, read_bytes
+from ..base.decoding import MIB, decode, read_bytes, read_setting_file
 from ..base.errors import BadInput
 from ..base.files import write_atomic
 
@@ -69,6 +69,10 @@ class HostConfig:
 
 
 def read_config(path: Path) -> HostConfig:
+    return read_setting_file(path, _parsed)
+
+
+def _parsed(path: Path) -> HostConfig:
     if not path.exists():
         return HostConfig(path, {})
     decoded = decode(read_bytes(path, MIB), str(path))

@@ -2,12 +2,12 @@
 
 import io
 import re
-import time
 from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
+from pathlib import Path
 from urllib.parse import unquote
 
-from ..base.decoding import MIB, read_text
+from ..base.decoding import MIB, read_setting_file, read_text
 from ..base.errors import BadInput, Refused
 from ..base.files import locked, sweep, write_atomic
 from ..secrets import values
@@ -33,23 +33,14 @@ _PUBLIC_NAME = re.compile(
     r"|EMAIL|CHANNEL|CHAT|ROOM|MODEL|IMAGE|VERSION|REGION|BUCKET|PROJECT|PATH|FILE|DIR|SSID|FINGERPRINT|SHA|COMMIT|DB"
     r"|DATABASE|ORG|ACCOUNT|PORT|TTL|TIMEOUT|LIMIT|LENGTH|SECONDS|TYPE|MODE|CMD|COMMAND|VOICE|REPO|BRANCH)S?(?:_\d+)?$"
 )
-_SETTLED_NS = 20_000_000
-"""A file changed again within one tick of the clock would keep its times, so a fresher one is read each time."""
 
 
 def read_source(home: Home) -> str:
-    if not home.env_path.exists():
-        return ""
-    status = home.env_path.stat()
-    changed = max(status.st_mtime_ns, status.st_ctime_ns)
-    if abs(time.time_ns() - changed) < _SETTLED_NS:
-        return read_text(home.env_path, MIB)
-    return _read_once(home, (status.st_ino, status.st_size, status.st_mtime_ns, changed))
+    return read_setting_file(home.env_path, _source)
 
 
-@lru_cache(maxsize=8)
-def _read_once(home: Home, _stamp: tuple[int, ...]) -> str:
-    return read_text(home.env_path, MIB)
+def _source(path: Path) -> str:
+    return read_text(path, MIB) if path.exists() else ""
 
 
 def read(home: Home) -> dict[str, str]:

@@ -30,6 +30,11 @@ class Home:
         return self.path / "config.yaml"
 
     @property
+    def ours(self) -> Path:
+        """The folder in which hmem keeps all that is its own."""
+        return self.path / "hmem"
+
+    @property
     def env_path(self) -> Path:
         return self.path / ".env"
 

@@ -29,6 +29,10 @@ def join(entries: Iterable[str]) -> str:
     return SEPARATOR.join(entries)
 
 
+def is_index(entry: str) -> bool:
+    return entry.startswith((MOVED_NOTES, MOVED_LOGS))
+
+
 def usage(entries: list[str], limit: int) -> dict[str, int | float | str]:
     chars = len(join(entries))
     level = "red" if chars * 100 > RED * limit else "yellow" if chars * 100 > YELLOW * limit else "green"

@@ -1,11 +1,11 @@
 """The path under which Hermes sees a home. From outside its container, that is another than ours."""
 
 import contextlib
-import json
 import os
 from pathlib import Path
 
-from ..base.files import write_atomic
+from ..base import state
+from ..base.state import State
 from .home import Home
 
 ASKING = "HMEM_ASKING"
@@ -19,7 +19,7 @@ def record(home: Home, hooks: str) -> None:
     with contextlib.suppress(OSError):
         is_known = (_named(_file(home)), last_hooks(home)) == (str(home.path), hooks)
         if not (is_known or os.getenv(ASKING)) and _file(home).parent.is_dir():
-            write_atomic(_file(home), json.dumps({"hermes_home": str(home.path), "hooks": hooks}).encode())
+            state.write(_file(home), {"hermes_home": str(home.path), "hooks": hooks})
 
 
 def last_hooks(home: Home) -> str | None:
@@ -44,11 +44,10 @@ def warning(home: Home) -> str | None:
 
 
 def _file(home: Home) -> Path:
-    return home.path / "hmem" / "last-start.json"
+    return home.ours / State.LAST_START
 
 
 def _named(file: Path, key: str = "hermes_home") -> str | None:
-    try:
-        return str(json.loads(file.read_bytes())[key])
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
+    with contextlib.suppress(OSError):
+        return state.read(file, lambda held: str(held[key]))
+    return None

@@ -14,15 +14,16 @@ from ..notes import markup
 from ..notes.operations import Notebook
 from ..recall import outdated, passages, search, traits, transcripts
 from ..recall.passages import Passage
-from ..store import catalog, copies, workspaces
+from ..store import catalog, workspaces
 from ..store.change import Change, changing
 from ..store.credentials import Credentials
+from ..store.kinds import QUOTED_SOURCE, Kind
 from ..store.note import REVIEWED_TIERS, Note, title_of
+from ..text import sentences
 
 LONGEST_FACT = 200
 """Of a longer passage, only the sentence most like the correction is retired."""
 _NAME = re.compile(r"(.+?)(?:#([0-9a-f]{6}))?", re.DOTALL)
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
 
 
 class Old(NamedTuple):
@@ -38,7 +39,7 @@ def name_of(note_id: str, text: str, *, alone: bool) -> str:
 
 def find(notebook: Notebook, name: str, correction: str) -> Old:
     note, found = _named(notebook, name.strip(), correction)
-    if copies.is_copy(note.get("source")):
+    if note.kind in (Kind.MEMORY, Kind.DROPPED):
         raise Refused(f"{name} is an entry of Hermes's own memory, or was. Correct it with the memory tool.")
     if not notebook.viewer.may_change(note.scope):
         raise Refused("Only the owner of this Hermes profile can correct a shared fact.")
@@ -46,7 +47,7 @@ def find(notebook: Notebook, name: str, correction: str) -> Old:
         raise Refused(f"{name} is {note.status}, so it is not in effect and needs no correction.")
     text = found.text
     if len(text) > LONGEST_FACT and not _is_remembered(note):
-        text = max(filter(str.strip, _SENTENCE_END.split(text)), key=lambda part: _shared(part, correction)).strip()
+        text = max(sentences.texts(text), key=lambda part: _shared(part, correction))
     if " ".join(text.split()) == " ".join(correction.split()):
         raise Refused(f"{name} already says that. Give the id of the fact that is now wrong.")
     return Old(note, text, found.time or traits.date_of(note, ""))
@@ -85,7 +86,7 @@ def _retire(change: Change, old: Old, new: Note, folder: str) -> None:
     if not _is_remembered(old.note):
         title = f"Retired: {title_of(old.text)}"
         keys = {"type": "memory", "scope": old.note.scope, "date": old.time or None, **marks}
-        copy = Note.new(change.free_path(folder, title), title, old.text, source=f"said in {old.note.id}", **keys)
+        copy = Note.new(change.free_path(folder, title), title, old.text, source=QUOTED_SOURCE + old.note.id, **keys)
         change.write(copy)
     elif not (note := change.store.read(old.note.path)).get(outdated.RETIRED):
         change.write(note.with_meta(**marks))
@@ -98,7 +99,7 @@ def _named(notebook: Notebook, name: str, correction: str) -> tuple[Note, Passag
     wanted, mark = match.groups() if (match := _NAME.fullmatch(name)) else (name, None)
     if len(paths := search.holding_turn(store, viewer, wanted)) > 1:
         raise Refused(f"Several conversations have a turn {wanted}. Remember the new fact without replacing it.")
-    note = store.read(paths[0]) if paths else catalog.find(store, viewer, wanted)
+    note = store.read(paths[0]) if paths else catalog.find(store, viewer, wanted, or_memory=True)
     if _is_remembered(note):
         return note, Passage(Credentials(store.home).mask(note.text))
     every = [one for one in passages.split(note, Credentials(store.home)) if not paths or one.turn == wanted]
@@ -113,7 +114,7 @@ def _named(notebook: Notebook, name: str, correction: str) -> tuple[Note, Passag
 
 
 def _is_remembered(note: Note) -> bool:
-    return note.get("type") == "memory" and note.tier not in REVIEWED_TIERS
+    return note.kind in (Kind.REMEMBERED, Kind.QUOTED)
 
 
 def _shared(text: str, other: str) -> int:

@@ -10,8 +10,9 @@ from ..hermes import memory_files
 from ..notes import review
 from ..notes.operations import Notebook
 from ..recall import outdated, search
-from ..store import catalog, copies, workspaces
+from ..store import catalog, workspaces
 from ..store.credentials import Credentials
+from ..store.kinds import Kind
 from ..store.note import title_of
 from . import corrections
 
@@ -83,7 +84,7 @@ def look_alikes(notebook: Notebook, text: str, own_id: str = "") -> list[LookAli
     found = [
         LookAlike(corrections.name_of(hit.id, hit.text, alone=alone), hit.text, hit.date, hit.path)
         for hit, alone in search.stated(store, notebook.viewer, text)
-        if hit.id != own_id and not copies.is_copy(hit.source)
+        if hit.id != own_id and hit.kind != Kind.MEMORY
     ]
     for target, name in memory_files.FILE_NAMES.items():
         with contextlib.suppress(HmemError, OSError):

@@ -43,7 +43,7 @@ class Notebook:
 
     def read(self, name: str, offset: int = 0, limit: int | None = None) -> dict[str, Any]:
         """With `limit`, a longer text comes in parts, and `next_offset` says where the next begins."""
-        note = catalog.find(self.store, self.viewer, name)
+        note = catalog.find(self.store, self.viewer, name, or_memory=True)
         text = Credentials(self.store.home).mask(note.text)
         part = text[offset : None if limit is None else offset + limit]
         marked = "" if note.tier == "transcript" else part

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from ..text import sentences
 from ..text.vocabulary import fold
 
 GAP = " … "
-_SENTENCE = re.compile(r".+?(?:[.!?](?=\s)|[。！？\n]|\Z)\s*", re.DOTALL)
 
 Words = Sequence[tuple[str, float]]
 """The start of each of the query's words, and its rarity."""
@@ -22,7 +22,7 @@ def cut(text: str, words: Words, size: int) -> str:
     if len(text) <= size:
         return text
     size -= 2 * len(GAP)
-    pieces = [piece for sentence in _SENTENCE.findall(text) for piece in _within(sentence, size)]
+    pieces = [piece for sentence in sentences.pieces(text) for piece in _within(sentence, size)]
     worth = [relevance(piece, words) for piece in pieces]
     first = last = max(range(len(pieces)), key=worth.__getitem__)
     room = size - len(pieces[first])
@@ -30,7 +30,8 @@ def cut(text: str, words: Words, size: int) -> str:
         at = max(beside, key=worth.__getitem__)
         first, last, room = min(first, at), max(last, at), room - len(pieces[at])
     kept = "".join(pieces[first : last + 1]).strip()
-    return f"{GAP * (first > 0)}{kept}{GAP * (last < len(pieces) - 1)}".strip()
+    before, after = GAP if first > 0 else "", GAP if last < len(pieces) - 1 else ""
+    return f"{before}{kept}{after}".strip()
 
 
 def _within(sentence: str, size: int) -> list[str]:

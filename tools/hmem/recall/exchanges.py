@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import IntFlag
 from typing import NamedTuple
 
+from ..text import sentences
 from . import english, terms
 from .passages import Passage
 
@@ -18,7 +19,6 @@ OPENING_TERMS = 70
 NEAR_CHANGE = 70
 """Characters on either side of a word such as "moved" or "now"."""
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
 
 
 class Cue(IntFlag):
@@ -90,7 +90,7 @@ def read(passages: Sequence[Passage], exchange: Exchange) -> Reading:
 
 def _changed(message: str) -> list[str]:
     near: list[str] = []
-    for sentence in _SENTENCE.split(message):
+    for sentence in sentences.texts(message):
         for cue in english.CHANGES.finditer(sentence):
             before, after = sentence[max(0, cue.start() - NEAR_CHANGE) : cue.start()], sentence[cue.end() :]
             near += terms.of(f"{before} {after[:NEAR_CHANGE]}")
@@ -101,9 +101,10 @@ def parted(message: str) -> tuple[list[str], list[str]]:
     """What a message tells, and what it asks. People often run the two together with a comma."""
     told: list[str] = []
     asked = []
-    for sentence in filter(None, map(str.strip, _SENTENCE.split(_CODE.sub("\n", message)))):
+    for sentence in sentences.texts(_CODE.sub("\n", message)):
         request = english.REQUEST.search(sentence)
         cut = request.start() if request else 0 if sentence.endswith(("?", "？")) else len(sentence)
-        told += [sentence[:cut].rstrip(" ,")] * (cut > 0)
+        if cut:
+            told.append(sentence[:cut].rstrip(" ,"))
         asked.append(sentence[cut:])
     return told, asked

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from ..store.kinds import LISTS_OF_ENTRIES, Kind
 from . import excerpts, outdated, traits, transcripts
 from .outdated import ENDED, RETIRED
 from .ranking import Ranking
@@ -34,6 +35,8 @@ class Hit:
     explicit: bool
     scope: str = ""
     replaced_by: str = ""
+    kind: str = ""
+    """A `Kind`: what sort of note it is in."""
 
     def as_json(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if value or key != "replaced_by"}
@@ -54,15 +57,15 @@ class Reader:
         self.words = [(term.start, rarity) for term, rarity in found]
 
     def each(self, ranked: Iterable[tuple[int, float]]) -> Iterator[Found]:
-        query = f"SELECT {_COLUMNS}, scope, successor, corrects, kind, stamp {_FROM}"
+        query = f"SELECT {_COLUMNS}, scope, successor, corrects, kind, stamp, note_kind {_FROM}"
         for key, score in ranked:
             for shown in self._best_passages(key) if self.chats.holds(key) else [key]:
                 if not (row := self.view.db.execute(query, (shown,)).fetchone()):
                     continue
                 name, turn, title, speaker, text, path, tier, status, source, date, time, explicit = row[:12]
-                scope, successor, corrects, kind, stamp = row[12:]
+                scope, successor, corrects, kind, stamp, note_kind = row[12:]
                 said, time = f"{speaker}: {text}" if speaker else text, time or date
-                about = (path, tier, status, source, time[:10], bool(explicit), scope, successor)
+                about = (path, tier, status, source, time[:10], bool(explicit), scope, successor, note_kind)
                 hit = Hit(turn or name, title, said, round(score, 3), *about)
                 # Of two notes of the same second, the one whose file is the later.
                 one = Found(hit, key, kind, (traits.moment(time), 0 if turn else int(stamp.partition(":")[0]), key))
@@ -147,8 +150,9 @@ def merged(found: Iterable[Found], count: int) -> list[Found]:
     extended = set()
     for one in found:
         hit = one.hit
-        part = hit.text.partition(": ")[0] if hit.tier == transcripts.TIER else one.key * (hit.source == "tidy")
-        name = (hit.path, hit.id, part, hit.date, hit.status)
+        speaker = hit.text.partition(": ")[0] if hit.kind == Kind.TRANSCRIPT else ""
+        entry = one.key if hit.kind in LISTS_OF_ENTRIES else None
+        name = (hit.path, hit.id, speaker, entry, hit.date, hit.status)
         if name not in kept:
             if len(kept) >= count:
                 break

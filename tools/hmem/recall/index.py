@@ -5,7 +5,8 @@ import os
 import sqlite3
 
 from ..base.errors import HmemError
-from ..store import catalog, database, scan
+from ..hermes import memory_files
+from ..store import catalog, database, facts, in_prompt, scan
 from ..store.card import Card
 from ..store.credentials import ALLOWED, Credentials
 from ..store.folder import Store
@@ -33,9 +34,29 @@ def refresh(store: Store, db: sqlite3.Connection) -> None:
                 tables.update(db, note, card.stamp, card.modified, credentials)
             elif gone := db.execute(GONE, (path,)).fetchone():
                 tables.remove(db, *gone)
+        _follow_memory(store, db, credentials)
         if db.total_changes > changes:
             with db:
                 tables.merge(db)
+
+
+def _follow_memory(store: Store, db: sqlite3.Connection, credentials: Credentials) -> None:
+    """Hermes's own files are searched where they are. One that is off, or cannot be read, is left out."""
+    for target in memory_files.FILE_NAMES:
+        row = db.execute("SELECT number, stamp FROM indexed WHERE path = ?", (in_prompt.path_of(target),)).fetchone()
+        note, stamp = None, scan.stamp_at(memory_files.path_of(store.home, target))
+        with contextlib.suppress(HmemError, OSError):
+            if stamp and target in in_prompt.targets(store):
+                # An entry's cues and day are written just after the entry itself.
+                stamp += f":{scan.stamp_at(store.home.ours / facts.FOLDER)}"
+                if row and row[1] == stamp:
+                    continue
+                note = in_prompt.note(store, target)
+        with db:
+            if note:
+                tables.update(db, note, stamp, "", credentials)
+            elif row:
+                tables.remove(db, row[0])
 
 
 def state(db: sqlite3.Connection) -> dict[str, str]:

@@ -61,7 +61,7 @@ def listed(store: Store, viewer: Viewer, since: datetime | None, topic: str = ""
     wanted = topic.strip().lstrip("#").casefold()
     found = [item for item in database.using(store, read) if not wanted or wanted in map(str.casefold, item.topics)]
     found.sort(key=lambda item: (KINDS.index(item.kind), -moment(item.date)))
-    # An entry of Hermes's memory has a copy here, and may have been moved to a note as well.
+    # The same fact may stand in memory and in a note.
     distinct = list({(item.kind, item.text): item for item in reversed(found)}.values())[::-1]
     chosen = [item for item in distinct if item.kind == kind or (not kind and item.kind != RETIRED)]
     return Listing(

@@ -7,13 +7,12 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..hermes.memory_files import FILE_NAMES
+from ..store.kinds import Kind
 from ..store.note import Note
 from . import english, terms
 
 RETIRED, WITHDRAWN = "retired", "withdrawn"
 ENDED = (RETIRED, WITHDRAWN)
-DROPPED = tuple(f"dropped from {name}" for name in FILE_NAMES.values())
 STEM = 5
 _CLAUSE = re.compile(r".+?(?:[.!?,;](?=\s)|[。！？，；\n]|\Z)\s*", re.DOTALL)
 _SMALL = (english.SMALL_WORDS | {"user"}) - {"no", "not", "t"}
@@ -33,7 +32,7 @@ class Ending(NamedTuple):
 def status_of(note: Note) -> str:
     if note.tier != "archive":
         return note.status
-    return RETIRED if note.get(RETIRED) else WITHDRAWN if note.get("source") in DROPPED else note.status
+    return RETIRED if note.get(RETIRED) else WITHDRAWN if note.kind == Kind.DROPPED else note.status
 
 
 def stems(text: str) -> set[str]:

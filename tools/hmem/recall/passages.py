@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..store import facts as stored_facts
-from ..store import moved
+from ..hermes import memory_files
+from ..store import facts, moved
 from ..store.credentials import Credentials
+from ..store.kinds import Kind
 from ..store.note import Note
 from . import traits, transcripts
 
@@ -37,12 +38,14 @@ def split(note: Note, credentials: Credentials, held: Sequence[Passage] = ()) ->
     if note.tier == transcripts.TIER:
         turns = transcripts.turns_of(note)
         return [one for turn in transcripts.masked(turns, credentials, _cleared(turns, held)) for one in _of(turn)]
+    if note.kind == Kind.MEMORY:
+        return _in_memory(note, credentials) or [Passage("")]
     names = [note.title, *note.aliases, note.get("label"), note.get("description"), *traits.tags_of(note)]
     about = " ".join(" ".join(map(str, names)).split())
     # Together, since a title may be what says that the body is a password.
     about, _, body = credentials.mask(f"{about}\n\n{note.text}").partition("\n\n")
     about = about[:LONGEST]
-    blocks = _entries(body, credentials) if note.source == moved.SOURCE else _blocks(body)
+    blocks = _entries(body, credentials) if note.kind == Kind.MOVED else _blocks(body)
     found = [Passage(text, f"{about} {heading}", time=day) for heading, day, block in blocks for text in _cut(block)]
     return found or [Passage("", about)]
 
@@ -65,10 +68,20 @@ def _cleared(turns: Sequence[transcripts.Turn], held: Sequence[Passage]) -> int:
     return count
 
 
+def _in_memory(note: Note, credentials: Credentials) -> list[Passage]:
+    """Nobody was asked about a doubtful value there, so it is masked too."""
+    entries = [entry for entry in memory_files.parse(note.text) if not memory_files.is_index(entry)]
+    passages = []
+    for entry, masked in zip(entries, credentials.mask_all(entries), strict=True):
+        fact = facts.of(credentials.home, entry)
+        passages += [Passage(text, " ".join([fact.topic, *fact.cues]), time=fact.first_day) for text in _cut(masked)]
+    return passages
+
+
 def _entries(body: str, credentials: Credentials) -> Iterator[tuple[str, str, str]]:
     """Each moved entry is a fact of its own, and is found by its cues too."""
     for item in moved.items(body):
-        yield " ".join([item.about, *stored_facts.of(credentials.home, item.text).cues]), item.day, item.text
+        yield " ".join([item.about, *facts.of(credentials.home, item.text).cues]), item.day, item.text
 
 
 def _blocks(text: str) -> Iterator[tuple[str, str, str]]:

@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ..base import clock
+from ..text.sentences import texts as sentence_texts
 from ..text.vocabulary import STOP, detect, fold, languages
 from . import dates, english, terms
 
@@ -23,7 +24,6 @@ QUESTION_WORDS = """was wann wo wie wer welche welcher warum ich mein meine
     언제 어디 무엇 누구 얼마 어떻게""".split()  # noqa: SIM905
 _GRAMMAR = ((STOP,), ("@at",))
 _LONG_NAME = re.compile(r"(?<=\w )[A-Z][a-z]+(?: (?:of |of the |the )?[A-Z][a-z]+){1,4}\b")
-_SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
 
 
 class Detail(IntFlag):
@@ -87,7 +87,7 @@ def parse(text: str, speakers: Collection[str]) -> Query:
     lowered = text.lower().strip()
     spoken = tuple(sorted(language.name for language in detect(text).values()))
     topic = english.FRAME.sub("", english.GREETING.sub("", text))
-    sentences = [list(_terms(sentence, _small_words(spoken))) for sentence in _SENTENCE_END.split(topic)]
+    sentences = [list(_terms(sentence, _small_words(spoken))) for sentence in sentence_texts(topic)]
     found = {term.text: term for sentence in sentences for term in sentence}
     found = found or {word: Term(word, FAINT) for word in terms.of(text)}
 

@@ -11,8 +11,9 @@ from typing import Any
 
 from ..base.errors import HmemError, Refused
 from ..hermes import memory_files
-from ..store import database, facts, moved, workspaces
+from ..store import database, facts, workspaces
 from ..store.folder import Store
+from ..store.kinds import Kind
 from ..store.scope import Viewer
 from . import embedding, floor, index
 from .hits import Found, Hit, Reader, merged
@@ -131,7 +132,7 @@ def _for_prompt(store: Store, ranking: Ranking, k: int, skip: Callable[[Hit], bo
         if (text := _plain(hit.text)) in seen or hit.status in ENDED:
             return False
         seen.add(text)
-        if hit.source == moved.SOURCE and facts.of(store.home, hit.text).has_passed:
+        if hit.kind == Kind.MOVED and facts.of(store.home, hit.text).has_passed:
             return False
         return not (skip and skip(hit)) and text not in in_prompt()
 

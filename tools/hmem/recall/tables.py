@@ -3,7 +3,6 @@
 A passage's key is its note's number followed by its place in the note, so neighbours have neighbouring keys.
 """
 
-import re
 import sqlite3
 from collections.abc import Iterable
 from datetime import date
@@ -12,8 +11,8 @@ from math import log
 from ..secrets.finder import MASK
 from ..store.credentials import Credentials
 from ..store.note import Note
-from . import english, exchanges, outdated, passages, terms, transcripts
-from . import traits as facts
+from ..text import sentences
+from . import english, exchanges, outdated, passages, terms, traits, transcripts
 from .passages import Passage
 from .query import Detail
 
@@ -24,13 +23,13 @@ MERGED_PAGES = 100
 """The most that one look at the notes spends on merging a word index. What is left waits for the next change."""
 UNDATED = 1
 """The day of a passage that has none."""
-VERSION = "7"
+VERSION = "8"
 """Raise it when terms, passages or tables change: the tables are then built again."""
 TABLES = {
     "recall_state": "TABLE recall_state (name PRIMARY KEY, value)",
     "indexed": """TABLE indexed (number INTEGER PRIMARY KEY AUTOINCREMENT, path UNIQUE, stamp, scope, status, tier,
         explicit, size, speakers, first_day, last_day, id, title, source, date,
-        exchanges, kind, topics, corrects, successor, ended, echo)""",
+        exchanges, kind, topics, corrects, successor, ended, echo, note_kind)""",
     # Counts of `indexed`, which a query would otherwise have to read whole.
     "totals": """TABLE totals (scope, status, tier, echo, speakers, notes, passages, exchanges,
         PRIMARY KEY (scope, status, tier, echo, speakers))""",
@@ -66,7 +65,6 @@ USUAL_LENGTH = 50
 """Of a user's message, in terms."""
 RECENT = 12
 """A word is fresh if it is in none of this many turns before."""
-_SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 
 
 def create(db: sqlite3.Connection) -> None:
@@ -133,14 +131,15 @@ def update(db: sqlite3.Connection, note: Note, stamp: str, modified: str, creden
         "id": note.id,
         "title": credentials.mask(note.title),
         "source": credentials.mask(note.get("source")),
-        "date": facts.date_of(note, modified),
+        "date": traits.date_of(note, modified),
         "exchanges": len(chat),
-        "kind": facts.kind_of(note),
-        "topics": "" if is_talk else credentials.mask("\n".join(facts.topics_of(note))),
-        "echo": facts.is_echo(note),
+        "kind": traits.kind_of(note),
+        "topics": "" if is_talk else credentials.mask("\n".join(traits.topics_of(note))),
+        "note_kind": note.kind,
+        "echo": traits.is_echo(note),
         "corrects": bool(note.get("replaces")),
         "successor": note.get("replaced_by"),
-        "ended": note.get(outdated.RETIRED) or max(note.get("created"), modified, key=facts.moment),
+        "ended": note.get(outdated.RETIRED) or max(note.get("created"), modified, key=traits.moment),
     }
     db.execute("DELETE FROM indexed WHERE number = ?", (old,))
     inserted = db.execute(f"INSERT INTO indexed ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
@@ -180,12 +179,12 @@ def _hidden(found: Iterable[Passage]) -> int:
 
 def _add_turns(db: sqlite3.Connection, first: int, turns: list[Passage], kept: int) -> None:
     last_seen: dict[str, int] = {}
-    words, traits = [], []
+    words, rows = [], []
     for at in range(max(0, kept - RECENT), len(turns)):
         turn = turns[at]
         asked: list[str] = []
         told: list[str] = []
-        for sentence in _SENTENCE.split(turn.text):
+        for sentence in sentences.texts(turn.text):
             (asked if sentence.endswith(("?", "？")) else told).extend(terms.of(sentence))
         content = {*asked, *told} - english.SMALL_WORDS
         fresh = sum(at - last_seen.get(word, -RECENT - 1) > RECENT for word in content) / (len(content) + 1)
@@ -193,9 +192,9 @@ def _add_turns(db: sqlite3.Connection, first: int, turns: list[Passage], kept: i
         if at >= kept:
             style = (turn.text.endswith(("?", "？")), log((len(asked) + len(told) + 5) / 30), fresh)
             words.append((first + at, " ".join(asked), " ".join(told)))
-            traits.append((first + at, turn.speaker, _day(turn.time), _facts(turn.text), *style))
+            rows.append((first + at, turn.speaker, _day(turn.time), _facts(turn.text), *style))
     db.executemany("INSERT INTO words (rowid, lead, rest) VALUES (?, ?, ?)", words)
-    db.executemany("INSERT INTO traits VALUES (?, ?, ?, ?, ?, ?, ?)", traits)
+    db.executemany("INSERT INTO traits VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
 
 def _last_kept(chat: list[exchanges.Exchange], kept: int) -> int:
@@ -214,7 +213,7 @@ def _add_exchanges(db: sqlite3.Connection, first: int, found: list[Passage], cha
         db.executemany("INSERT INTO exchanges (rowid, terms) VALUES (?, ?)", rows)
         db.execute(
             "INSERT INTO exchange_traits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (*keys, facts.moment(time), _day(time), *size, reading.cues, " ".join(reading.changed)),
+            (*keys, traits.moment(time), _day(time), *size, reading.cues, " ".join(reading.changed)),
         )
 
 

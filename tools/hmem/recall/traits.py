@@ -4,8 +4,8 @@ import re
 from datetime import datetime
 from pathlib import PurePosixPath
 
+from ..store.kinds import CONVERSATIONS, LISTS_OF_ENTRIES, Kind
 from ..store.note import Note
-from . import outdated, transcripts
 
 FACT, DOCUMENT, CONVERSATION, SUMMARY = "fact", "document", "conversation", "summary"
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -20,8 +20,8 @@ def moment(time: str) -> float:
 
 
 def date_of(note: Note, modified: str) -> str:
-    """When it was first known. A tidy's note has no such date: its facts were known before it was made."""
-    if note.get("source") == "tidy":
+    """When it was first known. A list of entries has no such date: each entry has its own."""
+    if note.kind in LISTS_OF_ENTRIES:
         return ""
     named = day[0] if (day := _DAY.match(PurePosixPath(note.path).name)) else ""
     created = note.get("created")
@@ -30,18 +30,15 @@ def date_of(note: Note, modified: str) -> str:
 
 
 def kind_of(note: Note) -> str:
-    source = note.get("source")
-    if note.tier == transcripts.TIER:
-        return CONVERSATION
-    if source == SUMMARY:
-        return SUMMARY
-    from_memory = source in ("tidy", *outdated.DROPPED) or source.startswith("mirror of ")
-    return FACT if from_memory or note.get("type") == "memory" or note.tier in ("record", "system") else DOCUMENT
+    """As ranking and `recent` tell them apart."""
+    if note.kind in CONVERSATIONS:
+        return SUMMARY if note.kind == Kind.SUMMARY else CONVERSATION
+    return DOCUMENT if note.kind == Kind.DOCUMENT or note.tier == "reference" else FACT
 
 
 def is_echo(note: Note) -> bool:
     """A summary whose sentences are in a transcript too. Each conversation adds one, questions and all."""
-    return note.get("source") == SUMMARY and "\n- summary_of [[" in note.body
+    return note.kind == Kind.SUMMARY and "\n- summary_of [[" in note.body
 
 
 def tags_of(note: Note) -> list[str]:
@@ -51,7 +48,7 @@ def tags_of(note: Note) -> list[str]:
 
 def topics_of(note: Note) -> list[str]:
     """The topic that a tidy filed it under; or else its tags; or else its folder."""
-    if note.get("source") == "tidy":
+    if note.kind in LISTS_OF_ENTRIES:
         return [note.title]
     tags = [" ".join(tag.split()).lstrip("#") for given in tags_of(note) for tag in given.split(",")]
     return list(filter(None, tags or [PurePosixPath(note.path).parent.name]))

@@ -45,14 +45,14 @@ class Traits(NamedTuple):
 
 class View:
     def __init__(self, db: sqlite3.Connection, viewer: Viewer, *, for_prompt: bool = False) -> None:
-        """With `for_prompt`, it leaves out what awaits review, has ended or is archived, and needless copies."""
+        """With `for_prompt`, it leaves out what is pending, ended, archived, a copy or in every prompt."""
         self.db = db
         self._scopes = viewer.scopes
         self._own = f"scope IN ({', '.join('?' * len(viewer.scopes))})"
         self._visible = f"{self._own} AND status NOT IN ('rejected', 'applied', 'duplicate')"
         if for_prompt:
             self._visible += f" AND status NOT IN {('pending', *outdated.ENDED)} AND NOT echo"
-            self._visible += " AND tier NOT IN ('system', 'archive')"
+            self._visible += " AND tier NOT IN ('system', 'archive', 'memory')"
         every = db.execute(
             f"SELECT {self._visible}, tier = '{transcripts.TIER}', speakers, notes, passages, exchanges, status"
             " FROM totals",

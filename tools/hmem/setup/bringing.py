@@ -10,15 +10,16 @@ from pathlib import Path
 from ..base.decoding import read_text
 from ..base.errors import BadInput, HmemError
 from ..base.files import TEMPORARY, locked, write_atomic
+from ..base.state import State
 from ..hermes import envfile
 from ..hermes.home import Home
-from ..store import facts, limits, migrations
+from ..store import facts, migrations
 from ..store.folder import FORMAT, Store, format_of
 from ..store.note import Note
 from ..store.scope import SHARED
 from ..store.snapshot import KEY_COMMENT
 
-OF_ONE_HOME = ("*.lock", "*.fault", f"*{TEMPORARY}", "index.db*", "faults.json", "last-start.json", "loop.json")
+OF_ONE_HOME = ("*.lock", "*.fault", f"*{TEMPORARY}", "index.db*", State.FAULTS, State.LAST_START, State.LOOP)
 
 
 @dataclass
@@ -61,7 +62,7 @@ def _shared_notes(old: Store, new: Store) -> Iterator[tuple[Path, Path]]:
             if old.read(path).scope == SHARED:
                 yield old.locate(path), new.locate(path)
     # A clone has the same entries, and the limits that we set for them.
-    known = [*facts.files(old.home), old.state / limits.FILE]
+    known = [*facts.files(old.home), old.state / State.LIMITS]
     yield from ((file, new.state / file.relative_to(old.state)) for file in known if file.exists())
 
 
@@ -76,7 +77,11 @@ def _all(old: Store, new: Store, brought: Brought) -> Iterator[tuple[Path, Path]
             folders.clear()
             continue
         for file in sorted(Path(folder, name) for name in files):
-            if file.is_file() and not file.is_symlink() and not any(map(file.match, OF_ONE_HOME)):
+            if (
+                file.is_file()
+                and not file.is_symlink()
+                and not any(file.match(str(pattern)) for pattern in OF_ONE_HOME)
+            ):
                 yield file, new.state / place / file.name
 
 

@@ -43,6 +43,7 @@ class Card(NamedTuple):
     """The status that the file gives itself."""
     displaces: str = ""
     """The id of the note that this one replaces or removes."""
+    kind: str = ""
 
     @property
     def is_conflict_copy(self) -> bool:
@@ -63,7 +64,7 @@ def read(store: Store, path: str, status: os.stat_result, credentials: Credentia
     title, source, aliases = (text and credentials.mask(text) for text in (note.title, note.source, aliases))
     names = (note.id, title, note.tier, note.scope, note.status, note.get("label"), note.get("permalink"))
     displaces = note.get("removes") or note.get("replaces")
-    return Card(path, stamp_of(status), *names, modified, note.flaw, source, aliases, note.status, displaces)
+    return Card(path, stamp_of(status), *names, modified, note.flaw, source, aliases, note.status, displaces, note.kind)
 
 
 def duplicates(reviewed: Iterable[Card]) -> set[str]:

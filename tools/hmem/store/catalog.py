@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from ..base.errors import BadInput, HmemError, Refused
-from . import database, scan
+from . import database, in_prompt, scan
 from .card import DUPLICATE, Card
 from .folder import Store
 from .note import REVIEWED_TIERS, Note
@@ -39,13 +39,19 @@ def read(store: Store, card: Card) -> Note:
     return replace(note, meta=note.meta | {"status": DUPLICATE}) if card.status == DUPLICATE else note
 
 
-def find(store: Store, viewer: Viewer | None, name: str) -> Note:
-    """The note with this id, label, permalink, path, title or alias. One that the viewer may not see does not exist."""
+def find(store: Store, viewer: Viewer | None, name: str, *, or_memory: bool = False) -> Note:
+    """The note with this id, label, permalink, path, title or alias. One that the viewer may not see does not exist.
+
+    With `or_memory`, the name of one of Hermes's two files gives that file, unless a note has that very path.
+    """
     given = name.strip().removeprefix("memory://")
     every = cards(store, None)
     scopes = viewer.scopes if viewer else {card.scope for card in every} - {""}
     visible = [card for card in every if card.scope in scopes]
-    if matches := [card for card in visible if card.path == given] or _named(visible, _folded(given)):
+    at_path = [card for card in visible if card.path == given]
+    if or_memory and not at_path and (file := in_prompt.named(store, given)):
+        return file
+    if matches := at_path or _named(visible, _folded(given)):
         # A label also belongs to the candidates that would replace its block.
         matches = [card for card in matches if card.status == "approved"] or matches
         matches = [card for card in matches if card.status != DUPLICATE and not card.is_conflict_copy] or matches

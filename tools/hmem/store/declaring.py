@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from ..base.errors import BadInput, Refused
+from ..base.files import locked
 from ..hermes import envfile
-from . import purge
+from . import projects, purge
 from .change import changing
 from .credentials import Credentials
 from .folder import Store
@@ -30,7 +31,7 @@ def set_secret(store: Store, name: str, value: str, *, replace: bool = False) ->
     if withdrawn := Credentials(store.home).declare(value):
         with changing(store, "allow", f"Took the value of {name} for a secret again") as change:
             change.wanted |= withdrawn
-    return Declared(old != value, purge.everywhere(store))
+    return Declared(old != value, _purge_everywhere(store))
 
 
 def allow(store: Store, text: str) -> Allowed:
@@ -40,3 +41,14 @@ def allow(store: Store, text: str) -> Allowed:
         for value in (values := change.credentials.meant_by(text)):
             change.wanted |= change.credentials.allow(value)
     return Allowed(len(values), change.record.id if change.record else None)
+
+
+def _purge_everywhere(own: Store) -> purge.Purged:
+    result = purge.Purged()
+    for store in (own, *(projects.open_project(own, project.name) for project in projects.listed(own))):
+        if store.state.is_dir():
+            with locked(store.lock_path):
+                # Otherwise the next command finishes that change, and then catches up.
+                if not store.is_cut_short:
+                    purge.on_request(store, result)
+    return result

@@ -1,7 +1,7 @@
 """Erasing a note for good. Unlike every other change, it leaves nothing to undo it with.
 
 The note goes with its earlier versions, and so do our own copies of its text: in Hermes's memory, in what tidy moved
-out of it, and in transcripts, summaries and mirrors. A note that somebody wrote is never changed, only named.
+out of it, and in transcripts, summaries and dropped entries. A note that somebody wrote is never changed, only named.
 """
 
 import re
@@ -11,10 +11,11 @@ from typing import Any
 from ..base.decoding import verbatim
 from ..base.errors import Refused
 from ..hermes import memory_files
-from . import erased, moved, phrases
+from . import erased, phrases
 from .change import changing
 from .folder import Store
-from .history import HOST_FILES, Record, Touched
+from .history import Record, Touched
+from .kinds import AUTOMATIC_COPIES, CONVERSATIONS, OUR_ID, Kind
 from .note import Note
 from .note_history import NoteHistory
 from .phrases import BLANK, Phrases, Words
@@ -22,13 +23,12 @@ from .scope import Viewer
 from .scrubbing import Scrubber
 from .snapshot import Snapshot
 from .steps import NOTES
-from .stored_text import StoredText, is_echo
+from .stored_text import StoredText
 
 SHORTEST = 8
 """Shorter text would be found inside unrelated notes."""
 LONGEST_QUOTED = 20_000
 BEYOND_REACH = "Hermes's saved sessions, your backups and the source of an import may still hold the text."
-_GENERATED_ID = re.compile(r"[a-z]+-?[0-9a-f]{10,}(?:-\d+)?")
 
 
 @dataclass
@@ -36,23 +36,10 @@ class Erasure:
     note: Note
     ids: set[str]
     """The note's, and those of the versions that it replaced."""
-    spared: set[str]
-    """The ids of the notes that hold some of its text and stay as they are."""
     files: dict[str, str | None] = field(default_factory=dict)
     """Each file's text afterwards, or None if it goes."""
     still_in: list[str] = field(default_factory=list)
     """Every place that holds some of its text afterwards, or that could not be looked into."""
-    leftovers: list[str] = field(default_factory=list)
-    """Its sentences that no other note holds."""
-    whole: re.Pattern[str] | None = None
-
-    def blanked(self, name: str, text: str) -> str:
-        """What is left of a text that is a copy of ours."""
-        result = self.whole.sub(BLANK, text) if self.whole else text
-        result = phrases.blanked(result, Phrases(map(phrases.words, self.leftovers)).places(result))
-        if name in HOST_FILES and result != text:
-            return memory_files.join(entry for entry in memory_files.parse(result) if not phrases.is_blank(entry))
-        return result
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -73,7 +60,7 @@ def erase(store: Store, viewer: Viewer, name: str, *, by: str) -> Erasure:
     with changing(store, "erase", audience=viewer.audience, host=viewer.is_owner):
         eraser = _Eraser(StoredText(store, viewer), name)
         erasure = eraser.plan()
-        named = erasure.note.id if _GENERATED_ID.fullmatch(erasure.note.get("id")) else "a note"
+        named = erasure.note.id if OUR_ID.fullmatch(erasure.note.get("id")) else "a note"
         eraser.commit("erase", f"Erased {named} for good", by, eraser.marks())
     return erasure
 
@@ -86,7 +73,7 @@ class _Eraser(Scrubber):
         if not stored.viewer.may_change(note.scope):
             raise Refused("Only the owner of this Hermes profile can erase a shared note.")
         # What was said in a conversation may also have been kept on purpose, or be said in another.
-        self.is_talk = note.tier == "transcript" or note.source == "summary"
+        self.is_talk = note.kind in CONVERSATIONS
         self.pieces = Phrases(piece for version in trail.notes for piece in _pieces(version))
         has_twin = any(card.id == note.id and NOTES + card.path not in trail.files for card in stored.cards)
         self.text = "" if self.is_talk or has_twin or len(note.text) < SHORTEST else note.text
@@ -97,15 +84,11 @@ class _Eraser(Scrubber):
         self.scrub(self.trail.files)
         changed = {name: data for name, data in self.rewrite.files.items() if not name.startswith("state/")}
         still_in = self.stored.remaining(self.rewrite, lambda text: bool(self.pieces.within(text)))
-        holders = set(still_in)
         return Erasure(
             self.trail.note,
             self.trail.ids,
-            {card.id for card in self.stored.cards if NOTES + card.path in holders},
             {name: None if data is None else verbatim(data).text for name, data in changed.items()},
             [*still_in, *self.stored.unread()],
-            sorted(" ".join(piece) for piece in self.leftovers.all),
-            self.whole,
         )
 
     def marks(self) -> bytes:
@@ -118,12 +101,12 @@ class _Eraser(Scrubber):
         return bool(self.pieces.within(text) or (self.whole and self.whole.search(text)))
 
     def body(self, text: str, note: Note | None, place: str) -> str:
-        echo = note is not None and is_echo(note)
-        if not (echo or note is None or note.source == moved.SOURCE):
+        is_copy = note is not None and note.kind in AUTOMATIC_COPIES
+        if not (is_copy or note is None or note.kind == Kind.MOVED):
             return text
         text = self._without_whole(text)
         # Memory that shares a sentence with the note says it in its own right. Its past does not.
-        if echo or not place.startswith((NOTES, "memories/")):
+        if is_copy or not place.startswith((NOTES, "memories/")):
             text = phrases.blanked(text, self.leftovers.places(text))
         return text
 
@@ -139,11 +122,13 @@ class _Eraser(Scrubber):
         held: set[Words] = set()
         for file in self.stored.files:
             card, text = file.card, file.decoded.text
-            if file.name in self.trail.files or (card and is_echo(card)) or not (found := self.pieces.within(text)):
+            if file.name in self.trail.files or (card and card.kind in AUTOMATIC_COPIES):
+                continue
+            if not (found := self.pieces.within(text)):
                 continue
             if not card:
                 found = self.pieces.within("\n\n".join(map(self._without_whole, memory_files.parse(text))))
-            elif card.source == moved.SOURCE:
+            elif card.kind == Kind.MOVED:
                 found = self.pieces.within(self._without_whole(Note.parse(card.path, text, loosely=True).body))
             held |= found
         return held

@@ -3,23 +3,21 @@
 A mark is a keyed hash. Its key is in the env file, so that the store alone gives no way to guess the text.
 """
 
-import contextlib
 import hmac
-import json
 import os
 from collections.abc import Iterable
 from datetime import datetime
 from functools import cache, partial
 from typing import NamedTuple
 
-from ..base import clock
+from ..base import clock, state
+from ..base.state import State
 from ..hermes import envfile
 from . import phrases
 from .folder import Store
 from .phrases import Words
 from .scope import OWNER, SHARED
 
-FILE = "erased.json"
 KEY_COMMENT = "hmem erase key"
 
 
@@ -78,13 +76,11 @@ def with_marks(
     mark = partial(_mark, envfile.comment(store.home, KEY_COMMENT, os.urandom(16).hex()) or "")
     windows = sorted((mark(phrase[:1])[:4], len(phrase), mark(phrase)) for phrase in anywhere if phrase)
     new = Marks(clock.now().isoformat(), audience, session, windows, sorted(map(mark, sentences)))
-    return json.dumps([marks._asdict() for marks in (*_read(store), new)]).encode()
+    return state.encoded([marks._asdict() for marks in (*_read(store), new)])
 
 
 def _read(store: Store) -> list[Marks]:
-    with contextlib.suppress(OSError, ValueError, TypeError):
-        return [Marks(**marks) for marks in json.loads((store.settings_path.parent / FILE).read_bytes())]
-    return []
+    return state.read(store.home.ours / State.ERASED, lambda held: [Marks(**marks) for marks in held]) or []
 
 
 def _mark(key: str, phrase: Words) -> str:

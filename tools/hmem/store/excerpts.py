@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from ..text import sentences
 from .note import FRONTMATTER
 from .snapshot import Snapshot
 
@@ -18,7 +19,7 @@ LONG = 2000
 LONG_LINE = 400
 MOST_COMPARED = 5000
 """Comparing more lines than this could take minutes, so they count as one run."""
-_SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[。！？])")
+
 _FIRST_MARK = 0x100000
 
 
@@ -92,7 +93,7 @@ def _apart(text: str) -> tuple[str, str]:
 def _pieces(body: str) -> list[str]:
     """Lines, each with the blank ones after it; of a long line, its sentences."""
     lines = re.findall(r"[^\n]*\n+|[^\n]+", body)
-    parts = (_SENTENCE_END.split(line) if len(line) > LONG_LINE else [line] for line in lines)
+    parts = (sentences.pieces(line) if len(line) > LONG_LINE else [line] for line in lines)
     return [piece for pieces in parts for piece in pieces if piece]
 
 

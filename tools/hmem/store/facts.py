@@ -6,7 +6,6 @@ named after its hash, so that a move changes nothing here and no file holds a fa
 
 import contextlib
 import hashlib
-import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -14,7 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from ..base import clock
+from ..base import clock, state
 from ..base.files import write_atomic
 from ..hermes.home import Home
 from ..secrets.finder import MASK
@@ -106,14 +105,13 @@ def name_of(text: str) -> str:
 # The guard reads the same files at every save.
 @lru_cache(maxsize=2048)
 def decoded(text: str, data: bytes | None) -> Fact | None:
-    """A damaged file counts as none, and its fact is simply judged again."""
-    with contextlib.suppress(ValueError, TypeError, AttributeError):
-        held = json.loads(data or b"")
+    def parse(held: Any) -> Fact | None:
         parts = {name: Verdict(*verdict) for name, verdict in held.pop("parts", {}).items()}
         fact = replace(new(text), **held, parts=parts)
-        if all(isinstance(word, str) for word in (fact.id, fact.topic, fact.until, fact.used, *fact.cues)):
-            return fact
-    return None
+        words = (fact.id, fact.verdict, fact.topic, fact.first_day, fact.until, fact.used, *fact.cues)
+        return fact if all(isinstance(word, str) for word in words) else None
+
+    return state.decoded(data or b"", parse)
 
 
 def stored(home: Home, text: str) -> Fact | None:
@@ -141,7 +139,7 @@ def traced(home: Home, entries: Sequence[str], earlier: Iterable[str]) -> dict[s
 
 def encoded(fact: Fact) -> bytes:
     values = {item.name: getattr(fact, item.name) for item in fields(Fact) if item.name != "text"}
-    return json.dumps({name: value for name, value in values.items() if value}, ensure_ascii=False).encode()
+    return state.encoded({name: value for name, value in values.items() if value})
 
 
 def save(home: Home, fact: Fact) -> None:
@@ -163,20 +161,20 @@ def reverted(before: bytes | None, after: bytes | None, now: bytes | None) -> by
     old, changed, current = (_loaded(data) for data in (before, after, now))
     untouched = (name for name in old.keys() | changed.keys() if current.get(name) == changed.get(name))
     merged = current | {name: old.get(name) for name in untouched}
-    return json.dumps({name: value for name, value in merged.items() if value}, ensure_ascii=False).encode()
+    return state.encoded({name: value for name, value in merged.items() if value})
 
 
 def renamed(text: str, rename: Callable[[str], str]) -> str:
     """A file's text with a rule applied to the only words that it holds. A cue that the rule changes goes."""
     held = _loaded(text.encode("utf-8", "replace"))
     kept = dict(held)
-    with contextlib.suppress(TypeError, ValueError, AttributeError):
+    with contextlib.suppress(*state.DAMAGE):
         kept |= {name: rename(held[name]) for name in ("topic", "speaker") if name in held}
         if "cues" in held:
             kept["cues"] = [cue for cue in held["cues"] if rename(cue) == cue]
         if "parts" in held:
             kept["parts"] = {name: [action, topic and rename(topic)] for name, (action, topic) in held["parts"].items()}
-    return text if kept == held else json.dumps(kept, ensure_ascii=False)
+    return text if kept == held else state.encoded(kept).decode()
 
 
 def files(home: Home) -> list[Path]:
@@ -184,9 +182,7 @@ def files(home: Home) -> list[Path]:
 
 
 def _loaded(data: bytes | None) -> dict[str, Any]:
-    with contextlib.suppress(ValueError, TypeError):
-        return dict(json.loads(data or b"{}"))
-    return {}
+    return state.decoded(data or b"", dict) or {}
 
 
 @lru_cache(maxsize=2048)

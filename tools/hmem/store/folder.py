@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
 from ..base import owner
-from ..base.decoding import MIB, NOT_UTF8, read_text
+from ..base.decoding import MIB, NOT_UTF8, read_setting_file, read_text
 from ..base.errors import BadInput, Refused
 from ..base.files import expand_user, make_folder, write_atomic
 from ..hermes import sighting
@@ -158,7 +158,10 @@ def _notes_in(
 
 
 def format_of(home: Home) -> int:
-    marker = home.path / "hmem" / "FORMAT"
+    return read_setting_file(home.ours / "FORMAT", _version)
+
+
+def _version(marker: Path) -> int:
     version = read_text(marker, MIB).strip() if marker.exists() else str(FORMAT)
     if not version.isdecimal() or int(version) < 1:
         raise BadInput(f"{marker} must hold the store's format version, such as {FORMAT}.")

@@ -11,6 +11,7 @@ from .change import changing
 from .credentials import Credentials
 from .folder import Store
 from .history import HOST_FILES
+from .kinds import CONVERSATIONS
 from .note import Note
 from .phrases import BLANK, LETTER, UNSPACED
 from .scope import Viewer
@@ -172,7 +173,7 @@ def _kind(note: Note | None, place: str) -> str:
         return "memory"
     if not (note and place.startswith(NOTES)):
         return "history"
-    return "transcript" if note.tier == "transcript" else "summary" if note.source == "summary" else "note"
+    return str(note.kind) if note.kind in CONVERSATIONS else "note"
 
 
 def _pattern(text: str) -> re.Pattern[str]:

@@ -1,15 +1,13 @@
 """The limits of Hermes's two files. They are settings, so we raise them; one that the user chose is left alone."""
 
-import contextlib
-import json
 from pathlib import Path
 from typing import Any
 
-from ..base.files import write_atomic
+from ..base import state
+from ..base.state import State
 from ..hermes.config import DEFAULT_LIMITS, edit_config, read_config
 from ..hermes.home import Home
 
-FILE = "limits.json"
 START = {"memory": 8000, "user": 4000}
 CEILING = 40_000
 """For both files together."""
@@ -29,7 +27,7 @@ def start(home: Home) -> dict[str, int]:
     for target, limit in raised.items():
         _set_ours(home, target, limit)
     if not is_started(home):
-        write_atomic(_path(home), b"{}")
+        state.write(_path(home), {})
     return raised
 
 
@@ -87,7 +85,7 @@ def cost(characters: int) -> str:
 def _set_ours(home: Home, target: str, limit: int) -> None:
     """Both values count as ours until the config is written, so that a crash makes neither the user's."""
     for ours in ([_now(home, target), limit], [limit]):
-        write_atomic(_path(home), json.dumps(_set_by_us(home) | {target: ours}).encode())
+        state.write(_path(home), _set_by_us(home) | {target: ours})
         _write(home, target, limit)
 
 
@@ -102,10 +100,7 @@ def _write(home: Home, target: str, limit: int) -> None:
 
 
 def _set_by_us(home: Home) -> dict[str, list[int]]:
-    """If the file is damaged, the limits count as the user's."""
-    with contextlib.suppress(OSError, ValueError, TypeError, AttributeError):
-        return {target: list(values) for target, values in json.loads(_path(home).read_bytes()).items()}
-    return {}
+    return state.read(_path(home), lambda held: {target: list(values) for target, values in held.items()}) or {}
 
 
 def _now(home: Home, target: str) -> int:
@@ -117,4 +112,4 @@ def _rounded_up(characters: int) -> int:
 
 
 def _path(home: Home) -> Path:
-    return home.path / "hmem" / FILE
+    return home.ours / State.LIMITS

@@ -11,24 +11,27 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..base import clock, yamlio
-from ..base.decoding import MIB, read_text
+from ..base.decoding import MIB, read_text, verbatim
+from ..base.errors import BadInput
 from ..base.files import locked, write_atomic
 from ..hermes import memory_files
 from ..hermes.config import PROVIDER
 from ..hermes.memory_files import FILE_NAMES, MOVED_NOTES, SEPARATOR
 from ..secrets.finder import MASK
 from ..text import sentences
-from . import facts, history, limits, moved, verdicts, watch
-from .change import recover
+from . import dropped, facts, history, limits, moved, verdicts, watch
+from .change import content, entries_of, recover
 from .credentials import Credentials
 from .folder import Store
 from .history import HOST_FILES, Record, Touched
+from .kinds import dropped_from
 from .note import FRONTMATTER
 from .rewrite import Rewrite
 from .snapshot import Snapshot
 from .verdicts import CONFLICT, FALSE_ALARM, KEEP, Verdict, key
 
 _OVERFLOW = re.compile(r"notes/overflow/(memory|user)-(\d{6,})-[0-9a-f]{4}\.md")
+_MIRRORS = {f"mirror of {name}": target for target, name in FILE_NAMES.items()}
 _OVERFLOW_BUDGET = 2500
 _SECRET = re.compile(rf"{re.escape(MASK)}|\$\{{?HMEM_\w+\}}?")
 _FIRST_SEEN = "state/history/first-seen.txt"
@@ -56,15 +59,14 @@ def migrate(store: Store, since: int) -> list[str]:
 
 
 def _to_facts(store: Store, rewrite: Rewrite) -> list[str]:
-    """Format 1 kept verdicts and days by sentence, and what did not fit in Hermes's files in an overflow."""
+    """Format 1 kept verdicts and days by sentence, a mirror of each entry, and what did not fit in an overflow."""
     credentials, overflow = Credentials(store.home), sorted(_overflow(store))
     judged = _verdicts_by_sentence(store)
     told = _return_overflow(store, credentials, overflow, judged) if overflow else []
     days = _days_by_sentence(store)
     for target in FILE_NAMES:
         entries = [one.text for one in overflow if one.target == target]
-        with contextlib.suppress(UnicodeError, OSError):
-            entries += memory_files.parse(memory_files.path_of(store.home, target).read_text("utf-8-sig"))
+        entries += entries_of(content(store, f"memories/{FILE_NAMES[target]}"))
         for entry in map(credentials.mask, entries):
             day = max(days.get(name, clock.today()) for name in _day_keys(entry))
             fact = replace(facts.new(entry), first_day=day, target=target).judged(_verdicts_on(entry, judged))
@@ -76,7 +78,8 @@ def _to_facts(store: Store, rewrite: Rewrite) -> list[str]:
     rewrite.files |= dict.fromkeys(one.name for one in overflow)
     if history.file_of(store, _FIRST_SEEN).exists():
         rewrite.files[_FIRST_SEEN] = None
-    records = ((record, _without_overflow(record)) for record in history.newest_first(store))
+    rewrite.files |= _without_mirrors(store, credentials)
+    records = ((record, _without_overflow(_unmirrored(record))) for record in history.newest_first(store))
     rewrite.records = [new for old, new in records if new != old]
     return told
 
@@ -149,6 +152,28 @@ def _let_wait(store: Store, target: str, entries: list[str]) -> None:
         note = moved.with_entry(note, entry, clock.today())
     if entries:
         write_atomic(store.locate(path), note.render().encode("utf-8", "replace"))
+
+
+def _without_mirrors(store: Store, credentials: Credentials) -> dict[str, bytes | None]:
+    """A mirror goes if its text is in memory or in a note of moved entries. Any other counts as dropped."""
+    files = (memory_files.path_of(store.home, target) for target in FILE_NAMES)
+    texts = [verbatim(file.read_bytes()).text for file in files if file.exists()]
+    held = "\n".join([*texts, *credentials.mask_all(texts), *(note.body for note in moved.notes(store))])
+    wanted: dict[str, bytes | None] = {}
+    for path, _ in store.walk(under=dropped.FOLDER):
+        with contextlib.suppress(BadInput):
+            note = store.read(path)
+            if target := _MIRRORS.get(note.source):
+                ended = note.with_meta(tier="archive", source=dropped_from(target)).render().encode("utf-8", "replace")
+                wanted[f"notes/{path}"] = None if note.text in held else ended
+    return wanted
+
+
+def _unmirrored(record: Record) -> Record:
+    """What follows Hermes's files is no longer part of the changes to them."""
+    is_of_memory = record.kind in ("tidy", "guard", "put back") or any(file.name in HOST_FILES for file in record.files)
+    kept = [file for file in record.files if not (is_of_memory and file.name.startswith(f"notes/{dropped.FOLDER}/"))]
+    return replace(record, files=kept)
 
 
 def _without_overflow(record: Record) -> Record:

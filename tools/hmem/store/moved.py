@@ -11,11 +11,11 @@ from typing import NamedTuple
 from ..base.errors import HmemError
 from ..hermes.memory_files import FILE_NAMES
 from .folder import Store
+from .kinds import MOVED_FOLDER, MOVED_SOURCE, Kind
 from .note import Note
 from .scope import OWNER, SHARED
 
-FOLDER = "moved"
-SOURCE = "tidy"
+FOLDER, SOURCE = MOVED_FOLDER, MOVED_SOURCE
 CONTEXT = "> From the entry that begins: "
 _DAY = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])\b")
 _BULLET = re.compile(r"^[-*] +(\S.*)", re.MULTILINE)
@@ -126,7 +126,7 @@ def without(note: Note, texts: Collection[str]) -> Note:
 
 def as_file(note: Note) -> bytes | None:
     """For `change.wanted`. A note of ours that has lost its last entry goes."""
-    return note.render().encode("utf-8", "replace") if note.text or note.source != SOURCE else None
+    return note.render().encode("utf-8", "replace") if note.text or note.kind != Kind.MOVED else None
 
 
 def _opening(entry: str) -> str:

@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -11,6 +12,8 @@ from ..base import clock, yamlio
 from ..base.decoding import BOM, MIB
 from ..base.errors import BadInput
 from . import frontmatter
+from .kinds import REVIEWED_TIERS as REVIEWED_TIERS
+from .kinds import Kind, kind_of
 from .scope import OWNER, SCOPE, SHARED
 
 NOTE_LIMIT = 10 * MIB
@@ -18,8 +21,6 @@ FRONTMATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.
 OVER_A_LIMIT = re.compile(r" the limit of \d+ (?:levels|MiB)\.\Z")
 PRIVATE_SCOPE = re.compile(rf"""\bscope\W+({SCOPE.pattern}[^"'\n]*)""")
 WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
-REVIEWED_TIERS = ("system", "reference", "record")
-"""These are `pending`, `approved` or `rejected`. The others (note, transcript, archive) are `unreviewed`."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,10 @@ class Note:
     @property
     def source(self) -> str:
         return self.get("source")
+
+    @cached_property
+    def kind(self) -> Kind:
+        return kind_of(self.path, self.get)
 
     @property
     def aliases(self) -> list[str]:

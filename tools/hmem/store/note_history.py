@@ -2,6 +2,7 @@
 
 from ..base.errors import Refused
 from . import catalog, steps
+from .kinds import Kind
 from .note import Note
 from .steps import NOTES, Step, Version
 from .stored_text import StoredText
@@ -53,7 +54,7 @@ class NoteHistory:
         return ids
 
     def _summaries(self) -> list[Note]:
-        cards = (card for card in self.stored.cards if (card.source, card.scope) == ("summary", self.note.scope))
+        cards = (card for card in self.stored.cards if (card.kind, card.scope) == (Kind.SUMMARY, self.note.scope))
         notes = (self.stored.store.read(card.path) for card in cards)
         return [note for note in notes if note.get("session") == self.note.get("session") != ""]
 

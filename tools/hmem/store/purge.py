@@ -4,28 +4,29 @@ Its variable's name stands in for it, so nothing is lost and every change can st
 """
 
 import contextlib
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from ..base import state
 from ..base.decoding import Decoded, verbatim
 from ..base.errors import HmemError
 from ..base.files import locked, write_atomic
 from ..base.names import free_name
+from ..base.state import State
 from ..secrets import finder
 from ..secrets.finder import Secret
 from ..secrets.known import Known
-from . import database, facts, history, projects, scan, steps
+from . import database, facts, history, scan, steps, watch
 from .card import stamp_of
 from .credentials import Credentials, variable_in
 from .folder import PassedOver, Store
 from .history import Record
-from .note import NOTE_LIMIT, REVIEWED_TIERS, Note, slug
+from .kinds import AUTOMATIC_COPIES, Kind
+from .note import NOTE_LIMIT, Note, slug
 from .rewrite import Rewrite
 from .snapshot import Snapshot, Snapshots
 
-_OUR_COPY = re.compile(r"summary|(?:mirror of|dropped from) \S+")
 _SHORTEST_PART = 8
 """Of a value that a file's name has cut short."""
 
@@ -52,16 +53,9 @@ def catch_up(store: Store) -> None:
                 write_atomic(marker, stamp.encode())
 
 
-def everywhere(own: Store) -> Purged:
-    """For the user's own command: from the notes that hmem wrote too, and from each project's history."""
-    result = Purged()
-    for store in (own, *(projects.open_project(own, project.name) for project in projects.listed(own))):
-        if store.state.is_dir():
-            with locked(store.lock_path):
-                if store.is_cut_short:
-                    continue  # the next command finishes that change, and then catches up
-                _Purge(store, Credentials(store.home), asked=True).run(result)
-    return result
+def on_request(store: Store, result: Purged) -> None:
+    """For the user's own command: from the notes that hmem wrote too. Hold the store's lock."""
+    _Purge(store, Credentials(store.home), asked=True).run(result)
 
 
 class _Purge:
@@ -121,9 +115,9 @@ class _Purge:
 
     def _is_ours(self, name: str, text: str) -> bool:
         note = self._written_by_us(name, text)
-        if not note or note.tier in REVIEWED_TIERS:
+        if not note or note.kind == Kind.BLOCK:
             return False
-        return self.asked or note.tier == "transcript" or bool(_OUR_COPY.fullmatch(note.source))
+        return self.asked or note.kind in AUTOMATIC_COPIES
 
     def _rename(self, name: str, text: str) -> bool:
         """A name is made from a title, so only a note that holds the value can have it in its name."""
@@ -197,9 +191,7 @@ class _Purge:
 
     def _clean_seen(self) -> None:
         """The last look at Hermes's files, which the next one is compared with."""
-        with contextlib.suppress(FileNotFoundError, ValueError, AttributeError, TypeError):
-            seen = json.loads((history.folder(self.store) / "seen.json").read_bytes())
-            if (masked := {name: finder.substitute(text, self._found(text)) for name, text in seen.items()}) != seen:
-                self.rewrite.files["state/history/seen.json"] = json.dumps(
-                    masked, ensure_ascii=False, indent=1
-                ).encode()
+        seen = watch.seen_texts(self.store)
+        masked = {name: finder.substitute(text, self._found(text)) for name, text in seen.items()}
+        if masked != seen:
+            self.rewrite.files[f"state/{State.SEEN}"] = state.encoded(masked)

@@ -6,9 +6,10 @@ from pathlib import PurePosixPath
 from ..base import clock
 from ..base.names import free_name
 from ..hermes import memory_files
-from ..hermes.memory_files import FILE_NAMES, MOVED_NOTES
-from . import copies, facts, moved
+from ..hermes.memory_files import MOVED_NOTES
+from . import dropped, facts, moved
 from .folder import Store
+from .kinds import dropped_from
 from .note import Note
 
 
@@ -21,7 +22,7 @@ def ended(store: Store, targets: Collection[str], last_seen: Mapping[str, str]) 
         for target in {owners[item] for item in owners if item.text in gone}:
             others = {item.text for item in owners if owners[item] != target}
             path = _free_path(store, note, wanted)
-            keys = {"source": copies.DROPPED.format(FILE_NAMES[target]), "tier": "archive", "scope": note.scope}
+            keys = {"source": dropped_from(target), "tier": "archive", "scope": note.scope}
             kept = Note.new(path, note.title, moved.without(note, others).body, **keys)
             wanted[f"notes/{path}"] = kept.render().encode("utf-8", "replace")
         if gone:
@@ -40,5 +41,5 @@ def _target(store: Store, note: Note, text: str, last_seen: Mapping[str, str]) -
 
 
 def _free_path(store: Store, note: Note, wanted: Collection[str]) -> str:
-    stem = f"{copies.FOLDER}/reset-{clock.today()}/{PurePosixPath(note.path).stem}"
+    stem = f"{dropped.FOLDER}/reset-{clock.today()}/{PurePosixPath(note.path).stem}"
     return free_name(stem, lambda path: f"notes/{path}" in wanted or store.exists(path), ".md")

@@ -16,6 +16,7 @@ from ..base import clock
 from ..base.decoding import Decoded, verbatim
 from ..base.errors import BadInput, Refused
 from ..base.files import TEMPORARY, write_atomic
+from ..base.state import State
 from . import database, erased, history, scan
 from .folder import JOURNAL, Store
 from .history import Record
@@ -109,7 +110,7 @@ def _prune(store: Store, path: str) -> None:
 
 def _file(store: Store, name: str) -> Path:
     # The marks serve conversations, whichever project was erased from.
-    file = store.settings_path.parent / erased.FILE if name == f"state/{erased.FILE}" else history.file_of(store, name)
+    file = store.home.ours / State.ERASED if name == f"state/{State.ERASED}" else history.file_of(store, name)
     return Path(os.path.realpath(file))
 
 

@@ -1,6 +1,5 @@
 """Applying one rule to the files and to every version of them in history, so that undo still matches."""
 
-import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -8,24 +7,24 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
 
-from ..base import clock
+from ..base import clock, state
 from ..base.decoding import BOM, Decoded, verbatim
 from ..base.names import free_name
+from ..base.state import State
 from ..hermes import memory_files
-from . import catalog, erased, excerpts, facts, history, moved, phrases, steps
+from . import catalog, excerpts, facts, history, moved, phrases, steps
 from .history import HOST_FILES, Record, Touched
-from .note import REVIEWED_TIERS, Note
+from .kinds import AUTOMATIC_COPIES, Kind
+from .note import Note
 from .phrases import BLANK
 from .rewrite import Rewrite
 from .snapshot import Snapshot
 from .steps import NOTES
-from .stored_text import SEEN, StoredText, is_echo, place_of
+from .stored_text import SEEN, StoredText, place_of
 
 NAMELESS = "erased"
 """Takes the place of words in a name, where brackets would not do."""
 _TITLE_ENDING = re.compile(r"(?: …)?(?: \([0-9a-f]{4}\))?$")
-_FIXED_NAMES = ("conversation", "summary")
-"""The sources of notes that are found again by their file's name, which holds none of their text."""
 
 
 class Scrubber(ABC):
@@ -66,7 +65,7 @@ class Scrubber(ABC):
         """Fills `rewrite`. The files named in `removed` go whole."""
         self._scrub_files(removed)
         if (seen := {n: self._text(n, text, SEEN) for n, text in self.stored.seen.items()}) != self.stored.seen:
-            self.rewrite.files[SEEN] = json.dumps(seen, ensure_ascii=False, indent=1).encode()
+            self.rewrite.files[SEEN] = state.encoded(seen)
         blanked = [self._without_text(record) for record in self.stored.records]
         self._scrub_facts()
         losing = {record.id for record, (_, names) in zip(self.stored.records, blanked, strict=True) if names}
@@ -77,7 +76,7 @@ class Scrubber(ABC):
     def commit(self, kind: str, summary: str, by: str, marks: bytes) -> None:
         store, files = self.stored.store, self.rewrite.files
         record = Record(history.next_id(store), clock.stamp(), kind, summary, [], by, self.stored.viewer.audience)
-        self.rewrite.files = {f"state/{erased.FILE}": marks} | files
+        self.rewrite.files = {f"state/{State.ERASED}": marks} | files
         self.rewrite.records.append(record)
         self.stored.sweep()
         self.rewrite.commit()
@@ -145,7 +144,9 @@ class Scrubber(ABC):
 
     def _rename(self, note: Note, wanted: str) -> None:
         stem = "/".join(map(self.name, wanted[:-3].split("/")))
-        if note.path in self.renamed or stem == note.path[:-3] or note.source in _FIXED_NAMES:
+        # A conversation is found again by its file's name, which holds none of its text.
+        is_fixed = note.kind == Kind.SUMMARY or (note.kind, note.source) == (Kind.TRANSCRIPT, "conversation")
+        if note.path in self.renamed or stem == note.path[:-3] or is_fixed:
             return
         path = free_name(stem, lambda path: path.casefold() in self._taken, ".md")
         self._taken.add(path.casefold())
@@ -161,7 +162,7 @@ class Scrubber(ABC):
         old, new = (steps.as_note(name, Decoded(text, "utf-8").text) for text in (before, after))
         if not (old and new and phrases.is_blank(new.body)):
             return False
-        return is_echo(old) or old.tier in REVIEWED_TIERS or old.source == moved.SOURCE or old.title in self._titles
+        return old.kind in (*AUTOMATIC_COPIES, Kind.BLOCK, Kind.MOVED) or old.title in self._titles
 
     def _without_text(self, record: Record) -> tuple[Record, set[str]]:
         """Also returns the names of the notes that left it."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base import yamlio
-from ..base.decoding import MIB, read_text
+from ..base.decoding import MIB, read_setting_file, read_text
 from ..base.errors import BadInput
 
 KINDS = {bool: "true or false", int: "a whole number", str: "text", list: "a list", dict: "`key: value` lines"}
@@ -38,6 +38,10 @@ class Settings:
 
 
 def read_settings(path: Path) -> Settings:
+    return read_setting_file(path, _parsed)
+
+
+def _parsed(path: Path) -> Settings:
     """Unknown keys are left alone: a later release may have written them."""
     given = yamlio.load_mapping(read_text(path, MIB), str(path)) if path.exists() else {}
     defaults = Settings()

@@ -1,7 +1,6 @@
 """Every place that holds one audience's text, in all its workspaces: what erase and forget look through."""
 
 import contextlib
-import json
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -11,34 +10,32 @@ from pathlib import Path
 from ..base.decoding import Decoded, read_bytes, verbatim
 from ..base.errors import HmemError
 from ..base.files import TEMPORARY
+from ..base.state import State
 from ..hermes import memory_files
 from . import (
     catalog,
-    erased,
     facts,
     frontmatter,
     history,
-    limits,
     moved,
     oddities,
     projects,
     scan,
     steps,
     verdicts,
-    workspaces,
+    watch,
 )
 from .card import Card
 from .change import content
-from .copies import CURRENT, DROPPED
 from .folder import Store
 from .history import HOST_FILES, Record
+from .kinds import Kind, dropped_from
 from .note import FRONTMATTER, NOTE_LIMIT, REVIEWED_TIERS, Note
 from .rewrite import Rewrite
 from .scope import Viewer
 from .steps import NOTES
 
-SEEN = "state/history/seen.json"
-MIRRORS = tuple(form.format(name) for form in (CURRENT, DROPPED) for name in memory_files.FILE_NAMES.values())
+SEEN = f"state/{State.SEEN}"
 TEXT_FILES = (".md", ".markdown", ".txt", ".json", ".jsonl", ".canvas", ".base", ".csv", ".log", ".bak", ".yaml")
 _BOOKKEEPING = (
     *("scope", "created", "modified", "session", "digest", "limit"),
@@ -49,10 +46,20 @@ _OUR_WORDS = {
     "status": ("pending", "approved", "rejected", "applied", "unreviewed"),
     "type": ("note", "memory", "summary"),
     "priority": ("explicit",),
-    "source": (*MIRRORS, moved.SOURCE, "summary", "conversation", "import", "write", "agent", "user", "task"),
+    "source": (
+        *map(dropped_from, memory_files.FILE_NAMES),
+        moved.SOURCE,
+        "summary",
+        "conversation",
+        "import",
+        "write",
+        "agent",
+        "user",
+        "task",
+    ),
 }
 OUR_KEYS = ("id", "title", "permalink", "label", "tags", "aliases", "arrival", *_OUR_WORDS)
-_WORDLESS = ("FORMAT", "config.yaml", "store.lock", erased.FILE, limits.FILE, workspaces.FILE)
+_WORDLESS = ("FORMAT", "config.yaml", "store.lock", State.ERASED, State.LIMITS, State.WORKSPACES)
 
 
 @dataclass(frozen=True)
@@ -61,11 +68,6 @@ class File:
     decoded: Decoded
     card: Card | None = None
     """None for one of Hermes's two files."""
-
-
-def is_echo(note: Note | Card) -> bool:
-    """Whether hmem made it unasked, from words that were said or are kept elsewhere."""
-    return note.tier == "transcript" or note.source in ("summary", *MIRRORS) or note.source.startswith("said in ")
 
 
 class StoredText:
@@ -81,8 +83,8 @@ class StoredText:
         if note is None:
             return self.viewer.is_owner
         here = note.scope in self._scopes and self.viewer.may_change(note.scope)
-        # Whoever wrote to Hermes's files, they are the owner's, and so are their mirrors.
-        return here or note.scope.startswith(self._prefixes) or (self.viewer.is_owner and note.source in MIRRORS)
+        # Whoever wrote to Hermes's files, they are the owner's, and so is what was dropped from them.
+        return here or note.scope.startswith(self._prefixes) or (self.viewer.is_owner and note.kind == Kind.DROPPED)
 
     @cached_property
     def files(self) -> list[File]:
@@ -103,10 +105,7 @@ class StoredText:
     @cached_property
     def seen(self) -> dict[str, str]:
         """Hermes's files as last seen. The next look would record what they still hold as an entry that was dropped."""
-        with contextlib.suppress(OSError, ValueError, TypeError, AttributeError):
-            texts = json.loads(history.file_of(self.store, SEEN).read_bytes())
-            return {name: str(text) for name, text in texts.items()} if self.viewer.is_owner else {}
-        return {}
+        return watch.seen_texts(self.store) if self.viewer.is_owner else {}
 
     def remaining(self, rewrite: Rewrite, holds: Callable[[str], bool]) -> list[str]:
         """Each place that `holds` after the rewrite, by its content or its name. Another user's is not named."""

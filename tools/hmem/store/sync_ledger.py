@@ -3,12 +3,11 @@
 Losing it loses nothing: notes that differ are then treated as conflicts.
 """
 
-import contextlib
-import json
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import Any
 
-from ..base.files import write_atomic
+from ..base import state
+from ..base.state import State
 from . import history
 from .folder import Store
 
@@ -24,12 +23,11 @@ class Ledger:
 
     @classmethod
     def read(cls, store: Store) -> "Ledger":
-        with contextlib.suppress(FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
-            data = json.loads(_file(store).read_bytes())
-            if data["folder"] == str(store.folder):
-                entries = {path: [(one, change) for one, change in rows] for path, rows in data["entries"].items()}
-                return cls(store, data["remote"], entries)
-        return cls(store)
+        def parse(held: Any) -> "Ledger | None":
+            entries = {path: [(one, change) for one, change in rows] for path, rows in held["entries"].items()}
+            return cls(store, held["remote"], entries) if held["folder"] == str(store.folder) else None
+
+        return state.read(store.state / State.SYNCED, parse) or cls(store)
 
     def agreed(self) -> dict[str, str | None]:
         """An approval that was undone does not count, or undoing it would delete the note for everybody."""
@@ -47,8 +45,4 @@ class Ledger:
 
     def save(self) -> None:
         data = {"remote": self.remote, "folder": str(self.store.folder), "entries": self.entries}
-        write_atomic(_file(self.store), json.dumps(data).encode())
-
-
-def _file(store: Store) -> Path:
-    return store.state / "synced.json"
+        state.write(self.store.state / State.SYNCED, data)

@@ -4,14 +4,13 @@ Each change that gives marks writes a file of its own, and later files outrank e
 its file, in whatever order changes are undone. A verdict on an entry is stored with its fact.
 """
 
-import contextlib
 import hashlib
-import json
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from ..base import state
 from .folder import Store
 
 FOLDER = "verdicts"
@@ -43,7 +42,7 @@ def stored(store: Store, given: Mapping[str, Verdict]) -> dict[str, bytes | None
     if not new:
         return {}
     last = max((path.name[:6] for path in files(store) if path.name[:6].isdecimal()), default=0)
-    return {f"state/{FOLDER}/{int(last) + 1:06}-{os.urandom(3).hex()}.json": json.dumps(new).encode()}
+    return {f"state/{FOLDER}/{int(last) + 1:06}-{os.urandom(3).hex()}.json": state.encoded(new)}
 
 
 def files(store: Store) -> list[Path]:
@@ -51,7 +50,4 @@ def files(store: Store) -> list[Path]:
 
 
 def _read(path: Path) -> dict[str, Verdict]:
-    """If a file is damaged, its findings are simply judged again."""
-    with contextlib.suppress(OSError, ValueError, TypeError, AttributeError):
-        return {name: Verdict(*held) for name, held in json.loads(path.read_bytes()).items()}
-    return {}
+    return state.read(path, lambda held: {name: Verdict(*mark) for name, mark in held.items()}) or {}

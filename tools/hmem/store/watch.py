@@ -1,17 +1,16 @@
 """Noticing what Hermes, or an editor, did to the two memory files since we last looked."""
 
 import contextlib
-import json
 from dataclasses import replace
-from pathlib import Path
 
-from ..base import clock
+from ..base import clock, state
 from ..base.errors import BadInput
-from ..base.files import locked, write_atomic
+from ..base.files import locked
+from ..base.state import State
 from ..hermes import memory_files
 from ..hermes.config import PROVIDER
-from . import copies, facts, history, reset
-from .copies import Copies
+from ..hermes.memory_files import is_index
+from . import dropped, facts, history, reset
 from .credentials import Credentials
 from .folder import PENDING, Store
 from .history import HOST_FILES, OBSERVED, Record, Touched
@@ -34,7 +33,7 @@ def observe(store: Store, *, in_passing: bool = False, viewer: Viewer | None = N
         if record:
             config = store.home.config
             if viewer or config.plugin_enabled or config.provider == PROVIDER:
-                _copy(store, record, viewer or Viewer())
+                _keep_dropped(store, record, viewer or Viewer())
             history.save(history.path_of(store, record.id), replace(record, in_passing=in_passing))
         _save_seen(store, current)
         return record
@@ -63,30 +62,30 @@ def follow_reset(store: Store) -> Record | None:
         history.save(pending := history.folder(store) / PENDING, record)
         for name, data in wanted.items():
             history.put(store, name, data)
-        _copy(store, record, Viewer())
-        _save_seen(store, _seen(store) | dict.fromkeys(deleted, ""))
+        _keep_dropped(store, record, Viewer())
+        _save_seen(store, seen_texts(store) | dict.fromkeys(deleted, ""))
         pending.replace(history.path_of(store, record.id))
         return record
 
 
 def is_up_to_date(store: Store) -> bool:
-    return _seen(store) == _current(store)
+    return seen_texts(store) == _current(store)
 
 
 def last_seen(store: Store) -> dict[str, str]:
     """The text of each file, by target."""
-    seen = _seen(store)
+    seen = seen_texts(store)
     return {target: seen.get(name, "") for name, target in HOST_FILES.items()}
 
 
 def _deleted(store: Store) -> list[str]:
     missing = [name for name in HOST_FILES if not history.file_of(store, name).exists()]
-    return [name for name in missing if _seen(store).get(name)]
+    return [name for name in missing if seen_texts(store).get(name)]
 
 
 def unrecorded(store: Store, current: dict[str, str] | None = None) -> Record | None:
     """What `observe` would record now. Writes nothing."""
-    if not (seen := _seen(store)):
+    if not (seen := seen_texts(store)):
         return None
     try:
         current = current or _current(store)
@@ -120,22 +119,16 @@ def accept(store: Store) -> None:
     """Take the files as seen, after a change of our own. Hold the store's lock."""
     # Undoing a conversion puts back a file that cannot be read.
     with contextlib.suppress(BadInput):
-        current, seen = _current(store), _seen(store)
-        for name, target in HOST_FILES.items() if (store.folder / copies.FOLDER).is_dir() else ():
-            # An undo may have brought back what was withdrawn.
-            back = Copies(store, target)
-            back.add(set(memory_files.parse(current[name])) - set(memory_files.parse(seen.get(name, ""))), None)
-            back.write()
-        _save_seen(store, current)
+        _save_seen(store, _current(store))
 
 
-def _copy(store: Store, record: Record, viewer: Viewer) -> None:
-    """Keep what was dropped, and what was added, where a search finds it."""
+def _keep_dropped(store: Store, record: Record, viewer: Viewer) -> None:
     mask = Credentials(store.home).mask_all
     for file in (file for file in record.files if file.name in HOST_FILES):
-        kept, (dropped, added) = Copies(store, HOST_FILES[file.name]), map(mask, file.entries())
-        kept.follow(dropped, added, added, viewer)
-        kept.write()
+        gone, added = map(mask, file.entries())
+        # An entry that a new one holds whole was only added to.
+        ended = [entry for entry in gone if not any(entry in other for other in added)]
+        dropped.keep(store, HOST_FILES[file.name], [one for one in ended if not is_index(one)], viewer.audience)
 
 
 def _current(store: Store) -> dict[str, str]:
@@ -145,24 +138,19 @@ def _current(store: Store) -> dict[str, str]:
     return {name: credentials.mask(text) for name, text in texts.items()}
 
 
-def _seen_path(store: Store) -> Path:
-    return history.folder(store) / "seen.json"
-
-
-def _seen(store: Store) -> dict[str, str]:
-    try:
-        seen = json.loads(_seen_path(store).read_bytes())
-        return {name: str(seen[name]) for name in HOST_FILES}
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
-        return {}
+def seen_texts(store: Store) -> dict[str, str]:
+    """Hermes's files as last seen, masked, by their names in history. Empty before the first look."""
+    return state.read(store.state / State.SEEN, lambda seen: {name: str(seen[name]) for name in HOST_FILES}) or {}
 
 
 def _save_seen(store: Store, current: dict[str, str]) -> None:
-    if current != (seen := _seen(store)):
+    if current != (seen := seen_texts(store)):
         for name, target in HOST_FILES.items():
             earlier, entries = memory_files.parse(seen.get(name, "")), memory_files.parse(current[name])
-            unknown = [entry for entry in entries if entry not in earlier and not facts.stored(store.home, entry)]
-            dropped = [entry for entry in earlier if entry not in entries]
-            for fact in facts.traced(store.home, unknown, dropped).values():
+            new = [entry for entry in entries if entry not in earlier]
+            gone = [entry for entry in earlier if entry not in entries]
+            unknown = [entry for entry in new if not facts.stored(store.home, entry)]
+            for fact in facts.traced(store.home, unknown, gone).values():
                 facts.save(store.home, replace(fact, target=target))
-        write_atomic(_seen_path(store), json.dumps(current, ensure_ascii=False, indent=1).encode())
+            dropped.revive(store, target, Credentials(store.home).mask_all(new))
+        state.write(store.state / State.SEEN, current)

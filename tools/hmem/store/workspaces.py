@@ -6,22 +6,22 @@ its first commit and its origin. So a moved repository keeps its id, and clones 
 
 import contextlib
 import hashlib
-import json
 import os
 import re
 import subprocess
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from ..base import state
 from ..base.errors import HmemError
-from ..base.files import locked, write_atomic
+from ..base.files import locked
 from ..base.names import free_name
+from ..base.state import State
 from ..hermes.home import Home
 from .note import slug
 from .scope import Viewer
 
-FILE = "workspaces.json"
 GIT_SECONDS = 2.0
 LOCK_SECONDS = 0.5
 _ADDRESS = re.compile(r"(?:(?!file:)\w[\w+]+://(?:[^/]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]+@)?([^/:\\]{2,}):(?!//))(.+)")
@@ -95,7 +95,7 @@ def record(home: Home, viewer: Viewer) -> None:
     if own not in known:
         with contextlib.suppress(HmemError, OSError), locked(_file(home).with_name("store.lock"), LOCK_SECONDS):
             checkouts = [*(other for other in _read(home) if other.ids[0] != own.ids[0]), own]
-            write_atomic(_file(home), json.dumps([one._asdict() for one in checkouts], indent=1).encode())
+            state.write(_file(home), [one._asdict() for one in checkouts])
 
 
 def everywhere(viewer: Viewer, scopes: list[str]) -> Viewer:
@@ -126,16 +126,16 @@ def _is_same(new: Checkout, old: Checkout) -> bool:
 
 
 def _read(home: Home) -> list[Checkout]:
-    """Nothing from a damaged file: every repository is still known by its path."""
-    try:
-        rows = json.loads(_file(home).read_bytes())
+    """Without the file, every repository is still known by its path."""
+
+    def parse(rows: Any) -> list[Checkout]:
         return [Checkout(str(r["path"]), [*map(str, r["ids"])], r["root"], r["origin"]) for r in rows if r["ids"]]
-    except (OSError, ValueError, TypeError, KeyError):
-        return []
+
+    return state.read(_file(home), parse) or []
 
 
 def _file(home: Home) -> Path:
-    return home.path / "hmem" / FILE
+    return home.ours / State.WORKSPACES
 
 
 def _id_of(common: Path) -> str:

@@ -42,6 +42,16 @@ def split(entry: str) -> list[Span]:
     return spans
 
 
+def texts(text: str) -> list[str]:
+    return [span.text for span in split(text)]
+
+
+def pieces(text: str) -> list[str]:
+    """The sentences, each with the space after it, so that joined they are the text again."""
+    starts = [0, *(span.start for span in split(text)[1:])]
+    return [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=True)]
+
+
 def _step_stops(entry: str) -> set[int]:
     """The places of the stops in '1. ... 2. ...', which belong to the numbers."""
     stops: set[int] = set()

@@ -7,11 +7,9 @@ from ...hermes import memory_files, program
 from ...hermes.memory_files import SEPARATOR, YELLOW
 from ...store import facts, limits, moved
 from ...store.change import Change, changing
-from ...store.copies import Copies
 from ...store.credentials import Credentials
 from ...store.facts import Fact
 from ...store.folder import Store
-from ...store.scope import SHARED
 from ...store.verdicts import ARCHIVE, MOVE
 from ..reading import index_entry
 from ..tidy import topic_notes
@@ -118,10 +116,6 @@ class _Plan:
         if room.returned:
             note = moved_notes.written.get(path := moved.path_of(name)) or self.store.read(path)
             change.wanted[f"notes/{path}"] = moved.as_file(moved.without(note, room.returned))
-        copies = Copies(self.store, room.target)
-        copies.remove(room.leaving)
-        copies.add(room.returned, SHARED)
-        change.wanted |= copies.wanted
         change.summary = f"{self.file.path.name}: {len(room.leaving)} moved out, {len(room.returned)} returned"
 
     def _grow(self) -> None:

@@ -12,12 +12,11 @@ from ...base.errors import HmemError, Refused
 from ...hermes import memory_files, staged
 from ...store import facts, moved
 from ...store.change import changing
-from ...store.copies import Copies
 from ...store.credentials import Credentials
 from ...store.facts import Fact
 from ...store.folder import Store
 from ...store.note import Note
-from ...store.scope import OWNER, SHARED, Viewer
+from ...store.scope import OWNER, Viewer
 from ...store.verdicts import ARCHIVE, KEEP, MOVE
 from ...text import sentences
 from .operations import ADD, REPLACE, Operation, aimed_at
@@ -110,9 +109,6 @@ def bring_back(store: Store, save: Save) -> None:
         change.set_entries(save.target, list(dict.fromkeys([*entries, *texts])))
         for path in {one.note.path for one in save.needed}:
             change.wanted[f"notes/{path}"] = moved.as_file(moved.without(store.read(path), texts))
-        copies = Copies(store, save.target)
-        copies.add(change.credentials.mask_all(texts), SHARED)
-        change.wanted |= copies.wanted
         for one in save.needed:
             fact = _as_moved(facts.of(store.home, change.credentials.mask(one.text)), one, save.target)
             change.wanted[facts.name_of(fact.text)] = facts.encoded(fact)

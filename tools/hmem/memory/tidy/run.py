@@ -8,10 +8,9 @@ from ...base.errors import Refused
 from ...hermes import memory_files, program, sighting
 from ...store import verdicts
 from ...store.change import Change, changing
-from ...store.copies import Copies
 from ...store.credentials import AFTERCARE, Credentials
 from ...store.folder import Store
-from ...store.scope import SHARED, Viewer
+from ...store.scope import Viewer
 from ...text import likeness
 from ..reading import judging, source
 from ..reading.judging import Verdicts
@@ -148,7 +147,6 @@ def prepare(reading: Reading, target: int, saved: Plan | None, index_only: bool,
 
 
 def write(change: Change, tidy: Tidy) -> None:
-    store = change.store
     for outcome in (outcome for outcome in tidy.outcomes if outcome.changed):
         change.set_entries(outcome.source.file.target, outcome.entries)
     for move in tidy.moves:
@@ -156,11 +154,6 @@ def write(change: Change, tidy: Tidy) -> None:
     tidy.outcomes[-1].moved_notes.write(change)
     for outcome in tidy.outcomes:
         file = outcome.source.file
-        copies = Copies(store, file.target)
-        copies.remove(change.credentials.mask_all([entry for entry in file.entries if entry not in outcome.entries]))
-        if store.home.config.plugin_enabled:
-            copies.add(change.credentials.mask_all([one for one in outcome.kept if one not in file.entries]), SHARED)
-        change.wanted |= copies.wanted
         if file.encoding:
             change.encodings[f"memories/{file.path.name}"] = file.encoding
     change.wanted |= tidy.stored | {f"memories/{name}": data for name, data in tidy.backups.items()}
