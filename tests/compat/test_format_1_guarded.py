@@ -162,3 +162,14 @@ def test_the_whole_history_can_be_undone_and_what_was_forgotten_stays_gone(hmem,
         assert set(read_entries(home, file)) == {*original, *added}
     assert list(files_under(home / "hmem" / "notes" / "moved")) == ["Waiting for USER.md"]
     assert holders(home, FORGOTTEN) == []
+
+
+def test_what_an_old_plugin_still_writes_after_the_upgrade_is_upgraded_too(hmem, home):
+    mirrors = {name: data for name, data in files_under(NOTES / "mirror").items() if b"mirror of" in data}
+    hmem("status")
+    whole = files_under(home / "hmem/notes"), files_under(home / "hmem/facts")
+    assert (bool(mirrors), mirrors.keys() & files_under(home / "hmem/notes/mirror").keys()) == (True, set())
+    shutil.copytree(NOTES / "mirror", home / "hmem/notes/mirror", dirs_exist_ok=True)
+    shutil.copy(FROZEN / "hermes/hmem/history/first-seen.txt", home / "hmem/history")
+    hmem("status")
+    assert (files_under(home / "hmem/notes"), files_under(home / "hmem/facts")) == whole

@@ -105,6 +105,19 @@ def test_words_in_both_the_file_and_a_note_name_neither(talk, home):
     assert files_under(home) == before
 
 
+def test_words_that_the_index_entry_holds_too_still_name_their_entry(talk, home):
+    talk.add(FACT, verdict="move", topic="Quince")
+    push_out(talk)
+    talk.add("Moved to Bergen in May.", verdict="keep")
+    batch = [
+        {"action": "replace", "old_text": "Quince", "content": "No jam."},
+        {"action": "remove", "old_text": "Moved"},
+    ]
+    assert talk.memory(operations=batch)["success"]
+    held = "\n".join(read_entries(home))
+    assert [text in held for text in ("No jam.", "Moved notes", "Bergen")] == [True, True, False]
+
+
 def test_a_moved_entry_that_is_saved_again_stands_in_one_place(talk, home):
     talk.add(FACT, verdict="move")
     push_out(talk)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _IDS = {"type": "array", "items": {"type": "string"}}
 SCHEMA = {
     "name": "hmem_judge",
-    "description": "Make room in memory with verdicts on its entries. Nothing is lost. No arguments: list the ids.",
+    "description": "Answer the memory tool when it asks for verdicts, or whether a value is a secret.",
     "parameters": {
         "type": "object",
         "properties": {
@@ -60,7 +60,6 @@ class Hooks:
         if tool_name != "memory" or not is_on():
             return next_call(args)
         from ..memory.guard import operations
-        from ..memory.guard import session as guard
 
         agent = running.running_agent()
         if agent and not agent.has_memory:
@@ -70,25 +69,24 @@ class Hooks:
         except Refused as error:
             return _failure(str(error))
         if prepared is None:
-            return next_call(operations.for_hermes(args))
+            return next_call(operations.for_hermes(args, {}))
         with self._held_to(prepared, agent):
-            answer = next_call(operations.for_hermes(args))
+            answer = next_call(operations.for_hermes(args, prepared.save.in_full))
         added = self._session(session_id).guard.after(prepared, fresh=running.is_review())
         try:
             reply = dict(json.loads(answer))
         except (TypeError, ValueError):
             return answer
         if not reply.get("success"):
-            return answer if prepared.fits else _failure(f"Nothing was saved. {guard.no_room(prepared)}")
+            return answer if prepared.fits else _failure(f"Nothing was saved. {prepared.why_not}")
         if reply.get("staged") and not prepared.fits:
-            added["warning"] = f"Hermes will refuse it on approval. {guard.no_room(prepared)}"
+            added["warning"] = f"Hermes will refuse it on approval. {prepared.why_not}"
         return json.dumps(reply | added, ensure_ascii=False)
 
     def before_tool(self, tool_name: str, args: dict[str, Any], session_id: str = "", **_: Any) -> Any:
         """For a Hermes in which nothing can stand around a call."""
         if tool_name != "memory" or not is_on():
             return None
-        from ..memory.guard import session as guard
 
         agent, session = running.running_agent(), self._session(session_id)
         if agent and not agent.has_memory:
@@ -99,7 +97,7 @@ class Hooks:
         except Refused as error:
             return {"action": "block", "message": str(error)}
         if prepared and not prepared.fits:
-            return {"action": "block", "message": f"Nothing was saved. {guard.no_room(prepared)}"}
+            return {"action": "block", "message": f"Nothing was saved. {prepared.why_not}"}
         if prepared and agent:
             agent.set_limit(prepared.save.target, prepared.limit)
         return None

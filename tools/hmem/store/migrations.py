@@ -22,7 +22,7 @@ from ..text import sentences
 from . import dropped, facts, history, limits, moved, verdicts, watch
 from .change import content, entries_of, recover
 from .credentials import Credentials
-from .folder import Store
+from .folder import FORMAT, Store, format_of
 from .history import HOST_FILES, Record, Touched
 from .kinds import dropped_from
 from .note import FRONTMATTER
@@ -42,6 +42,14 @@ class _Overflowed(NamedTuple):
     target: str
     name: str
     text: str
+
+
+def catch_up(store: Store) -> list[str]:
+    """A conversation that an old plugin had open goes on writing format 1 until it ends, and leaves that file."""
+    version = format_of(store.home)
+    if version == FORMAT and history.file_of(store, _FIRST_SEEN).exists():
+        version = 1
+    return migrate(store, version) if version < FORMAT else []
 
 
 def migrate(store: Store, since: int) -> list[str]:
@@ -68,11 +76,11 @@ def _to_facts(store: Store, rewrite: Rewrite) -> list[str]:
         entries = [one.text for one in overflow if one.target == target]
         entries += entries_of(content(store, f"memories/{FILE_NAMES[target]}"))
         for entry in map(credentials.mask, entries):
-            day = max(days.get(name, clock.today()) for name in _day_keys(entry))
-            fact = replace(facts.new(entry), first_day=day, target=target).judged(_verdicts_on(entry, judged))
-            known = facts.of(store.home, entry)
-            if not (known.action or known.used):
-                rewrite.files[facts.name_of(entry)] = facts.encoded(fact)
+            fact = facts.of(store.home, entry)
+            if not (fact.action or fact.used):
+                day = max(days.get(name, clock.today()) for name in _day_keys(entry))
+                fact = replace(fact, first_day=min(day, fact.first_day or day), target=target)
+                rewrite.files[facts.name_of(entry)] = facts.encoded(fact.judged(_verdicts_on(entry, judged)))
     for path in verdicts.files(store):
         rewrite.files[f"state/{verdicts.FOLDER}/{path.name}"] = _marks_only(path.read_text("utf-8", "replace")).encode()
     rewrite.files |= dict.fromkeys(one.name for one in overflow)
@@ -172,7 +180,8 @@ def _without_mirrors(store: Store, credentials: Credentials) -> dict[str, bytes 
 def _unmirrored(record: Record) -> Record:
     """What follows Hermes's files is no longer part of the changes to them."""
     is_of_memory = record.kind in ("tidy", "guard", "put back") or any(file.name in HOST_FILES for file in record.files)
-    kept = [file for file in record.files if not (is_of_memory and file.name.startswith(f"notes/{dropped.FOLDER}/"))]
+    folder = f"notes/{dropped.FOLDER}"
+    kept = [file for file in record.files if not (is_of_memory and file.name.rpartition("/")[0] == folder)]
     return replace(record, files=kept)
 
 

@@ -5,7 +5,7 @@ import contextlib
 from ..hermes.home import Home
 from . import migrations, watch
 from .change import recover
-from .folder import FORMAT, Store, format_of
+from .folder import Store
 
 
 def ready(home: Home) -> tuple[Store, list[str]]:
@@ -15,7 +15,7 @@ def ready(home: Home) -> tuple[Store, list[str]]:
     with contextlib.suppress(OSError):
         if record := recover(store):
             told.append(f"Finished change {record.id} ({record.kind}), which had been cut short.")
-        told += _upgrade(store)
+        told += migrations.catch_up(store)
         if record := watch.follow_reset(store):
             told.append(f"Memory was reset, so its moved entries ended too. `hmem undo {record.id}` brings all back.")
     return store, told
@@ -25,10 +25,5 @@ def upgraded(home: Home) -> tuple[Store, list[str]]:
     """The same for a command that writes nothing else."""
     store = Store.open(home)
     with contextlib.suppress(OSError):
-        return store, _upgrade(store)
+        return store, migrations.catch_up(store)
     return store, []
-
-
-def _upgrade(store: Store) -> list[str]:
-    version = format_of(store.home)
-    return migrations.migrate(store, version) if version < FORMAT else []

@@ -54,16 +54,17 @@ def parse(arguments: Mapping[str, Any]) -> list[Operation]:
     ]
 
 
-def for_hermes(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """The call without the fields that are ours."""
+def for_hermes(arguments: Mapping[str, Any], changes: Mapping[int, Mapping[str, str]]) -> dict[str, Any]:
+    """The call without the fields that are ours, and with these changes to its operations."""
 
-    def plain(given: Any) -> Any:
-        return {name: given[name] for name in given if name not in FIELDS} if isinstance(given, Mapping) else given
+    def plain(given: Mapping[str, Any], number: int | None) -> dict[str, Any]:
+        kept = {name: value for name, value in given.items() if name not in FIELDS}
+        return kept if number is None else kept | dict(changes.get(number, {}))
 
-    call: dict[str, Any] = plain(arguments)
-    if isinstance(call.get("operations"), list):
-        call["operations"] = list(map(plain, call["operations"]))
-    return call
+    if not _is_batch(arguments):
+        return plain(arguments, 0)
+    batch = [plain(one, at) if isinstance(one, dict) else one for at, one in enumerate(arguments["operations"])]
+    return plain(arguments, None) | {"operations": batch}
 
 
 def aimed_at(old_text: str, entries: Iterable[str]) -> list[str]:
@@ -85,11 +86,14 @@ def loosely(text: str) -> re.Pattern[str]:
     return re.compile(r"\s+".join("".join(map(sign, word)) for word in text.replace("\\n", " ").split()))
 
 
+def _is_batch(arguments: Mapping[str, Any]) -> bool:
+    return isinstance(arguments.get("operations"), list) and bool(arguments["operations"])
+
+
 def _listed(arguments: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
-    batch = arguments.get("operations")
-    if not (batch and isinstance(batch, list)):
+    if not _is_batch(arguments):
         return [arguments]
-    return [one if isinstance(one, dict) else {} for one in batch]
+    return [one if isinstance(one, dict) else {} for one in arguments["operations"]]
 
 
 def _text(given: Mapping[str, Any], *keys: str) -> str:

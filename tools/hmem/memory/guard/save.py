@@ -54,6 +54,8 @@ class Save:
     writes: list[Write] = field(default_factory=list)
     needed: list[MovedEntry] = field(default_factory=list)
     """The moved entries that it aims at, which must be in the file when Hermes looks."""
+    in_full: dict[int, dict[str, str]] = field(default_factory=dict)
+    """Operations, by number, whose words our index entry holds too. Hermes is given their entry whole."""
 
     @property
     def size(self) -> int:
@@ -82,7 +84,7 @@ def foresee(
 ) -> Save:
     """Without a store, moved entries are not looked for. An operation that Hermes will refuse changes nothing."""
     save = Save(target, origin, entries, list(entries))
-    for operation in operations:
+    for number, operation in enumerate(operations):
         words = operation.content.strip() if operation.action == ADD else operation.old_text
         in_notes = _find(store, save, operation, words) if store and words.strip() else []
         save.needed += in_notes
@@ -90,9 +92,12 @@ def foresee(
         if operation.action == ADD:
             save.writes.append(Write(operation, words if words in save.after else "", words))
             save.after = list(dict.fromkeys(filter(None, [*save.after, words])))
-        elif len(aimed := aimed_at(words, save.after)) == 1:
-            save.writes.append(Write(operation, aimed[0], new := operation.result(aimed[0])))
-            save.after = list(dict.fromkeys(filter(None, (new if one == aimed[0] else one for one in save.after))))
+        elif len(aimed := aimed_at(words, _own(save.after)) or aimed_at(words, save.after)) == 1:
+            old, new = aimed[0], operation.result(aimed[0])
+            if aimed_at(words, save.after) != aimed:
+                save.in_full[number] = {"old_text": old, "content": new} if new else {"old_text": old}
+            save.writes.append(Write(operation, old, new))
+            save.after = list(dict.fromkeys(filter(None, (new if entry == old else entry for entry in save.after))))
     return save
 
 
@@ -169,9 +174,9 @@ def _find(store: Store, save: Save, operation: Operation, words: str) -> list[Mo
     if operation.action == ADD:
         return [one for one in current if one.text == words]
     # Someone who moves a part of an entry by hand copies all of it.
-    in_file = aimed_at(words, save.after)
+    in_file = aimed_at(words, _own(save.after))
     current = [one for one in current if not any(entry in one.text and entry != one.text for entry in in_file)]
-    found = aimed_at(words, [*save.after, *(one.text for one in current)])
+    found = aimed_at(words, [*_own(save.after), *(one.text for one in current)])
     if not found:
         current, found = in_notes, aimed_at(words, (one.text for one in in_notes))
     own = [text for text in found if text in save.after or facts.of(store.home, text).target in (save.target, "")]
@@ -180,6 +185,10 @@ def _find(store: Store, save: Save, operation: Operation, words: str) -> list[Mo
         shown = "; ".join(repr(Credentials(store.home).mask(entry)[:80]) for entry in found[:5])
         raise Refused(f"Several entries hold old_text, moved ones too, so nothing has changed. Be more exact: {shown}")
     return [one for one in current if found == [one.text]]
+
+
+def _own(entries: list[str]) -> list[str]:
+    return [entry for entry in entries if not memory_files.is_index(entry)]
 
 
 def _holding(store: Store, viewer: Viewer, words: str) -> list[MovedEntry]:

@@ -49,6 +49,15 @@ class Prepared:
     def fits(self) -> bool:
         return self.save.size <= max(self.limit, len(memory_files.join(self.save.before)))
 
+    @property
+    def why_not(self) -> str:
+        """What the model is told of a save that cannot be made to fit."""
+        name = FILE_NAMES[self.save.target]
+        if self.store is None:
+            return f"{name} is full, and hmem cannot make room; `hmem status` names the cause. {NEVER_SHORTEN}"
+        way = limits.command(self.save.target, self.limit)
+        return f"{name} has no room for this. {NEVER_SHORTEN} Offer the memory-audit skill, or the command `{way}`."
+
 
 class Guard:
     """No method raises for a fault of the store: a save that Hermes would accept always goes through."""
@@ -235,15 +244,6 @@ class Guard:
         if self.is_tool_hidden:
             return f"call tool_call with {json.dumps({'calls': [{'name': TOOL, 'arguments': arguments}]})}"
         return f"call {TOOL} with {json.dumps(arguments)}"
-
-
-def no_room(prepared: Prepared) -> str:
-    """What the model is told of a save that cannot be made to fit."""
-    name = FILE_NAMES[prepared.save.target]
-    if prepared.store is None:
-        return f"{name} is full, and hmem cannot make room; `hmem status` names the cause. {NEVER_SHORTEN}"
-    way = limits.command(prepared.save.target, prepared.limit)
-    return f"{name} has no room for this. {NEVER_SHORTEN} Offer the memory-audit skill, or the command `{way}`."
 
 
 def _check_judge(planned: tidy.Tidy, reading: Reading, viewer: Viewer) -> None:
