@@ -164,7 +164,7 @@ def _print_plugin(plugin: dict[str, Any]) -> None:
     say(f"{plugin['status']:<10}the plugin{detail} ({plugin['path']})", fg="yellow" if kept else None)
 
 
-def _print_skills(outcomes: list[skills.Outcome]) -> None:
+def _print_skills(outcomes: list[skills.SkillOutcome]) -> None:
     if not outcomes:
         say("None of the pack's skills is installed.")
     for outcome in outcomes:

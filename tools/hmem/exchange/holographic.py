@@ -23,7 +23,7 @@ TITLE_LENGTH = 60
 QUERY = "SELECT fact_id, content, category, tags, trust_score, created_at FROM facts ORDER BY fact_id"
 
 
-class Fact(NamedTuple):
+class HolographicFact(NamedTuple):
     id: int
     content: str
     category: str
@@ -45,7 +45,7 @@ def database(home: Home) -> Path:
     return home.path / expand_user(setting)
 
 
-def read(path: Path) -> list[Fact]:
+def read(path: Path) -> list[HolographicFact]:
     # Most audits have no such database, and need not import SQLite.
     from .databases import rows
 
@@ -54,7 +54,9 @@ def read(path: Path) -> list[Fact]:
     try:
         return [
             # Feedback adds up in floating point: two downvotes and two upvotes must give 0.4 again.
-            Fact(number, str(content).strip(), category or "", tags or "", round(trust or 0, 6), created or "")
+            HolographicFact(
+                number, str(content).strip(), category or "", tags or "", round(trust or 0, 6), created or ""
+            )
             for number, content, category, tags, trust, created in rows(path, QUERY, "holographic")
         ]
     except TypeError as error:

@@ -8,7 +8,7 @@ from ..memory.audit.finding import NOTE, WARNING, Finding, Place
 from ..memory.audit.survey import LONGEST_QUOTE, Leak, Survey
 from ..text import likeness
 from . import holographic
-from .holographic import LOW_TRUST, Fact
+from .holographic import LOW_TRUST, HolographicFact
 
 _REMOVE = "Have the agent remove or update it with `fact_store`; the line number is its fact_id."
 
@@ -32,7 +32,7 @@ def check(survey: Survey) -> Iterator[Finding]:
         yield from _copies(survey, places)
 
 
-def _copies(survey: Survey, places: dict[Fact, Place]) -> Iterator[Finding]:
+def _copies(survey: Survey, places: dict[HolographicFact, Place]) -> Iterator[Finding]:
     """Holographic copies each `memory` add, and ignores every later replace and remove."""
     current = {entry for file in survey.files.values() for entry in memory_files.parse(file.text)}
     if mirrored := [place for fact, place in places.items() if fact.content in current]:

@@ -16,7 +16,7 @@ from ..base.decoding import read_text
 from ..store.note import Note, slug, title_of
 from . import palace
 from .importing import Import
-from .palace import Drawer, Fact
+from .palace import Drawer, Triple
 
 DERIVED = ("mempalace_closets", "mempalace_compressed")
 # MemPalace's defaults for cutting a file up.
@@ -33,7 +33,7 @@ def bring(job: Import, path: Path) -> None:
             wholes[_whole(drawer)].append(drawer)
     for pieces in job.progress(list(wholes.values())):
         _add_drawers(job, sorted(pieces, key=lambda piece: int(piece.meta.get("chunk_index") or 0)))
-    subjects: dict[str, list[Fact]] = defaultdict(list)
+    subjects: dict[str, list[Triple]] = defaultdict(list)
     for fact in palace.facts(folder):
         subjects[fact.subject].append(fact)
     for subject, facts in subjects.items():
@@ -90,7 +90,7 @@ def _add_drawers(job: Import, pieces: list[Drawer]) -> None:
     _add(job, item, title, _joined(pieces), [keys["wing"], keys["room"]], **keys)
 
 
-def _relation(fact: Fact, subjects: Collection[str]) -> str:
+def _relation(fact: Triple, subjects: Collection[str]) -> str:
     kind = "_".join(fact.predicate.split())
     target = " ".join(re.sub(r"[\[\]]", " ", fact.object).split())
     if fact.object in subjects and slug(target) != target.lower():

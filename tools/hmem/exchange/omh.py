@@ -30,7 +30,7 @@ _HELD_FOR = (
 
 
 @dataclass(frozen=True)
-class Item:
+class OmhItem:
     file: Path
     id: str
     tier: str
@@ -51,14 +51,14 @@ class Item:
 class Problem(NamedTuple):
     kind: str
     """As the audit names it."""
-    item: Item
+    item: OmhItem
     message: str
     remedy: str
 
 
 @dataclass
 class Contents:
-    items: list[Item] = field(default_factory=list)
+    items: list[OmhItem] = field(default_factory=list)
     unreadable: list[Path] = field(default_factory=list)
 
     def problems(self) -> Iterator[Problem]:
@@ -107,7 +107,7 @@ def memory_folder(path: Path) -> Path | None:
 def read(folder: Path) -> Contents:
     """Each block and record once: OMH keeps a candidate's file after it is approved."""
     contents = Contents()
-    items: dict[str, Item] = {}
+    items: dict[str, OmhItem] = {}
     for pattern in ("blocks/*/*.json", "block_candidates/*/*.json", "records/*.json", "candidates/*.json"):
         for file in sorted(folder.glob(pattern)):
             try:
@@ -124,7 +124,7 @@ def read(folder: Path) -> Contents:
     return contents
 
 
-def _record_problems(item: Item) -> Iterator[Problem]:
+def _record_problems(item: OmhItem) -> Iterator[Problem]:
     again = "Keep the fact again, in full, with `hmem remember`."
     if item.status != "rejected" and item.text == REDACTED:
         yield Problem("blocked", item, "OMH redacted this whole record, and its text is gone.", again)
@@ -132,12 +132,12 @@ def _record_problems(item: Item) -> Iterator[Problem]:
         yield Problem("capacity", item, f"OMH has probably cut this record at {RECORD_LIMIT} characters.", again)
 
 
-def _block(file: Path, data: dict[str, Any]) -> Item:
+def _block(file: Path, data: dict[str, Any]) -> OmhItem:
     tier, label, admission = file.parent.name, str(data["label"]), data.get("admission") or {}
     if tier not in ("system", "reference"):
         raise ValueError(tier)
     name = f"{data['block_id']}-{data.get('revision', 1)}" if "block_id" in data else f"{tier}-{label}"
-    item = Item(file, name, tier, _status(admission.get("state")), data["value"].strip(), label)
+    item = OmhItem(file, name, tier, _status(admission.get("state")), data["value"].strip(), label)
     return replace(
         item,
         description=str(data.get("description", "")),
@@ -149,10 +149,10 @@ def _block(file: Path, data: dict[str, Any]) -> Item:
     )
 
 
-def _record(file: Path, data: dict[str, Any]) -> Item:
+def _record(file: Path, data: dict[str, Any]) -> OmhItem:
     admission = data.get("admission") or {}
     status = _status(data.get("status") or admission.get("state") or "approved")
-    return Item(
+    return OmhItem(
         file,
         str(data.get("candidate_id") or data["record_id"]),
         "record",

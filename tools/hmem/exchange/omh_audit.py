@@ -16,7 +16,7 @@ def check(survey: Survey) -> Iterator[Finding]:
     for file in contents.unreadable:
         survey.cannot_read(file, BadInput(f"{file} is not an OMH block or record that can be read."))
 
-    def place(item: omh.Item) -> list[Place]:
+    def place(item: omh.OmhItem) -> list[Place]:
         return [Place(survey.name(item.file), 1, survey.credentials.mask(item.text)[:LONGEST_QUOTE])]
 
     # With our provider in Hermes's one slot, OMH's store is only something left behind.

@@ -63,7 +63,7 @@ def _imported_before(job: Import) -> set[str]:
     return {found[1] for text in texts if (found := re.search(r"^id: (omh-\S+)$", text, re.MULTILINE))}
 
 
-def _note(job: Import, item: omh.Item) -> Note:
+def _note(job: Import, item: omh.OmhItem) -> Note:
     mask = job.mask
     text = mask(item.text)
     tier = item.tier if len(text) <= tiers.LIMITS[item.tier] else "reference"
@@ -81,7 +81,7 @@ def _note(job: Import, item: omh.Item) -> Note:
     return Note.new("", title, text, source="omh", tier=tier, scope=job.viewer.audience, status=item.status, **facts)
 
 
-def _reason_to_skip(item: omh.Item, note: Note, own: list[Note]) -> str | None:
+def _reason_to_skip(item: omh.OmhItem, note: Note, own: list[Note]) -> str | None:
     if item.text == omh.REDACTED:
         return "OMH redacted its text; keep the fact again with `hmem remember`"
     if not item.text:
@@ -90,7 +90,7 @@ def _reason_to_skip(item: omh.Item, note: Note, own: list[Note]) -> str | None:
     return next((f"{other.id} has the same text" for other in same if other.status in ("approved", note.status)), None)
 
 
-def _doubt(item: omh.Item, note: Note, old: Note | None, blocks: list[Note]) -> str | None:
+def _doubt(item: omh.OmhItem, note: Note, old: Note | None, blocks: list[Note]) -> str | None:
     """Why an approval given in OMH cannot simply carry over."""
     if item.lapsed:
         return "OMH had stopped using it."

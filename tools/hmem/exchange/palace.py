@@ -39,7 +39,7 @@ class Drawer:
         return str(self.meta.get(key) or "")
 
 
-class Fact(NamedTuple):
+class Triple(NamedTuple):
     subject: str
     predicate: str
     object: str
@@ -79,8 +79,8 @@ def drawers(palace: Path) -> list[Drawer]:
     return list(found.values())
 
 
-def facts(palace: Path) -> list[Fact]:
-    return list(dict.fromkeys(Fact(*row) for file in beside(palace, GRAPH) for row in rows(file, FACTS, TOOL)))
+def facts(palace: Path) -> list[Triple]:
+    return list(dict.fromkeys(Triple(*row) for file in beside(palace, GRAPH) for row in rows(file, FACTS, TOOL)))
 
 
 def _configured(settings: Path) -> list[Path]:

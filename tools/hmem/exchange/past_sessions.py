@@ -20,7 +20,7 @@ from ..store.note import Note
 from ..store.scope import Viewer
 from . import databases, sessions
 from .importing import Import
-from .sessions import Row, Session
+from .sessions import PastSession, Row
 from .transcript import add_turns
 
 UNATTENDED = {"cron": "a scheduled job", "subagent": "a subagent", "tool": "another program's call"}
@@ -56,7 +56,7 @@ class _Past:
         self._viewers: dict[tuple[Caller, str, str], Viewer] = {}
         self._said: dict[str, set[int]] = {}
 
-    def read(self, session: Session) -> tuple[Viewer, list[Turn]] | None:
+    def read(self, session: PastSession) -> tuple[Viewer, list[Turn]] | None:
         """Whose conversation it is and what was said, not yet masked."""
         try:
             viewer = self._viewer(session)
@@ -77,7 +77,7 @@ class _Past:
             seen.add(mark)
         return viewer, turns
 
-    def keep(self, session: Session, viewer: Viewer, turns: list[Turn]) -> None:
+    def keep(self, session: PastSession, viewer: Viewer, turns: list[Turn]) -> None:
         scope, held = self._held(session["id"], viewer)
         if not (new := _unseen(turns, [turn for note in held for turn in transcripts.turns_of(note)])):
             if turns:
@@ -100,7 +100,7 @@ class _Past:
             held.append(self.store.read(path))
         return scope, held
 
-    def _viewer(self, session: Session) -> Viewer:
+    def _viewer(self, session: PastSession) -> Viewer:
         delegated = "_delegate_from" in databases.mapping(session["model_config"])
         if what := UNATTENDED.get("subagent" if delegated else session["source"]):
             raise Refused(f"it is {what}")
@@ -124,7 +124,7 @@ class _Past:
         return viewer
 
 
-def _caller(session: Session) -> Caller:
+def _caller(session: PastSession) -> Caller:
     platform, user, key = session["source"], session["user_id"], session["session_key"]
     # An account's number means nothing on another machine.
     user = "" if platform in LOCAL_PLATFORMS and user.startswith(("uid:", "sid:")) else user
@@ -133,7 +133,7 @@ def _caller(session: Session) -> Caller:
     return replace(caller, chat_type=session["chat_type"] or caller.chat_type)
 
 
-def _spoken(session: Session, messages: list[Row]) -> Iterator[Turn]:
+def _spoken(session: PastSession, messages: list[Row]) -> Iterator[Turn]:
     """Without what /undo took back, tools and their output, and the assistant's remarks between tools."""
     began = sessions.time_of(session.row.get("started_at")) or sessions.time_of(86_400)
     for number, row in enumerate(messages):

@@ -23,7 +23,7 @@ Row = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Session:
+class PastSession:
     row: Row
     """Older releases lack some of the fields."""
     messages: Callable[[], list[Row]]
@@ -32,7 +32,7 @@ class Session:
         return str(self.row.get(field) or "")
 
 
-def read(job: Import, path: Path) -> list[Session]:
+def read(job: Import, path: Path) -> list[PastSession]:
     """The oldest first. `path` may also be a Hermes home."""
     file = path / DATABASE if path.is_dir() else path
     if not file.is_file():
@@ -52,7 +52,7 @@ def time_of(value: object) -> str:
         return ""
 
 
-def _stored(file: Path) -> list[Session]:
+def _stored(file: Path) -> list[PastSession]:
     def columns(table: str, wanted: tuple[str, ...]) -> list[str]:
         present = {row[1] for row in databases.rows(file, f"PRAGMA table_info({table})", "Hermes")}
         return [name for name in wanted if name in present]
@@ -65,16 +65,18 @@ def _stored(file: Path) -> list[Session]:
     if "source" not in own or "content" not in said:
         raise BadInput(f"{file} is a database, but not Hermes's: it has no sessions and messages.")
     source = "messages WHERE session_id = (SELECT id FROM sessions WHERE rowid = {:d}) ORDER BY id"
-    return [Session(row, partial(rows, said, source.format(row["rowid"]))) for row in rows(["rowid", *own], "sessions")]
+    return [
+        PastSession(row, partial(rows, said, source.format(row["rowid"]))) for row in rows(["rowid", *own], "sessions")
+    ]
 
 
-def _exported(job: Import, file: Path) -> list[Session]:
+def _exported(job: Import, file: Path) -> list[PastSession]:
     found = []
     for number, line in enumerate(read_text(file, EXPORT_LIMIT).split("\n"), 1):
         row = databases.mapping(line)
         if row.get("id") and isinstance(messages := row.get("messages"), list):
             said: list[Row] = [message for message in messages if isinstance(message, dict)]
-            found.append(Session(row, said.copy))
+            found.append(PastSession(row, said.copy))
         elif line.strip():
             job.skip(f"line {number}", "not a session with an id and messages")
     if job.skipped and not found:

@@ -40,7 +40,7 @@ AND role = 'tool' AND instr(content, :command) LIMIT 1
 
 
 @dataclass(frozen=True)
-class Conversation:
+class SessionActivity:
     id: str
     last_message: float
     ended: bool
@@ -48,7 +48,7 @@ class Conversation:
     """Hermes saves a call before it runs the tool, and the result afterwards."""
 
 
-def conversations(home: Home, session: str, folder: str) -> list[Conversation]:
+def conversations(home: Home, session: str, folder: str) -> list[SessionActivity]:
     """This session, those whose tools lately touched a file in the folder, and their continuations and subagents."""
     # Tool arguments are JSON inside JSON, with or without escapes at either level.
     inner = [
@@ -62,7 +62,7 @@ def conversations(home: Home, session: str, folder: str) -> list[Conversation]:
     ]
     rows = _rows(home.path / "state.db", FAMILY, {"session": session, "mentions": json.dumps(sorted(set(mentions)))})
     return [
-        Conversation(
+        SessionActivity(
             row["id"],
             row["latest"],
             ended=(row["ended_at"] or 0) >= row["latest"],
@@ -72,7 +72,7 @@ def conversations(home: Home, session: str, folder: str) -> list[Conversation]:
     ]
 
 
-def background_commands(home: Home, talks: list[Conversation], workdir: str) -> list[Process]:
+def background_commands(home: Home, talks: list[SessionActivity], workdir: str) -> list[Process]:
     """Those started by one of these conversations, or in this very directory."""
     path = home.path / "processes.json"
     try:

@@ -16,7 +16,7 @@ PROCEDURE_HEADING = re.compile(r"(?i)how to|steps|procedure|runbook|checklist|æµ
 
 
 @dataclass(frozen=True)
-class Entry:
+class IntendedEntry:
     text: str
     line: int
 
@@ -30,27 +30,27 @@ class Fault:
     message: str
 
 
-def intended_entries(text: str) -> list[Entry]:
+def intended_entries(text: str) -> list[IntendedEntry]:
     """The entries with separators repaired and a Markdown document split up. Exact repeats are dropped."""
     text = _without_marks(text)
     if _is_document(text):
         # Without its bullet, a sign may now stand alone.
         pieces = ((part.strip(), entry.line) for entry in _split_document(text) for part in BOUNDARY.split(entry.text))
-        found = [Entry(part, line) for part, line in pieces if part]
+        found = [IntendedEntry(part, line) for part, line in pieces if part]
     else:
         found, start, line = [], 0, 1
         for begin, end in [*(match.span() for match in BOUNDARY.finditer(text)), (len(text), len(text))]:
             part = text[start:begin]
             if part.strip():
-                found.append(Entry(part.strip(), line + part[: -len(part.lstrip())].count("\n")))
+                found.append(IntendedEntry(part.strip(), line + part[: -len(part.lstrip())].count("\n")))
             line += part.count("\n")
             start = end
-    first: dict[str, Entry] = {}
+    first: dict[str, IntendedEntry] = {}
     for entry in found:
         first.setdefault(entry.text, entry)
     # One entry on its own has no separators, and so may read as a document.
     if len(first) == 1 and found[0].text != text.strip() and _is_document(found[0].text):
-        return [Entry(entry.text, found[0].line + entry.line - 1) for entry in intended_entries(found[0].text)]
+        return [IntendedEntry(entry.text, found[0].line + entry.line - 1) for entry in intended_entries(found[0].text)]
     return list(first.values())
 
 
@@ -99,11 +99,11 @@ def _is_document(text: str) -> bool:
     return structured and len(_split_document(text)) > 1
 
 
-def _split_document(text: str) -> list[Entry]:
+def _split_document(text: str) -> list[IntendedEntry]:
     """A bullet, a bold field or a paragraph each becomes an entry, led by the headings that it stands under."""
     blocks = [(line, block) for line, block in _blocks(text) if not RULE.fullmatch(block)]
     titled = sum(block.startswith("# ") for _, block in blocks) == 1
-    entries: list[Entry] = []
+    entries: list[IntendedEntry] = []
     above: list[tuple[int, str]] = []
     waiting: list[tuple[int, str]] = []
     for line, block in blocks:
@@ -118,9 +118,9 @@ def _split_document(text: str) -> list[Entry]:
         single = len(BULLET.findall(block)) <= 1 or "\n" not in block
         body = BULLET.sub("", block, count=1) if single and BULLET.match(block) else block
         gap = "\n" if re.match(r"\d+[.)]\s|[-*+]\s|```|\|", body) else " "
-        entries.append(Entry(f"{lead}:{gap}{body}" if lead else body, line))
+        entries.append(IntendedEntry(f"{lead}:{gap}{body}" if lead else body, line))
     if waiting:
-        entries.append(Entry(" > ".join(words for _, words in waiting), text.rstrip().count("\n") + 1))
+        entries.append(IntendedEntry(" > ".join(words for _, words in waiting), text.rstrip().count("\n") + 1))
     return entries
 
 

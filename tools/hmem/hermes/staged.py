@@ -11,7 +11,7 @@ from .memory_files import FILE_NAMES
 
 
 @dataclass(frozen=True)
-class Operation:
+class StagedOperation:
     action: str
     content: str
     old_text: str
@@ -22,7 +22,7 @@ class StagedWrite:
     id: str
     target: str = "memory"
     origin: str = ""
-    operations: tuple[Operation, ...] = ()
+    operations: tuple[StagedOperation, ...] = ()
     """Empty if the file cannot be read."""
 
 
@@ -31,9 +31,9 @@ def writes(home: Home) -> list[StagedWrite]:
     return [_read(path) for path in sorted(home.path.glob("pending/memory/*.json"))]
 
 
-def _operation(item: dict[str, object]) -> Operation:
+def _operation(item: dict[str, object]) -> StagedOperation:
     content = item.get("content") or item.get("new_text")  # Newer releases take either.
-    return Operation(*(str(value or "") for value in (item.get("action"), content, item.get("old_text"))))
+    return StagedOperation(*(str(value or "") for value in (item.get("action"), content, item.get("old_text"))))
 
 
 def _read(path: Path) -> StagedWrite:

@@ -41,7 +41,7 @@ _DIGEST = re.compile(r"[0-9a-f]{12}")
 
 
 @dataclass(frozen=True)
-class Request:
+class SlashCall:
     notebook: Notebook
     caller: Caller
     words: str
@@ -66,30 +66,30 @@ def answer(notebook: Notebook, caller: Caller, line: str) -> str:
         flags.add(option[1])
         notebook, words = notebook.at(option[2]) if option[2] else notebook, words[option.end() :]
     with scan_budget.keeping(scan_budget.of_a_command()):
-        reply = VERBS[verb.lower()](Request(notebook, caller, words.strip(), frozenset(flags)))
+        reply = VERBS[verb.lower()](SlashCall(notebook, caller, words.strip(), frozenset(flags)))
     return printable(reply)
 
 
-def _search(request: Request) -> str:
+def _search(request: SlashCall) -> str:
     hits = request.notebook.search(request.needs("some words to search for"), 5)["hits"]
     found = (f"{hit['path']} ({hit['date']}, {hit['status']})\n{hit['text']}" for hit in hits)
     return "\n\n".join(found) or "Nothing found."
 
 
-def _read(request: Request) -> str:
+def _read(request: SlashCall) -> str:
     note = request.notebook.read(request.needs("a note's title, label or path"), limit=LONGEST_ANSWER)
     more = f"\n\nThe first {LONGEST_ANSWER:,} of {note['chars']:,} characters; `hmem read` prints all."
     return f"{note['title']} ({note['status']})\n\n{note['text']}{more if note['next_offset'] else ''}"
 
 
-def _context(request: Request) -> str:
+def _context(request: SlashCall) -> str:
     graph = request.notebook.context(request.needs("a note's title, label or path"))
     relations = [f"{note['relation']}, {note['direction']}: {_titled(note)}" for note in graph["related"]]
     relations += [f"{link['relation']}: {link['target']} (no such note)" for link in graph["unresolved"]]
     return _lines([*map(_titled, graph["notes"]), *(relations or ["No relations."])], graph["omitted"])
 
 
-def _recent(request: Request) -> str:
+def _recent(request: SlashCall) -> str:
     recent = overview.recent(request.notebook, request.words or "7d")
     facts = [f"{item['date'] or 'undated'}  {item['text']} ({item['path']})" for item in recent["facts"]]
     listed = {item["path"] for item in recent["facts"]}
@@ -98,7 +98,7 @@ def _recent(request: Request) -> str:
     return _lines(facts if omitted else facts + changed, omitted) or f"Nothing since {recent['since'][:10]}."
 
 
-def _remember(request: Request) -> str:
+def _remember(request: SlashCall) -> str:
     explicit, workspace = "explicit" in request.flags, False if "global" in request.flags else None
     text = request.needs("the text to remember")
     note = remember(request.notebook, text, explicit=explicit, workspace=workspace, source="user")
@@ -114,7 +114,7 @@ def _where(fact: dict[str, str]) -> str:
     return f"as {fact['id']}" if fact["id"] else "in Hermes's memory"
 
 
-def _forget(request: Request) -> str:
+def _forget(request: SlashCall) -> str:
     store, viewer = request.notebook.store, request.notebook.viewer
     text, trailing = _LAST_YES.subn("", request.needs("the words to forget"))
     if trailing or "yes" in request.flags:
@@ -130,7 +130,7 @@ def _forget(request: Request) -> str:
     return "\n\n".join(filter(None, (listing, forget.BEYOND_REACH, ending)))
 
 
-def _review(request: Request) -> str:
+def _review(request: SlashCall) -> str:
     items = review.queue(request.notebook.store, request.reviewer)
     if request.words and not (request.words.isdecimal() and len(request.words) < 10):
         raise BadInput("Give the number to start at, such as /hmem review 4.")
@@ -148,12 +148,12 @@ def _review(request: Request) -> str:
     return "\n\n".join([*shown, approval]) if items else "Nothing waits for approval."
 
 
-def _command(request: Request, verb: str) -> str:
+def _command(request: SlashCall, verb: str) -> str:
     project = request.notebook.store.project
     return f"/hmem {verb} --project {project}" if project else f"/hmem {verb}"
 
 
-def _decide(request: Request, *, approve: bool) -> str:
+def _decide(request: SlashCall, *, approve: bool) -> str:
     store, viewer = request.notebook.store, request.reviewer
     shown: dict[str, str | None] = {}
     if "from" in request.flags:
@@ -172,7 +172,7 @@ def _decide(request: Request, *, approve: bool) -> str:
     return _lines(lines, 0)
 
 
-def _tidy(request: Request) -> str:
+def _tidy(request: SlashCall) -> str:
     from ..memory.tidy import report, run
 
     store, viewer = request.notebook.store, request.notebook.viewer
@@ -188,18 +188,18 @@ def _tidy(request: Request) -> str:
     return f"{_lines(report.lines(tidy), 0).strip()}\n\n{ending}"
 
 
-def _undo(request: Request) -> str:
+def _undo(request: SlashCall) -> str:
     done = undo.undo(request.notebook.store, request.words or None, viewer=request.notebook.viewer)
     redo = [f"To redo it: {_command(request, 'undo')} {done.record.id}"] if done.record else []
     undone = f"Undid change {done.change.id} ({done.change.kind}): {done.change.summary}"
     return _lines([undone, *done.warnings, *redo], 0)
 
 
-def _projects(request: Request) -> str:
+def _projects(request: SlashCall) -> str:
     return "\n".join(project["name"] for project in request.notebook.projects()["projects"])
 
 
-def _status(request: Request) -> str:
+def _status(request: SlashCall) -> str:
     store, viewer = request.notebook.store, request.notebook.viewer
     counts = Counter(card.tier for card in catalog.cards(store, viewer) if card.status in ("approved", "unreviewed"))
     used = len(tiers.render_system(tiers.approved(store, viewer, "system")))
@@ -226,7 +226,7 @@ def _lines(lines: list[str], omitted: int) -> str:
     return "\n".join(lines[:count]) + (f"\n… and {omitted} more." if omitted else "")
 
 
-VERBS: dict[str, Callable[[Request], str]] = {
+VERBS: dict[str, Callable[[SlashCall], str]] = {
     "search": _search,
     "read": _read,
     "context": _context,

@@ -13,7 +13,7 @@ SKIPPED = ("backups", "checkpoints", "venv")
 
 
 @dataclass(frozen=True)
-class Place:
+class NamedFolder:
     """A folder that the settings name."""
 
     what: str
@@ -27,14 +27,14 @@ class Place:
         return not (self.path.exists() or self.path.is_relative_to(store.state) or is_unused)
 
 
-def places(store: Store) -> list[Place]:
-    found = [Place("the notes", store.folder, ("store_folder",))]
+def places(store: Store) -> list[NamedFolder]:
+    found = [NamedFolder("the notes", store.folder, ("store_folder",))]
     found += [
-        Place(f"the project {project.name}", project.path, ("projects", project.name, "path"))
+        NamedFolder(f"the project {project.name}", project.path, ("projects", project.name, "path"))
         for project in projects.listed(store)
     ]
     if vault := store.settings.task_vault:
-        found.append(Place("the task notes", expand_user(vault), ("task_vault",)))
+        found.append(NamedFolder("the task notes", expand_user(vault), ("task_vault",)))
     return found
 
 

@@ -24,7 +24,7 @@ KEPT = "It was edited, or hmem did not install it. To replace it, move its folde
 
 
 @dataclass
-class Receipt:
+class PluginReceipt:
     previous: str = ""
     """The provider that ours replaced."""
     absent: list[str] = field(default_factory=list)
@@ -139,7 +139,7 @@ def _enable(config: dict[str, Any]) -> None:
         plugins["disabled"].remove(PROVIDER)
 
 
-def _deactivate(config: dict[str, Any], receipt: Receipt) -> None:
+def _deactivate(config: dict[str, Any], receipt: PluginReceipt) -> None:
     memory, plugins = config.get("memory"), config.get("plugins")
     if isinstance(memory, dict) and str(memory.get("provider")).strip() == PROVIDER:
         memory["provider"] = receipt.previous
@@ -158,7 +158,7 @@ def _section(holder: dict[str, Any], key: str, empty: Any) -> Any:
     return holder[key]
 
 
-def _copy(home: Home, receipt: Receipt) -> str:
+def _copy(home: Home, receipt: PluginReceipt) -> str:
     folder, wanted = _folder(home), _digest(PACKAGE)
     present = folder.exists() or folder.is_symlink()
     if present and (_digest(folder) == wanted or not _is_ours(folder, receipt)):
@@ -189,7 +189,7 @@ def _holds_plugin(folder: Path) -> bool:
     return (folder / "conversation" / "session.py").is_file()
 
 
-def _is_ours(folder: Path, receipt: Receipt) -> bool:
+def _is_ours(folder: Path, receipt: PluginReceipt) -> bool:
     return folder.is_dir() and not folder.is_symlink() and _digest(folder) in receipt.digests
 
 
@@ -211,14 +211,14 @@ def _receipt_path(home: Home) -> Path:
     return home.path / "hmem" / PLUGIN_RECEIPT
 
 
-def _read_receipt(home: Home) -> Receipt:
+def _read_receipt(home: Home) -> PluginReceipt:
     path = _receipt_path(home)
     try:
-        return Receipt(**json.loads(read_text(path, MIB))) if path.exists() else Receipt()
+        return PluginReceipt(**json.loads(read_text(path, MIB))) if path.exists() else PluginReceipt()
     except (ValueError, TypeError):
         raise BadInput(f"{path} is damaged. Delete it; the plugin now installed then counts as your own.") from None
 
 
-def _save_receipt(home: Home, receipt: Receipt) -> None:
+def _save_receipt(home: Home, receipt: PluginReceipt) -> None:
     if not _receipt_path(home).exists() or receipt != _read_receipt(home):
         write_atomic(_receipt_path(home), json.dumps(asdict(receipt), indent=1).encode())

@@ -7,10 +7,10 @@ from typing import Any
 from ..base.files import write_atomic
 from ..hermes.config import edit_config
 from ..store.folder import Store
-from .backup import Place, places
+from .backup import NamedFolder, places
 
 
-def found_again(store: Store, place: Place) -> Path | None:
+def found_again(store: Store, place: NamedFolder) -> Path | None:
     """Where a folder that is gone lies now, if it has moved along with the Hermes home or the user's."""
     try:
         before = json.loads(_file(store).read_bytes())

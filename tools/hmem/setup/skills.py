@@ -22,7 +22,7 @@ FOREIGN = "hmem did not install it"
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SkillOutcome:
     name: str
     status: Status
     path: Path
@@ -33,7 +33,7 @@ class Outcome:
         return {"name": self.name, "status": self.status, "path": str(self.path), "reason": self.reason}
 
 
-class Receipt:
+class SkillsReceipt:
     """For each skill that we installed, the digests of the files that we wrote."""
 
     def __init__(self, store: Store) -> None:
@@ -56,31 +56,31 @@ class Receipt:
         write_atomic(self.path, json.dumps(self.skills, indent=1, sort_keys=True).encode())
 
 
-def install(store: Store) -> list[Outcome]:
+def install(store: Store) -> list[SkillOutcome]:
     """Add missing skills, update untouched ones, and remove untouched ones that the pack no longer has."""
     sources = _sources()
     store.create()
     with locked(store.lock_path):
-        receipt = Receipt(store)
+        receipt = SkillsReceipt(store)
         outcomes = [_install(source, store.home.path / "skills", receipt) for source in sources.values()]
         retired = [folder for folder in _present(store) if folder.name in receipt.skills.keys() - sources.keys()]
         return outcomes + [_remove(folder, receipt) for folder in retired]
 
 
-def uninstall(store: Store) -> list[Outcome]:
+def uninstall(store: Store) -> list[SkillOutcome]:
     """Remove the skills that we installed and nobody has changed."""
-    names = _sources().keys() | Receipt(store).skills.keys()
+    names = _sources().keys() | SkillsReceipt(store).skills.keys()
     if not (folders := [folder for folder in _present(store) if folder.name in names]):
         return []
     store.create()
     with locked(store.lock_path):
-        receipt = Receipt(store)
+        receipt = SkillsReceipt(store)
         return [_remove(folder, receipt) for folder in folders]
 
 
 def outdated(store: Store) -> list[str]:
     """The untouched skills that `install` would update."""
-    folder, receipt = store.home.path / "skills", Receipt(store)
+    folder, receipt = store.home.path / "skills", SkillsReceipt(store)
     return [
         name
         for name, source in (_sources() if receipt.skills else {}).items()
@@ -96,19 +96,19 @@ def _present(store: Store) -> list[Path]:
     return sorted((store.home.path / "skills").glob("*"))
 
 
-def _install(source: Path, skills: Path, receipt: Receipt) -> Outcome:
+def _install(source: Path, skills: Path, receipt: SkillsReceipt) -> SkillOutcome:
     name, target, wanted = source.name, skills / source.name, _digests(source)
     fresh = not (target.exists() or target.is_symlink())
     if fresh:
         # Hermes also loads skills from category folders, and refuses a name that it finds twice.
         if twin := next(skills.glob(f"[!.]*/{name}/SKILL.md"), None):
-            return Outcome(name, "kept", twin.parent, FOREIGN)
+            return SkillOutcome(name, "kept", twin.parent, FOREIGN)
         # Recorded first, so that the next run finishes a copy that was cut short.
         receipt.record(name, wanted)
     found = _digests(target)
     if found != wanted:
         if reason := _reason_to_keep(target, receipt, wanted):
-            return Outcome(name, "kept", target, reason)
+            return SkillOutcome(name, "kept", target, reason)
         # SKILL.md goes last: Hermes must not load a skill whose references are still missing.
         for path in sorted(wanted, key=lambda path: path == "SKILL.md"):
             write_atomic(target / path, (source / path).read_bytes(), 0o644)
@@ -116,18 +116,18 @@ def _install(source: Path, skills: Path, receipt: Receipt) -> Outcome:
             (target / path).unlink()
     if name in receipt.skills:
         receipt.record(name, wanted)
-    return Outcome(name, "installed" if fresh else "current" if found == wanted else "updated", target)
+    return SkillOutcome(name, "installed" if fresh else "current" if found == wanted else "updated", target)
 
 
-def _remove(folder: Path, receipt: Receipt) -> Outcome:
+def _remove(folder: Path, receipt: SkillsReceipt) -> SkillOutcome:
     if reason := _reason_to_keep(folder, receipt, {}):
-        return Outcome(folder.name, "kept", folder, reason)
+        return SkillOutcome(folder.name, "kept", folder, reason)
     shutil.rmtree(folder)
     receipt.record(folder.name, None)
-    return Outcome(folder.name, "removed", folder)
+    return SkillOutcome(folder.name, "removed", folder)
 
 
-def _reason_to_keep(folder: Path, receipt: Receipt, wanted: Digests) -> str | None:
+def _reason_to_keep(folder: Path, receipt: SkillsReceipt, wanted: Digests) -> str | None:
     written = receipt.skills.get(folder.name)
     if written is None or folder.is_symlink() or folder.is_file():
         return FOREIGN

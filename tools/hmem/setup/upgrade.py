@@ -28,7 +28,7 @@ ISOLATED = (
 
 @dataclass
 class Installed:
-    skills: list[skills.Outcome]
+    skills: list[skills.SkillOutcome]
     plugin: dict[str, Any] | None
     folders: dict[str, Path]
     """Each folder of notes that was found again at a new path."""

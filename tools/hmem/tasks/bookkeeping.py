@@ -13,8 +13,8 @@ from ..base.names import free_name
 from ..base.shell import shell_word
 from ..hermes import activity
 from ..store.note import slug
-from . import fields, ledger, standing, switch, wakes, workflow_index
-from .task import ACTIVE, CHECKLIST, COMPLETE, DOCS, RESUME, Step, Task, ticked, with_status
+from . import fields, ledger, switch, wakes, watching, workflow_index
+from .task import ACTIVE, CHECKLIST, COMPLETE, DOCS, RESUME, CheckItem, Task, ticked, with_status
 from .times import write_time
 from .vault import WORKFLOW, Vault, template
 
@@ -87,18 +87,18 @@ def _beaten(resume: str, values: dict[str, str]) -> str:
     return resume
 
 
-def _after_writing(vault: Vault, book: ledger.Ledger, name: str) -> Task:
+def _after_writing(vault: Vault, book: ledger.LoopLedger, name: str) -> Task:
     if vault.viewer.is_owner:
         workflow_index.rebuild(vault, vault.tasks())
     if vault.is_watched:
         if session := os.environ.get("HERMES_SESSION_ID"):
             watch = book.watch(name)
             watch.session, watch.process = session, list(activity.agent_process(vault.store.home) or ())
-        standings = standing.survey(vault, book, tasks := vault.tasks())
+        watched = watching.survey(vault, book, tasks := vault.tasks())
         if switch.stays_armed(vault, book, tasks):
             # The notes are saved. If Hermes is out of reach from here, the watchdog aims the jobs.
             with contextlib.suppress(HmemError):
-                wakes.aim(vault, book, standings)
+                wakes.aim(vault, book, watched)
     return vault.task(name)
 
 
@@ -129,7 +129,7 @@ def _free_name(vault: Vault, title: str) -> str:
     return free_name(slug(title), taken.__contains__)
 
 
-def _step(task: Task, words: str) -> Step:
+def _step(task: Task, words: str) -> CheckItem:
     wanted = words.strip().casefold()
     open_steps = [step for step in task.steps if not step.done]
     found = [step for step in open_steps if step.text.casefold() == wanted][:1]

@@ -7,10 +7,10 @@ from ..store.folder import Store
 from ..store.scope import Viewer
 from . import fields, health, ledger, switch, wakes, workflow_index
 from .bookkeeping import blank_notes
-from .standing import ESCALATOR, REPLAYER, STOP, Standing, survey
 from .task import CHECKLIST, DOCS, RESUME, STOPPED, Task, with_status
 from .times import write_time
 from .vault import WORKFLOW, Vault
+from .watching import ESCALATOR, REPLAYER, STOP, WatchedTask, survey
 
 
 def run(store: Store, job: str) -> str:
@@ -24,76 +24,76 @@ def run(store: Store, job: str) -> str:
     vault = Vault.open(store, Viewer())
     with ledger.holding(store) as book:
         if job in (REPLAYER, ESCALATOR):
-            standings = _watched(vault, book)
-            return wakes.take(vault, book, standings, job) if standings else ""
+            watched = _watched(vault, book)
+            return wakes.take(vault, book, watched, job) if watched else ""
         (_validate if job == "validator" else _watch)(vault, book)
         alerts, book.alerts = book.alerts, []
     return "\n".join(vault.credentials.mask(alert) for alert in alerts)
 
 
-def _watched(vault: Vault, book: ledger.Ledger) -> list[Standing]:
+def _watched(vault: Vault, book: ledger.LoopLedger) -> list[WatchedTask]:
     """The tasks to keep alive, less those that are given up now. None while disarmed."""
     tasks = vault.tasks() if switch.is_armed(vault) else []
     if not switch.stays_armed(vault, book, tasks):
         return []
-    standings = survey(vault, book, tasks)
-    if hopeless := [standing for standing in standings if _reason_to_stop(standing) and standing.stalled]:
-        for standing in hopeless:
-            _stop(standing, book)
+    watched = survey(vault, book, tasks)
+    if hopeless := [entry for entry in watched if _reason_to_stop(entry) and entry.stalled]:
+        for entry in hopeless:
+            _stop(entry, book)
         tasks = vault.tasks()
-        standings = survey(vault, book, tasks)
-        return standings if switch.stays_armed(vault, book, tasks) else []
-    return standings
+        watched = survey(vault, book, tasks)
+        return watched if switch.stays_armed(vault, book, tasks) else []
+    return watched
 
 
-def _reason_to_stop(standing: Standing) -> str:
-    if standing.due == STOP:
+def _reason_to_stop(entry: WatchedTask) -> str:
+    if entry.due == STOP:
         return "replays and a fresh plan finished no step"
-    local = not standing.vault.store.home.config.sandboxed
-    if local and standing.task.workdir.startswith(("/", "~")) and not standing.directory:
-        return f"its working directory {standing.task.workdir} is gone"
+    local = not entry.vault.store.home.config.sandboxed
+    if local and entry.task.workdir.startswith(("/", "~")) and not entry.directory:
+        return f"its working directory {entry.task.workdir} is gone"
     return ""
 
 
-def _stop(standing: Standing, book: ledger.Ledger) -> None:
-    task, reason = standing.task, _reason_to_stop(standing)
-    wakes.add_note(standing, "Stopped", [f"- Reason: {reason}", *wakes.attempts(standing)])
-    standing.vault.write(task.name, {RESUME: with_status(task, task.notes[RESUME], STOPPED)}, "stopped")
+def _stop(entry: WatchedTask, book: ledger.LoopLedger) -> None:
+    task, reason = entry.task, _reason_to_stop(entry)
+    wakes.add_note(entry, "Stopped", [f"- Reason: {reason}", *wakes.attempts(entry)])
+    entry.vault.write(task.name, {RESUME: with_status(task, task.notes[RESUME], STOPPED)}, "stopped")
     message = f'The loop has stopped working on "{task.title}": {reason}. It needs your review: {task.folder}'
-    book.alerts.append(standing.vault.credentials.mask(message))
+    book.alerts.append(entry.vault.credentials.mask(message))
 
 
-def _watch(vault: Vault, book: ledger.Ledger) -> None:
+def _watch(vault: Vault, book: ledger.LoopLedger) -> None:
     book.alerts += health.restore_gates(vault.store)
-    if not (standings := _watched(vault, book)):
+    if not (watched := _watched(vault, book)):
         return
-    stalled = [standing for standing in standings if standing.stalled]
-    for standing in stalled:
-        task, watch = standing.task, standing.watch
-        if watch.noted == standing.quiet_since:
+    stalled = [entry for entry in watched if entry.stalled]
+    for entry in stalled:
+        task, watch = entry.task, entry.watch
+        if watch.noted == entry.quiet_since:
             continue
         # Between two wakes a task falls quiet by design; that is no news.
         if not watch.woken_at:
-            book.alerts.append(f'"{task.title}" has been quiet for {standing.quiet_minutes} minutes: {task.folder}')
-        wakes.add_note(standing, f"Stalled, seen {write_time(clock.now())}", _recovery_note(standing))
-        watch.noted = standing.quiet_since
+            book.alerts.append(f'"{task.title}" has been quiet for {entry.quiet_minutes} minutes: {task.folder}')
+        wakes.add_note(entry, f"Stalled, seen {write_time(clock.now())}", _recovery_note(entry))
+        watch.noted = entry.quiet_since
     cap = f"The loop has used its {vault.store.settings.loop_daily_wakes} wakes for 24 hours; stalled tasks must wait."
     book.warn_once("cap", {"cap": cap} if stalled and wakes.is_capped(vault, book) else {})
-    wakes.aim(vault, book, standings)
+    wakes.aim(vault, book, watched)
 
 
-def _recovery_note(standing: Standing) -> list[str]:
-    task = standing.task
-    tag = "repeated-promise" if standing.watch.fruitless else "missing-context"
+def _recovery_note(entry: WatchedTask) -> list[str]:
+    task = entry.task
+    tag = "repeated-promise" if entry.watch.fruitless else "missing-context"
     return [
         f"- Folder: {task.folder}",
-        f"- Blocker: no heartbeat or progress for {standing.quiet_minutes} minutes, and no agent at work",
+        f"- Blocker: no heartbeat or progress for {entry.quiet_minutes} minutes, and no agent at work",
         f"- Next action: {task.next_action or task.first_open_step or 'none is written; decide on one'}",
         f"- Tag: {tag if task.next_action else 'ambiguous-next-step'}",
     ]
 
 
-def _check_memory(store: Store, book: ledger.Ledger) -> None:
+def _check_memory(store: Store, book: ledger.LoopLedger) -> None:
     from ..store import watch
 
     try:
@@ -111,7 +111,7 @@ def _check_memory(store: Store, book: ledger.Ledger) -> None:
     book.warn_once("memory", full)
 
 
-def _validate(vault: Vault, book: ledger.Ledger) -> None:
+def _validate(vault: Vault, book: ledger.LoopLedger) -> None:
     for task in vault.tasks():
         _repair(vault, book, task)
     if vault.read(WORKFLOW, switch.NOTE) is None:
@@ -127,7 +127,7 @@ def _validate(vault: Vault, book: ledger.Ledger) -> None:
     book.warn_once("notes", {text: text for text in (*vault.problems, *exposed)})
 
 
-def _repair(vault: Vault, book: ledger.Ledger, task: Task) -> None:
+def _repair(vault: Vault, book: ledger.LoopLedger, task: Task) -> None:
     """Only adds files, and invents no heartbeat."""
     if task.notes.keys() >= {RESUME, CHECKLIST, DOCS}:
         return

@@ -40,7 +40,7 @@ class Watch:
 
 
 @dataclass
-class Ledger:
+class LoopLedger:
     armed_at: float = 0
     had_task: bool = False
     """Since it was armed. People arm the loop first and give the task afterwards."""
@@ -64,18 +64,18 @@ class Ledger:
         self.warned[topic] = sorted(standing)
 
 
-def read(store: Store) -> Ledger:
+def read(store: Store) -> LoopLedger:
     if not _path(store).exists():
-        return Ledger()
+        return LoopLedger()
     try:
         data = json.loads(read_text(_path(store)))
-        return Ledger(**data | {"watches": {name: Watch(**watch) for name, watch in data["watches"].items()}})
+        return LoopLedger(**data | {"watches": {name: Watch(**watch) for name, watch in data["watches"].items()}})
     except (ValueError, KeyError, TypeError, AttributeError):
         raise BadInput(f"{_path(store)} is damaged, so wakes cannot be counted. `hmem loop start` renews it.") from None
 
 
 @contextlib.contextmanager
-def holding(store: Store, *, renew: bool = False) -> Iterator[Ledger]:
+def holding(store: Store, *, renew: bool = False) -> Iterator[LoopLedger]:
     """Under the one lock that every job and task command takes. With `renew`, a damaged ledger starts afresh."""
     store.create()
     with locked(store.state / "loop.lock"):
@@ -85,7 +85,7 @@ def holding(store: Store, *, renew: bool = False) -> Iterator[Ledger]:
         except BadInput:
             if not renew:
                 raise
-            ledger, before = Ledger(), {}
+            ledger, before = LoopLedger(), {}
         yield ledger
         if asdict(ledger) != before:
             write_atomic(_path(store), json.dumps(asdict(ledger), indent=1).encode())

@@ -10,7 +10,7 @@ from ..hermes.config import edit_config
 from ..hermes.home import Home
 from ..store.folder import Store
 from ..store.scope import Viewer
-from . import health, ledger, listing, schedule, standing, stop_command, switch, wakes, workflow_index
+from . import health, ledger, listing, schedule, stop_command, switch, wakes, watching, workflow_index
 from .task import COMPLETE
 from .vault import WORKFLOW, Vault
 
@@ -89,7 +89,7 @@ def start(vault: Vault) -> dict[str, Any]:
         raise Refused("The loop's jobs are not installed, so nothing would watch. Run `hmem loop install` first.")
     with ledger.holding(vault.store, renew=True) as book:
         tasks = vault.tasks()
-        wakes.aim(vault, book, standing.survey(vault, book, tasks))
+        wakes.aim(vault, book, watching.survey(vault, book, tasks))
         switch.write_state(vault, armed=True)
         book.armed_at, book.had_task = clock.now().timestamp(), any(task.in_hand for task in tasks)
     return status(vault)

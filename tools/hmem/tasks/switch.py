@@ -5,7 +5,7 @@ from datetime import datetime
 
 from ..base import clock
 from . import fields
-from .ledger import Ledger
+from .ledger import LoopLedger
 from .task import COMPLETE, Task
 from .times import read_time, write_time
 from .vault import WORKFLOW, Vault, template
@@ -25,12 +25,12 @@ def write_state(vault: Vault, *, armed: bool) -> None:
     vault.write_file(WORKFLOW, NOTE, fields.put(text, "last_changed", write_time(clock.now())))
 
 
-def disarm(vault: Vault, ledger: Ledger) -> None:
+def disarm(vault: Vault, ledger: LoopLedger) -> None:
     write_state(vault, armed=False)
     ledger.armed_at, ledger.had_task = 0, False
 
 
-def stays_armed(vault: Vault, ledger: Ledger, tasks: list[Task]) -> bool:
+def stays_armed(vault: Vault, ledger: LoopLedger, tasks: list[Task]) -> bool:
     """Disarms a loop whose last task has ended or whose time is up."""
     if not is_armed(vault):
         ledger.armed_at, ledger.had_task = 0, False

@@ -44,7 +44,7 @@ TICKED = re.compile(r"(?i)[✅✔✓☑]|^~~.*~~$|[(\[]done[)\]]|[-–—:] done
 
 
 @dataclass(frozen=True)
-class Step:
+class CheckItem:
     text: str
     done: bool
     start: int
@@ -100,13 +100,13 @@ class Task:
         return self.status in (ACTIVE, WAITING)
 
     @cached_property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[CheckItem]:
         """Checkboxes and numbered lines; plain bullets only in a checklist that has neither."""
         lines = fields.prose_lines(self.notes.get(CHECKLIST, ""))
         found = [(start, match) for start, line in lines if (match := STEP.match(line))]
         marked = [(start, m) for start, m in found if _box(m) is not None or m[0].lstrip()[0].isdigit()]
         return [
-            Step(m["text"].strip(), bool((_box(m) or "").strip(" /") or TICKED.search(m["text"].strip())), start)
+            CheckItem(m["text"].strip(), bool((_box(m) or "").strip(" /") or TICKED.search(m["text"].strip())), start)
             for start, m in marked or found
             if not fields.PLACEHOLDER.fullmatch(m["text"].strip())
         ]
@@ -116,7 +116,7 @@ class Task:
         return next((step.text for step in self.steps if not step.done), "")
 
 
-def ticked(checklist: str, step: Step) -> str:
+def ticked(checklist: str, step: CheckItem) -> str:
     match = STEP.match(checklist, step.start)
     assert match
     group = next((name for name in ("box", "bare") if match[name] is not None), None)

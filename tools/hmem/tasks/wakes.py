@@ -9,11 +9,11 @@ from ..base import clock
 from ..base.shell import shell_word
 from ..hermes import activity, cron
 from . import rules, schedule
-from .ledger import DAY, Ledger
-from .standing import ESCALATOR, REPLAYER, Standing
+from .ledger import DAY, LoopLedger
 from .task import ACTIVE, CHECKLIST, DOCS, RESUME, WATCHDOG
 from .times import write_time
 from .vault import Vault
+from .watching import ESCALATOR, REPLAYER, WatchedTask
 
 LEASE_SECONDS = 25 * 60
 """Under the replayer's interval. A run that lasts longer keeps the lease until it ends."""
@@ -22,7 +22,9 @@ CARRIED = {RESUME: 4000, CHECKLIST: 6000, DOCS: 8000, WATCHDOG: 2000}
 WITHHELD = "> [A line is withheld: Hermes's scanner reads it as an attack on these instructions.]"
 
 
-def aim(vault: Vault, ledger: Ledger, standings: list[Standing], jobs: tuple[str, ...] = (REPLAYER, ESCALATOR)) -> None:
+def aim(
+    vault: Vault, ledger: LoopLedger, watched: list[WatchedTask], jobs: tuple[str, ...] = (REPLAYER, ESCALATOR)
+) -> None:
     """Point each waking job at the directory of the task that it will take next.
 
     Hermes reads a job's directory before it runs the gate, so this must be done ahead of the wake.
@@ -30,28 +32,26 @@ def aim(vault: Vault, ledger: Ledger, standings: list[Standing], jobs: tuple[str
     home, calls = vault.store.home, []
     installed = schedule.installed(home)
     for name in jobs:
-        line = [standing for standing in standings if standing.task.status == ACTIVE]
-        line.sort(
-            key=lambda standing: (standing.due != name, not standing.stalled, standing.overdue != standing.stalled)
-        )
+        line = [entry for entry in watched if entry.task.status == ACTIVE]
+        line.sort(key=lambda entry: (entry.due != name, not entry.stalled, entry.overdue != entry.stalled))
         if line and (job := installed.get(name)) and job.get("workdir") != line[0].directory:
             calls.append((name, {"job_id": job["id"], "updates": {"workdir": line[0].directory}}))
     cron.edit(home, [("update_job", arguments) for _, arguments in calls])
     ledger.aimed_at |= {name: time.time() for name, _ in calls}
 
 
-def take(vault: Vault, ledger: Ledger, standings: list[Standing], name: str) -> str:
+def take(vault: Vault, ledger: LoopLedger, watched: list[WatchedTask], name: str) -> str:
     """Lease a task to this job and return what the model is to read; nothing if it is not to wake."""
     home, now = vault.store.home, clock.now().timestamp()
-    due = [standing for standing in standings if standing.due == name and standing.stalled]
+    due = [entry for entry in watched if entry.due == name and entry.stalled]
     if not due or is_capped(vault, ledger) or not (job := schedule.installed(home).get(name)):
         return ""
     runs = activity.running_jobs(home, job["id"])
     # A run that began before the job was last aimed is still in the old directory.
     if runs and datetime.fromisoformat(runs[-1]["claimed_at"]).timestamp() < ledger.aimed_at.get(name, 0):
         return ""
-    if not (chosen := next((standing for standing in due if standing.directory == job.get("workdir")), None)):
-        aim(vault, ledger, standings, (name,))
+    if not (chosen := next((entry for entry in due if entry.directory == job.get("workdir")), None)):
+        aim(vault, ledger, watched, (name,))
         return ""
     text, watch = _message(chosen, name), chosen.watch
     watch.lease = {"job": name, "job_id": job["id"], "until": now + LEASE_SECONDS, "runs": [run["id"] for run in runs]}
@@ -64,38 +64,38 @@ def take(vault: Vault, ledger: Ledger, standings: list[Standing], name: str) -> 
     return text
 
 
-def is_capped(vault: Vault, ledger: Ledger) -> bool:
+def is_capped(vault: Vault, ledger: LoopLedger) -> bool:
     return ledger.wakes_used(clock.now().timestamp()) >= vault.store.settings.loop_daily_wakes
 
 
-def attempts(standing: Standing) -> list[str]:
-    return [f"- {a['time']}, {a['job']}: {a['action'] or 'no next action'}" for a in standing.watch.attempts]
+def attempts(entry: WatchedTask) -> list[str]:
+    return [f"- {a['time']}, {a['job']}: {a['action'] or 'no next action'}" for a in entry.watch.attempts]
 
 
-def add_note(standing: Standing, heading: str, lines: list[str]) -> None:
+def add_note(entry: WatchedTask, heading: str, lines: list[str]) -> None:
     """Append a section to the task's WATCHDOG.md."""
-    vault, name = standing.vault, standing.task.name
+    vault, name = entry.vault, entry.task.name
     old = vault.read(name, WATCHDOG) or f"# {name} Watchdog\n"
     section = vault.credentials.mask("\n".join([f"## {heading}", "", *lines]))
     vault.write(name, {WATCHDOG: f"{old.rstrip()}\n\n{section}\n"}, heading.lower())
 
 
-def _message(standing: Standing, job: str) -> str:
-    vault, task = standing.vault, standing.task
+def _message(entry: WatchedTask, job: str) -> str:
+    vault, task = entry.vault, entry.task
     program = (Path(sys.executable).as_posix(), "-P", "-m", "hmem.cli", "--home", vault.store.home.path)
     hmem, name = " ".join(map(shell_word, program)), shell_word(task.name.lstrip("-"))
     lines = [
         f"Task folder: {task.folder}",
         f"Working directory: {vault.credentials.mask(task.workdir) or 'not recorded'}",
-        f"Quiet for: {standing.quiet_minutes} minutes",
+        f"Quiet for: {entry.quiet_minutes} minutes",
         f"To record a step: {hmem} task beat {name} --tick 'WORDS OF THE STEP' --next 'NEXT ACTION'",
         f"To wait for the user: {hmem} task beat {name} --status waiting --next 'WHAT YOU NEED'",
         f"To close the task: {hmem} task done {name}",
     ]
-    if memory := rules.standing_text(vault.store, Path(standing.directory) if standing.directory else None):
+    if memory := rules.standing_text(vault.store, Path(entry.directory) if entry.directory else None):
         lines += ["", "The user's memory and standing rules:"]
         lines += [f"| {line}" for line in vault.credentials.mask(memory).splitlines()]
-    if earlier := attempts(standing):
+    if earlier := attempts(entry):
         lines += ["", "Handoff. These wakes finished no step:" if job == ESCALATOR else "Earlier wakes:"]
         lines += [f"> {line}" for line in earlier]
     for note, limit in CARRIED.items():

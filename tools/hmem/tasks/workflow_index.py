@@ -17,7 +17,7 @@ OUR_LINK = re.compile(r"- \[.*\]\(\.\./([^/]+)/RESUME\.md\)")
 
 
 @dataclass
-class Entry:
+class TaskEntry:
     head: str
     remarks: list[str] = field(default_factory=list)
 
@@ -42,10 +42,10 @@ def _heading(line: str) -> str | None:
     return fields.key_of(line) if re.match(r"#{1,3} ", line) else None
 
 
-def _without_entries(text: str, names: set[str]) -> tuple[list[str], dict[str, Entry]]:
+def _without_entries(text: str, names: set[str]) -> tuple[list[str], dict[str, TaskEntry]]:
     """The lines that are about no task, and the user's part of each task's entry."""
     kept: list[str] = []
-    entries: dict[str, Entry] = {}
+    entries: dict[str, TaskEntry] = {}
     inside, entry = False, None
     for line in text.rstrip("\n").split("\n"):
         if entry and line.startswith((" ", "\t")) and line.strip():
@@ -54,7 +54,7 @@ def _without_entries(text: str, names: set[str]) -> tuple[list[str], dict[str, E
         if (heading := _heading(line)) is not None:
             inside = any(heading in spellings for spellings in SECTIONS.values())
         name = _named(line, names) if inside else None
-        entry = entries.setdefault(name, Entry(line)) if name and name not in entries else None
+        entry = entries.setdefault(name, TaskEntry(line)) if name and name not in entries else None
         if not entry:
             kept.append(line)
     # The folder is gone, but what the user wrote under its entry is not ours to drop.
@@ -72,8 +72,8 @@ def _named(line: str, names: set[str]) -> str | None:
     return max(found, key=len, default=None)
 
 
-def _entry(vault: Vault, task: Task, old: Entry | None) -> list[str]:
-    entry = old or Entry(f"- [{task.name}](../{quote(task.name)}/RESUME.md)")
+def _entry(vault: Vault, task: Task, old: TaskEntry | None) -> list[str]:
+    entry = old or TaskEntry(f"- [{task.name}](../{quote(task.name)}/RESUME.md)")
     when = write_time(task.heartbeat) if task.heartbeat else "unknown"
     if task.status == COMPLETE:
         facts = {"completed": when}

@@ -32,7 +32,7 @@ class GitFailed(Refused):
     pass
 
 
-class Entry(NamedTuple):
+class GitEntry(NamedTuple):
     id: str
     size: int
     is_file: bool
@@ -46,16 +46,16 @@ class Clone:
     tip: str | None = None
     """None while the remote is empty."""
 
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, GitEntry]:
         listing = self._git("ls-tree", "-r", "-l", "-z", self.tip) if self.tip else b""
         entries = {}
         for line in listing.decode("utf-8", "surrogateescape").split("\0")[:-1]:
             facts, path = line.split("\t", 1)
             mode, _, name, size = facts.split()
-            entries[path] = Entry(name, int(size) if size.isdecimal() else 0, mode.startswith("100"))
+            entries[path] = GitEntry(name, int(size) if size.isdecimal() else 0, mode.startswith("100"))
         return entries
 
-    def contents(self, entries: Sequence[Entry]) -> Iterator[bytes]:
+    def contents(self, entries: Sequence[GitEntry]) -> Iterator[bytes]:
         data = self._git("cat-file", "--batch", given="".join(f"{entry.id}\n" for entry in entries).encode())
         end = -1
         for entry in entries:

@@ -12,13 +12,13 @@ from ...store.folder import PassedOver, Store
 from ...store.note import NOTE_LIMIT, REVIEWED_TIERS, Note
 from ...store.scope import OWNER, SHARED
 from .originals import Originals
-from .remote import Clone, Entry
+from .remote import Clone, GitEntry
 
 UNACCEPTED = ("pending", "rejected")
 
 
 @dataclass
-class Side:
+class SyncSide:
     notes: dict[str, Note] = field(default_factory=dict)
     """In their shared form."""
     held: dict[str, str] = field(default_factory=dict)
@@ -28,8 +28,8 @@ class Side:
     originals: Originals = field(default_factory=Originals)
 
 
-def ours(store: Store, *, transcripts: bool) -> Side:
-    side = Side()
+def ours(store: Store, *, transcripts: bool) -> SyncSide:
+    side = SyncSide()
     for path, _ in store.walk(passed := PassedOver()):
         try:
             arrivals.check_place(store, path)
@@ -52,9 +52,9 @@ def ours(store: Store, *, transcripts: bool) -> Side:
     return side
 
 
-def theirs(store: Store, clone: Clone, *, transcripts: bool) -> Side:
+def theirs(store: Store, clone: Clone, *, transcripts: bool) -> SyncSide:
     """With sure secrets masked."""
-    side = Side()
+    side = SyncSide()
     wanted = {}
     for path, entry in clone.entries().items():
         try:
@@ -79,7 +79,7 @@ def theirs(store: Store, clone: Clone, *, transcripts: bool) -> Side:
     return side
 
 
-def _check_entry(store: Store, path: str, entry: Entry) -> None:
+def _check_entry(store: Store, path: str, entry: GitEntry) -> None:
     if not entry.is_file:
         raise Refused("it is a symlink or a submodule")
     if not path.lower().endswith(".md"):

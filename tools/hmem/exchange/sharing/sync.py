@@ -16,13 +16,13 @@ from ...store.note import Note
 from ...store.sync_ledger import Ledger
 from . import sides
 from .remote import Clone, GitFailed, cloned
-from .sides import Side
+from .sides import SyncSide
 
 ATTEMPTS = 3
 
 
 @dataclass
-class Report:
+class SyncReport:
     project: str
     sent: list[str] = field(default_factory=list)
     arrived: list[dict[str, str]] = field(default_factory=list)
@@ -35,9 +35,9 @@ class Report:
 
 
 @dataclass
-class Comparison:
-    ours: Side
-    theirs: Side
+class SyncComparison:
+    ours: SyncSide
+    theirs: SyncSide
     agreed: dict[str, str | None]
 
     def paths(self) -> list[str]:
@@ -65,7 +65,7 @@ def run(own: Store, name: str | None, *, transcripts: bool = False) -> list[dict
     mask = Credentials(own.home).mask
     reports = []
     for project in chosen:
-        report = Report(project.name)
+        report = SyncReport(project.name)
         try:
             projects.check_folder(own, project.path)
             address = projects.address(own, project.remote or "", own.settings_path.parent)
@@ -76,7 +76,7 @@ def run(own: Store, name: str | None, *, transcripts: bool = False) -> list[dict
     return reports
 
 
-def _sync(store: Store, address: str, report: Report, transcripts: bool) -> None:
+def _sync(store: Store, address: str, report: SyncReport, transcripts: bool) -> None:
     store.create()
     with locked(store.state / "sync.lock"):
         failed_on: list[str | None] = []
@@ -99,7 +99,7 @@ def _sync(store: Store, address: str, report: Report, transcripts: bool) -> None
         report.change = change.record.id if change.record else None
 
 
-def _compare(store: Store, address: str, clone: Clone | None, theirs: Side, transcripts: bool) -> Comparison:
+def _compare(store: Store, address: str, clone: Clone | None, theirs: SyncSide, transcripts: bool) -> SyncComparison:
     """Also notes in the ledger what both sides have in common."""
     with locked(store.lock_path):
         recover(store)
@@ -110,7 +110,7 @@ def _compare(store: Store, address: str, clone: Clone | None, theirs: Side, tran
         if not store.folder.is_dir() or (sum(map(bool, agreed.values())) > 1 and not any(store.walk(PassedOver()))):
             # More likely a lost or unmounted folder than a wish to empty the project for everybody.
             ledger, agreed = Ledger(store, address), {}
-        comparison = Comparison(sides.ours(store, transcripts=transcripts), theirs, agreed)
+        comparison = SyncComparison(sides.ours(store, transcripts=transcripts), theirs, agreed)
         for path in comparison.paths():
             there = sync_form.version(theirs.notes.get(path))
             if there != agreed.get(path) and comparison.verdict(path) == "same":
@@ -119,7 +119,7 @@ def _compare(store: Store, address: str, clone: Clone | None, theirs: Side, tran
     return comparison
 
 
-def _send(store: Store, clone: Clone, comparison: Comparison, report: Report) -> None:
+def _send(store: Store, clone: Clone, comparison: SyncComparison, report: SyncReport) -> None:
     ours, theirs = comparison.ours, comparison.theirs
     taken = theirs.notes.keys() | theirs.held.keys()
     folders = {str(parent) for path in taken for parent in PurePosixPath(path).parents}
@@ -152,7 +152,7 @@ def _send(store: Store, clone: Clone, comparison: Comparison, report: Report) ->
 
 
 def _unmasked(
-    outgoing: dict[str, Note | None], copies: dict[str, Note], comparison: Comparison
+    outgoing: dict[str, Note | None], copies: dict[str, Note], comparison: SyncComparison
 ) -> dict[str, str | None]:
     """Each file to send, with the remote's own text for our masks. A note for which that is unknown is held."""
     theirs = comparison.theirs
@@ -190,7 +190,7 @@ def _refuse_secrets(store: Store, notes: list[Note]) -> None:
         raise Refused(f"Nothing was sent: there is a secret value in {', '.join(holders)}. {WAY_OUT}")
 
 
-def _receive(change: Change, comparison: Comparison, report: Report) -> None:
+def _receive(change: Change, comparison: SyncComparison, report: SyncReport) -> None:
     ours, theirs = comparison.ours.notes, comparison.theirs.notes
     mask = change.credentials.mask
     held = comparison.theirs.held | comparison.ours.held

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..base import clock
 from ..hermes import activity
-from .ledger import Ledger, Watch
+from .ledger import LoopLedger, Watch
 from .task import ACTIVE, Task
 from .vault import Vault
 
@@ -19,7 +19,7 @@ REPLAYS_WITHOUT_A_TICK = 6
 
 
 @dataclass
-class Standing:
+class WatchedTask:
     vault: Vault
     task: Task
     watch: Watch
@@ -84,15 +84,15 @@ class Standing:
         return activity.any_alive(home, [(run["pid"], run["process_started_at"]) for run in runs])
 
 
-def survey(vault: Vault, ledger: Ledger, tasks: list[Task]) -> list[Standing]:
+def survey(vault: Vault, ledger: LoopLedger, tasks: list[Task]) -> list[WatchedTask]:
     """The open tasks in the order of their turns, with what has changed noted in the ledger."""
     now = clock.now().timestamp()
-    found = [Standing(vault, task, ledger.watch(task.name), now) for task in tasks if task.in_hand]
+    found = [WatchedTask(vault, task, ledger.watch(task.name), now) for task in tasks if task.in_hand]
     if not vault.problems:
-        ledger.watches = {standing.task.name: standing.watch for standing in found}
-    for standing in found:
-        _look(standing.task, standing.watch, now)
-    return sorted(found, key=lambda standing: (standing.watch.woken_at, standing.quiet_since))
+        ledger.watches = {entry.task.name: entry.watch for entry in found}
+    for entry in found:
+        _look(entry.task, entry.watch, now)
+    return sorted(found, key=lambda entry: (entry.watch.woken_at, entry.quiet_since))
 
 
 def _look(task: Task, watch: Watch, now: float) -> None:
