@@ -3,6 +3,7 @@ import os
 import pytest
 
 from hmem.base.errors import Refused
+from hmem.conversation import overview
 from hmem.hermes.home import Home
 from hmem.notes import markup
 from hmem.notes.operations import Notebook
@@ -139,7 +140,7 @@ def test_nothing_crosses_scopes(writer, reader, notebook):
             with pytest.raises(Refused, match="No note"):
                 attempt(name)
     assert other.context("Open")["related"] == []
-    assert [note["title"] for note in other.recent()["notes"]] == ["Open"]
+    assert [card.title for card in overview.recent(other).changed] == ["Open"]
 
 
 def test_recent_goes_by_the_file_and_names_a_bad_timeframe(home, hmem):

@@ -6,7 +6,7 @@ import sqlite3
 import time
 from pathlib import Path
 
-from hmem.exchange import importing, past_sessions
+from hmem.exchange import importing
 from hmem.recall import embedding, search
 from hmem.store.scope import Viewer
 
@@ -42,7 +42,7 @@ def measure(size: int) -> dict[str, float]:
         fill(file := store.home.path / "state.db", size)
         for name, expected in (("Importing and indexing", size * MESSAGES), ("The same again", 0)):
             start = time.process_time()
-            if importing.run(store, Viewer(), "sessions", file, bring=past_sessions.bring).imported != expected:
+            if importing.run(store, Viewer(), "sessions", file).imported != expected:
                 raise SystemExit(f"{name}: not {expected} turns.")
             search.prepare(store)
             seconds[name] = time.process_time() - start

@@ -17,7 +17,13 @@ class BadInput(HmemError):
     """Wrong usage, or input that cannot be read."""
 
 
-def explain(error: OSError) -> str:
-    """An operating system's error as a sentence that names the file."""
+class OverLimit(BadInput):
+    """YAML that nests or expands past a stated limit."""
+
+
+def explain(error: Exception) -> str:
+    """The message, with the file's name if the operating system gave one."""
+    if not isinstance(error, OSError):
+        return str(error)
     cause = error.strerror or str(error)
     return f"{error.filename}: {cause}" if error.filename else cause

@@ -39,14 +39,17 @@ else:
             for name in (*folders, *files):
                 with contextlib.suppress(OSError):
                     if os.stat(name, dir_fd=descriptor, follow_symlinks=False).st_ctime >= since:
-                        made += [name] * _give(name, owner, descriptor)
+                        was_roots = _give(name, owner, descriptor)
+                        if was_roots:
+                            made.append(name)
             if Path(folder) == home.resolve():
                 folders[:] = [name for name in folders if name in (*WRITTEN_IN, *made)]
 
     def _give(name: Path | str, owner: os.stat_result, folder: int | None = None) -> bool:
         found = os.stat(name, dir_fd=folder, follow_symlinks=False)
         # A file with a second name may be anybody's.
-        if ours := found.st_uid == 0 and (found.st_nlink == 1 or stat.S_ISDIR(found.st_mode)):
+        ours = found.st_uid == 0 and (found.st_nlink == 1 or stat.S_ISDIR(found.st_mode))
+        if ours:
             os.chown(name, owner.st_uid, owner.st_gid, dir_fd=folder, follow_symlinks=False)
         return ours
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ruamel.yaml import YAML, events
-from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.main import CParser  # type: ignore[attr-defined]
 from ruamel.yaml.nodes import ScalarNode
@@ -14,7 +14,7 @@ from ruamel.yaml.resolver import VersionedResolver
 from ruamel.yaml.scanner import Scanner
 
 from .decoding import MIB
-from .errors import BadInput
+from .errors import BadInput, OverLimit
 
 MAX_DEPTH = 32
 INDENTED_LIST = re.compile(r"^( *)[^\s#-].*:\s*\n\1 +- ", re.MULTILINE)
@@ -128,9 +128,9 @@ def _bounded(stream: Iterable[Any], where: str, limit: int) -> list[Any]:
             endless = any(anchor == event.anchor for anchor, _ in open_nodes)
             size += limit if endless else anchors.get(event.anchor, 0)
         if len(open_nodes) > MAX_DEPTH:
-            raise BadInput(f"{where} nests YAML over the limit of {MAX_DEPTH} levels.")
+            raise OverLimit(f"{where} nests YAML over the limit of {MAX_DEPTH} levels.")
         if size > limit:
-            raise BadInput(f"{where} expands through YAML aliases past the limit of {limit // MIB} MiB.")
+            raise OverLimit(f"{where} expands through YAML aliases past the limit of {limit // MIB} MiB.")
     return seen
 
 
@@ -157,7 +157,7 @@ def edit(text: str, where: str, change: Callable[[dict[str, Any]], object]) -> s
     try:
         data = editor.load(text)
     except (YAMLError, ValueError) as error:
-        cause = "a key appears twice" if "Duplicate" in type(error).__name__ else "a value cannot be read"
+        cause = "a key appears twice" if isinstance(error, DuplicateKeyError) else "a value cannot be read"
         raise BadInput(f"{where} cannot be edited safely: {cause}. Correct it by hand first.") from None
     change(data)
     output = io.StringIO()

@@ -4,7 +4,7 @@ import functools
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from ..base.decoding import NOT_UTF8, decode, read_text
 from ..base.errors import BadInput, HmemError, Refused, explain
 from ..base.shell import has_terminal, printable
 from ..hermes.home import Home, find_home
-from ..hermes.memory_files import percent
+from ..hermes.memory_files import Usage, percent
 from ..store import scan_budget
 from ..store.folder import Store
 from ..store.projects import open_project
@@ -44,8 +44,7 @@ class Call:
         from ..store import opening
 
         store, told = opening.ready(self.home)
-        for line in told:
-            self.warn(line)
+        self.warn(*told)
         return store
 
     @cached_property
@@ -69,18 +68,24 @@ class Call:
         if not self.viewer.is_owner:
             raise Refused("Only the owner of this Hermes profile can do that.")
 
-    def show(self, data: Mapping[str, Any], text: str | Callable[[], object]) -> None:
+    def show(self, data: Mapping[str, object], text: str | Callable[[], object]) -> None:
         """Print `data` for --json; otherwise `text`, or whatever that function prints."""
         if self.as_json:
             used = {"home": str(self.home.path)} if "home" in vars(self) else {}
-            click.echo(json.dumps(used | dict(data), ensure_ascii=False))
+            click.echo(json.dumps({**used, **data}, ensure_ascii=False, default=_plain))
         elif isinstance(text, str):
             say(text)
         else:
             text()
 
-    def warn(self, message: str) -> None:
-        click.secho(printable(message), err=True, fg="yellow")
+    def warn(self, *messages: str) -> None:
+        for message in messages:
+            say(message, err=True, fg="yellow")
+
+
+def _plain(value: Any) -> object:
+    """A path or a dataclass, as JSON can hold it."""
+    return str(value) if isinstance(value, Path) else asdict(value)
 
 
 def say(text: str = "", **style: Any) -> None:
@@ -88,7 +93,7 @@ def say(text: str = "", **style: Any) -> None:
     click.secho(printable(text), **style)
 
 
-def fill_bar(name: str, usage: Mapping[str, Any]) -> None:
+def fill_bar(name: str, usage: Usage) -> None:
     filled = min(20, round(20 * usage["chars"] / usage["limit"]))
     bar = click.style("█" * filled, fg=usage["level"]) + "░" * (20 - filled)
     click.echo(f"{name:<10}{bar} {percent(usage):>4}  {usage['chars']:,} of {usage['limit']:,} characters")
@@ -116,14 +121,16 @@ def given_text(text: str | None, file: Path | None) -> str:
     return decode(sys.stdin.buffer.read(), "Standard input").text if str(file) == "-" else read_text(file)
 
 
+home_option = click.option("--home", metavar="DIR", help="The Hermes home to use.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 project_option = click.option("--project", help="A project's name or id; by default the agent's own store.")
 
 
 def standard(function: Callable[..., int | None]) -> Callable[..., None]:
     """Put this under `@click.command`. The function gets a `Call` first, and may return an exit code."""
 
-    @click.option("--home", metavar="DIR", help="The Hermes home to use.")
-    @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+    @home_option
+    @json_option
     @functools.wraps(function)
     def run(home: str | None, as_json: bool, **arguments: Any) -> None:
         context = click.get_current_context()

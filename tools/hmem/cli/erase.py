@@ -4,20 +4,20 @@ from typing import Any
 
 import click
 
-from ..store import erase as erasing
+from ..store import erase
 from .common import Call, project_option, say, standard
 from .review import YES, confirm, decider, require_terminal
 
 HEADINGS = {"removed": "Removed", "blanked": "Blanked in", "still_in": "Some of its text may stay in"}
 
 
-@click.command()
+@click.command("erase")
 @click.argument("name", metavar="ID")
 @YES
 @click.option("--dry-run", is_flag=True, help="List the files that it would touch.")
 @project_option
 @standard
-def erase(call: Call, name: str, yes: bool, dry_run: bool, project: str | None) -> None:
+def erase_note(call: Call, name: str, yes: bool, dry_run: bool, project: str | None) -> None:
     """Erase one note for good. It leaves history and the search index too, so there is no undo.
 
     Its earlier versions go with it, and so do the copies in Hermes's memory, transcripts and summaries. Other notes
@@ -28,16 +28,16 @@ def erase(call: Call, name: str, yes: bool, dry_run: bool, project: str | None) 
       hmem erase m3f9c2a71be
     """
     if dry_run or not yes:
-        planned = erasing.plan(call.project(project), call.viewer, name).as_json()
+        planned = erase.plan(call.project(project), call.viewer, name).as_json()
         if dry_run:
             call.show(planned | {"status": "planned"}, f"Erasing would do this:\n{_listing(planned)}")
             return
         require_terminal("Erasing")
         say(f"Erasing would do this:\n{_listing(planned)}", err=True)
         confirm("Erase it for good?")
-    done = erasing.erase(call.project(project), call.viewer, name, by=decider(asked=not yes)).as_json()
-    call.show(done | {"status": "erased", "warnings": [erasing.BEYOND_REACH]}, _listing(done))
-    call.warn(erasing.BEYOND_REACH)
+    done = erase.erase(call.project(project), call.viewer, name, by=decider(asked=not yes)).as_json()
+    call.show(done | {"status": "erased", "warnings": [erase.BEYOND_REACH]}, _listing(done))
+    call.warn(erase.BEYOND_REACH)
 
 
 def _listing(erasure: dict[str, Any]) -> str:

@@ -5,16 +5,15 @@ from typing import Any
 
 import click
 
-from ..store import history as records
-from ..store import undo as undoing
+from ..store import history, undo
 from .common import Call, project_option, say, standard
 
 
-@click.command()
+@click.command("undo")
 @click.argument("change_id", metavar="[ID]", required=False)
 @project_option
 @standard
-def undo(call: Call, change_id: str | None, project: str | None) -> None:
+def undo_change(call: Call, change_id: str | None, project: str | None) -> None:
     """Take back the latest change, or the one named.
 
     Entries that Hermes has added since are kept. To redo, undo the undo by its id.
@@ -23,25 +22,24 @@ def undo(call: Call, change_id: str | None, project: str | None) -> None:
     Example:
       hmem undo
     """
-    result = undoing.undo(call.project(project), change_id, viewer=call.viewer)
+    result = undo.undo(call.project(project), change_id, viewer=call.viewer)
     data = result.change.as_json() | {"undo_id": result.record and result.record.id, "warnings": result.warnings}
     call.show(data, f"Undid change {result.change.id} ({result.change.kind}), which was: {result.change.summary}")
-    for warning in result.warnings:
-        call.warn(warning)
+    call.warn(*result.warnings)
 
 
-@click.command()
+@click.command("history")
 @click.option("-n", "--limit", type=click.IntRange(min=1), default=20, show_default=True, help="How many to list.")
 @project_option
 @standard
-def history(call: Call, limit: int, project: str | None) -> None:
+def list_changes(call: Call, limit: int, project: str | None) -> None:
     """List this workspace's changes, and what Hermes dropped. The newest come first.
 
     \b
     Example:
       hmem history -n 5
     """
-    own = undoing.changes(call.project(project), call.viewer)
+    own = undo.changes(call.project(project), call.viewer)
     changes = [record.as_json() | {"undone": undone} for record, undone in itertools.islice(own, limit)]
     call.show({"changes": changes}, lambda: _print(changes))
 
@@ -55,7 +53,7 @@ def _print(changes: list[dict[str, Any]]) -> None:
         say(f"      {change['summary']}")
         for file in change["files"][:10]:
             say(f"      {file['action']} {file['file']}", dim=True)
-            if change["kind"] == records.OBSERVED:
+            if change["kind"] == history.OBSERVED:
                 for sign, key, colour in (("-", "dropped", "red"), ("+", "added", "green")):
                     for entry in file.get(key, ()):
                         say(f"        {sign} {entry}", fg=colour)

@@ -15,7 +15,7 @@ MOST_LISTED = 10
 
 
 @click.command("import")
-@click.argument("kind", type=click.Choice(sorted([*importing.IMPORTERS, "sessions"])))
+@click.argument("kind", type=click.Choice(list(importing.IMPORTERS)))
 @click.argument("path", type=click.Path(path_type=Path), required=False)
 @project_option
 @standard
@@ -29,20 +29,16 @@ def import_(call: Call, kind: str, path: Path | None, project: str | None) -> No
       hmem import sessions
       hmem import notes ~/notes
     """
-    bring = None
     if kind == "sessions":
-        from ..exchange import past_sessions
-
-        path, bring = path or call.home.path / "state.db", past_sessions.bring
+        path = path or call.home.path / "state.db"
     if path is None:
         raise click.UsageError(f"Give the PATH to import {kind} from.")
     bar = partial(progress, "Importing")
-    job = importing.run(call.project(project), call.viewer, kind, expand_user(path), bar, bring=bring)
+    job = importing.run(call.project(project), call.viewer, kind, expand_user(path), bar)
     # Now, so that the next conversation does not wait for it.
     search.prepare(job.change.store, partial(progress, "Embedding"))
     call.show(job.as_json(), lambda: _print(job))
-    for warning in job.warnings:
-        call.warn(warning)
+    call.warn(*job.warnings)
 
 
 def _print(job: importing.Import) -> None:

@@ -1,9 +1,7 @@
 """hmem install and hmem uninstall."""
 
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -33,8 +31,8 @@ def install(
     with_model: bool,
     model: str | None,
     task_reminder: bool,
-    guard: bool = False,
-    old_home: str | None = None,
+    guard: bool,
+    old_home: str | None,
 ) -> None:
     """Copy the skills into the Hermes home. Run it again after upgrading hmem or moving the home.
 
@@ -56,8 +54,8 @@ def install(
     is_bare = not brought and gaps.came_without_store(store)
     embedder = semantic.install(store, model, partial(progress, "Embedding")) if with_model else None
     done = upgrade.install(store, as_provider=with_provider, guard=guard, replace=replace)
-    # The install has ended the one sign of it, so it is said once more.
-    done.warnings += [f"{gaps.NO_STORE} {gaps.BRING}"] if is_bare else []
+    if is_bare:  # The home now has a record of its install, so no later command can warn of this.
+        done.warnings.append(f"{gaps.NO_STORE} {gaps.BRING}")
     if embedder and not embedder["hermes"]:
         done.warnings.append("Hermes's own packages could not be added to, so recall inside Hermes goes by words.")
     if not call.as_json:
@@ -65,20 +63,19 @@ def install(
         if embedder:
             say(f"Search now uses {embedder['model']} ({embedder['path']}). Restart Hermes if it is running.")
     data = {
-        "skills": [outcome.as_json() for outcome in done.skills],
+        "skills": done.skills,
         "provider": done.plugin if with_provider else None,
         "plugin": done.plugin,
         "limits": done.limits,
         "loop": done.loop,
-        "folders": {what: str(path) for what, path in done.folders.items()},
-        "brought": brought and asdict(brought),
+        "folders": done.folders,
+        "brought": brought,
         "semantic": embedder,
         "warnings": done.warnings,
         "task_reminder": "not needed" if with_provider else offer_reminder(call, task_reminder),
     }
     call.show(data, lambda: None)
-    for warning in done.warnings:
-        call.warn(warning)
+    call.warn(*done.warnings)
 
 
 def _bring(call: Call, old_home: Path) -> bringing.Brought:
@@ -151,14 +148,12 @@ def uninstall(call: Call, put_back: bool | None) -> None:
         if returned:
             say(f"Put {returned['entries']:,} entries back into Hermes's files.")
 
-    done = {"skills": [outcome.as_json() for outcome in outcomes], "provider": plugin, "jobs": jobs}
-    call.show(done | {"put_back": returned}, report)
+    call.show({"skills": outcomes, "provider": plugin, "jobs": jobs, "put_back": returned}, report)
     offer = [*at_stake, "`hmem uninstall --put-back` returns them."] if at_stake else []
-    for warning in about_limits if returned else [*about_limits, *offer]:
-        call.warn(warning)
+    call.warn(*(about_limits if returned else [*about_limits, *offer]))
 
 
-def _print_plugin(plugin: dict[str, Any]) -> None:
+def _print_plugin(plugin: plugin_copy.PluginOutcome) -> None:
     kept = plugin["status"] == "kept"
     detail = ": it was edited, or hmem did not install it" if kept else ""
     say(f"{plugin['status']:<10}the plugin{detail} ({plugin['path']})", fg="yellow" if kept else None)

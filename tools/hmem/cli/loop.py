@@ -1,13 +1,9 @@
 """hmem loop: the keep-alive loop in Hermes's scheduler."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import click
 
 from ..base.shell import has_terminal
-from ..tasks import jobs, schedule
-from ..tasks import loop as keep_alive
+from ..tasks import jobs, loop, schedule
 from ..tasks.briefing import RULE
 from ..tasks.vault import Vault
 from .common import Call, say, standard
@@ -18,8 +14,8 @@ reminder_option = click.option(
 )
 
 
-@click.group()
-def loop() -> None:
+@click.group("loop")
+def commands() -> None:
     """Restart stalled tasks. While all is well, no model is called.
 
     \b
@@ -29,7 +25,7 @@ def loop() -> None:
     """
 
 
-@loop.command()
+@commands.command()
 @vault_option
 @click.option("--deliver", metavar="TARGET", help="Where alerts go, as in `hermes cron`. Default: the home channel.")
 @click.option("--retire-original", is_flag=True, help="Pause the jobs of the older keep-alive skill.")
@@ -43,31 +39,31 @@ def install(call: Call, vault: str | None, deliver: str | None, retire_original:
       hmem loop install --vault ~/Notes
     """
     call.require_owner()
-    report = keep_alive.install(Vault.open(call.store, call.viewer, vault, create=True), deliver)
+    report = loop.install(Vault.open(call.store, call.viewer, vault, create=True), deliver)
     originals = [job["name"] for job in schedule.originals(call.home)]
     question = f"The older keep-alive jobs call the model on every run: {', '.join(originals)}."
     retire = bool(originals) and (retire_original or _agrees(call, f"{question} Pause them?"))
     if retire:
-        keep_alive.retire_originals(call.home)
+        loop.retire_originals(call.home)
     elif originals:
-        report["warnings"].append(f"{question} `hmem loop install --retire-original` pauses them.")
-    report |= {"retired": originals if retire else [], "task_reminder": offer_reminder(call, task_reminder)}
+        report.warnings.append(f"{question} `hmem loop install --retire-original` pauses them.")
+    more = {"retired": originals if retire else [], "task_reminder": offer_reminder(call, task_reminder)}
 
     def text() -> None:
-        for job in report["jobs"]:
-            say(f"{job['name']:<17}{job['schedule']}")
-        say(f"Task notes: {report['vault']}\nAlerts go to: {', '.join(report['delivery'])}")
+        for job in report.jobs:
+            say(f"{job.name:<17}{job.schedule}")
+        say(f"Task notes: {report.vault}\nAlerts go to: {', '.join(report.delivery)}")
         if retire:
             say(f"Paused: {', '.join(originals)}")
-        if report["ticking"]:
+        if report.ticking:
             say("Hermes's scheduler is ticking.")
-        say("The loop is armed." if report["armed"] else "The loop is disarmed; /loop-start arms it.")
-        _warn(call, report)
+        say("The loop is armed." if report.armed else "The loop is disarmed; /loop-start arms it.")
+        call.warn(*report.warnings)
 
-    call.show(report, text)
+    call.show(vars(report) | more, text)
 
 
-@loop.command()
+@commands.command()
 @standard
 def uninstall(call: Call) -> None:
     """Remove the jobs and their scripts. The notes stay.
@@ -77,11 +73,11 @@ def uninstall(call: Call) -> None:
       hmem loop uninstall
     """
     call.require_owner()
-    removed = keep_alive.uninstall(call.store)
+    removed = loop.uninstall(call.store)
     call.show({"removed": removed}, f"Removed {len(removed)} jobs. Your task notes stay.")
 
 
-@loop.command()
+@commands.command()
 @standard
 def start(call: Call) -> None:
     """Arm the loop.
@@ -90,10 +86,10 @@ def start(call: Call) -> None:
     Example:
       hmem loop start
     """
-    _show_status(call, keep_alive.start(_vault(call)))
+    _show_status(call, loop.start(_vault(call)))
 
 
-@loop.command()
+@commands.command()
 @standard
 def stop(call: Call) -> None:
     """Disarm the loop. No job acts after this; a step already under way runs to its end.
@@ -102,11 +98,11 @@ def stop(call: Call) -> None:
     Example:
       hmem loop stop
     """
-    keep_alive.stop(_vault(call))
+    loop.stop(_vault(call))
     call.show({"armed": False}, "The keep-alive loop is disarmed. Task notes are kept as before.")
 
 
-@loop.command()
+@commands.command()
 @standard
 def status(call: Call) -> None:
     """Show whether the loop is armed, and the open tasks. Each has its age and the wakes used.
@@ -115,10 +111,10 @@ def status(call: Call) -> None:
     Example:
       hmem loop status
     """
-    _show_status(call, keep_alive.status(_vault(call)))
+    _show_status(call, loop.status(_vault(call)))
 
 
-@loop.command(hidden=True)
+@commands.command(hidden=True)
 @click.argument("job", type=click.Choice([spec.name for spec in schedule.SPECS]))
 @standard
 def run(call: Call, job: str) -> None:
@@ -158,20 +154,17 @@ def _vault(call: Call) -> Vault:
     return Vault.open(call.store, call.viewer)
 
 
-def _show_status(call: Call, report: Mapping[str, Any]) -> None:
+def _show_status(call: Call, report: loop.LoopStatus) -> None:
+    not_ticking = [loop.NOT_TICKING] if report.jobs and not report.ticking else []
+
     def text() -> None:
         # On standard output, so that it stays first wherever the two streams are joined.
-        if keep_alive.NOT_TICKING in report["warnings"]:
-            say(keep_alive.NOT_TICKING, fg="yellow")
-        state = f"armed, for at most {report['hours_left']:g} more hours" if report["armed"] else "disarmed"
-        say(f"The keep-alive loop is {state}.\nTask notes: {report['vault']}")
-        say(f"Wakes in the last 24 hours: {report['wakes_used']} of {report['wakes_allowed']}")
-        say("\n".join(map(task_lines, report["tasks"])) or "No open tasks.")
-        _warn(call, {"warnings": [text for text in report["warnings"] if text != keep_alive.NOT_TICKING]})
+        if not_ticking:
+            say(loop.NOT_TICKING, fg="yellow")
+        state = f"armed, for at most {report.hours_left:g} more hours" if report.armed else "disarmed"
+        say(f"The keep-alive loop is {state}.\nTask notes: {report.vault}")
+        say(f"Wakes in the last 24 hours: {report.wakes_used} of {report.wakes_allowed}")
+        say("\n".join(map(task_lines, report.tasks)) or "No open tasks.")
+        call.warn(*report.warnings)
 
-    call.show(report, text)
-
-
-def _warn(call: Call, report: Mapping[str, Any]) -> None:
-    for warning in report["warnings"]:
-        call.warn(warning)
+    call.show(vars(report) | {"warnings": not_ticking + report.warnings}, text)

@@ -1,17 +1,16 @@
 """hmem read, write, edit, context, move and delete."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
 from ..notes.edits import OPERATIONS
-from ..notes.operations import Notebook
-from .common import Call, given_text, project_option, say, standard, text_options
+from ..notes.operations import ChangedNote, Notebook
+from .common import Call, given_text, project_option, standard, text_options
 
 
 def _notebook(call: Call, project: str | None) -> Notebook:
-    return Notebook(call.store, call.viewer).at(project)
+    return Notebook(call.project(project), call.viewer)
 
 
 @click.command()
@@ -133,16 +132,12 @@ def context(call: Call, name: str, depth: int, project: str | None) -> None:
     for note in found["related"]:
         lines.append(f"{'  ' * note['depth']}{arrows[note['direction']]} {note['relation']} {note['title']}")
     lines += [f"  -> {link['relation']} {link['target']} (no such note)" for link in found["unresolved"]]
-    call.show(found, lambda: _list(lines, found["omitted"]))
+    if found["omitted"]:
+        lines.append(f"and {found['omitted']:,} more")
+    call.show(found, "\n".join(lines) or "No notes.")
 
 
-def _list(lines: list[str], omitted: int) -> None:
-    say("\n".join(lines) or "No notes.")
-    if omitted:
-        say(f"and {omitted:,} more")
-
-
-def _report(call: Call, verb: str, note: dict[str, Any]) -> None:
+def _report(call: Call, verb: str, note: ChangedNote) -> None:
     if note.get("proposed"):
         call.show(note, f"Proposed as {note['id']}. Nothing changes until it is approved: see `hmem review`.")
     else:

@@ -6,15 +6,15 @@ from typing import Any
 import click
 
 from ..notes.operations import Notebook
-from ..store import projects as named
-from .common import Call, say, standard
+from ..store import projects
+from .common import Call, home_option, json_option, standard
 
 
-@click.group(invoke_without_command=True)
-@click.option("--home", metavar="DIR", help="The Hermes home to use.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.group("projects", invoke_without_command=True)
+@home_option
+@json_option
 @click.pass_context
-def projects(context: click.Context, /, **options: Any) -> None:
+def commands(context: click.Context, /, **options: Any) -> None:
     """List, add and remove named stores. Other commands take one as --project.
 
     \b
@@ -27,7 +27,7 @@ def projects(context: click.Context, /, **options: Any) -> None:
         context.invoke(list_)
 
 
-@projects.command("list")
+@commands.command("list")
 @standard
 def list_(call: Call) -> None:
     """Show each project's name, folder and remote.
@@ -36,11 +36,16 @@ def list_(call: Call) -> None:
     Example:
       hmem projects list --json
     """
-    listing = Notebook(call.store, call.viewer).projects()
-    call.show(listing, lambda: _print(listing["projects"]))
+    rows = Notebook(call.store, call.viewer).projects()
+    width = max(len(row["name"]) for row in rows)
+    lines = [
+        f"{row['name']:<{width}}  {row['path']}" + (f"  syncs with {row['remote']}" if row["remote"] else "")
+        for row in rows
+    ]
+    call.show({"projects": rows}, "\n".join(lines))
 
 
-@projects.command()
+@commands.command()
 @click.argument("name")
 @click.option("--path", type=click.Path(path_type=Path), metavar="DIR", help="A Markdown folder to use as it is.")
 @click.option("--remote", metavar="URL", help="The git remote for `hmem sync`.")
@@ -53,12 +58,12 @@ def add(call: Call, name: str, path: Path | None, remote: str | None) -> None:
       hmem projects add research --path ~/basic-memory
     """
     call.require_owner()
-    project = named.add(call.store, name, path, remote)
+    project = projects.add(call.store, name, path, remote)
     hint = f" `hmem sync --project {project.name}` shares it." if project.remote else ""
     call.show(_facts(project), f"The project {project.name} is at {project.path}.{hint}")
 
 
-@projects.command()
+@commands.command()
 @click.argument("name")
 @standard
 def remove(call: Call, name: str) -> None:
@@ -69,15 +74,9 @@ def remove(call: Call, name: str) -> None:
       hmem projects remove research
     """
     call.require_owner()
-    project = named.remove(call.store, name)
+    project = projects.remove(call.store, name)
     call.show(_facts(project), f"Removed the project {project.name}. Its notes are still at {project.path}.")
 
 
-def _facts(project: named.Project) -> dict[str, str]:
+def _facts(project: projects.Project) -> dict[str, str]:
     return {"name": project.name, "id": project.id, "path": str(project.path)}
-
-
-def _print(rows: list[dict[str, Any]]) -> None:
-    width = max(len(row["name"]) for row in rows)
-    for row in rows:
-        say(f"{row['name']:<{width}}  {row['path']}" + (f"  syncs with {row['remote']}" if row["remote"] else ""))

@@ -2,7 +2,7 @@
 
 import click
 
-from ..memory import remember as facts
+from ..memory.remember import keep, look_alikes
 from ..notes.operations import Notebook
 from .common import Call, project_option, standard
 
@@ -28,9 +28,7 @@ def remember(
       hmem remember --explicit "Answer in British English"
     """
     notebook = Notebook(call.store, call.viewer).at(project)
-    note = facts.remember(
-        notebook, text, explicit=explicit, workspace=workspace, replaces=replaces, source="command line"
-    )
+    note = keep(notebook, text, explicit=explicit, workspace=workspace, replaces=replaces, source="command line")
     said = {
         "pending": f"{note['id']} waits for approval in `hmem review`.",
         "rejected": f"This was rejected before, as {note['id']}.",
@@ -38,11 +36,12 @@ def remember(
     lines = [said.get(note["status"], f"Kept in {note['path']}, as {note['id']}.")]
     if retired := note.get("retired"):
         lines.append(f"Retired: {retired}")
-    if similar := note["similar"]:
+    similar = look_alikes(notebook, text, note["id"])
+    if similar:
         lines.append("These look alike:")
-        lines += (f"  {one['id'] or one['path']}  {one['date']}  {' '.join(one['text'].split())}" for one in similar)
-        if any(one["id"] for one in similar):
+        lines += (f"  {one.id or one.path}  {one.date}  {' '.join(one.text.split())}" for one in similar)
+        if any(one.id for one in similar):
             lines.append("To retire one, run this again with --replaces ID.")
-        if not all(one["id"] for one in similar):
+        if not all(one.id for one in similar):
             lines.append("One with no id is in Hermes's memory. To correct it, tell the agent.")
-    call.show(note, "\n".join(lines))
+    call.show({**note, "similar": [one._asdict() for one in similar]}, "\n".join(lines))

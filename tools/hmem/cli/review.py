@@ -9,28 +9,27 @@ import click
 
 from ..base.errors import BadInput, HmemError, Refused
 from ..base.shell import has_terminal
-from ..notes import candidates, deciding, tiers
-from ..notes import review as reviewing
+from ..notes import candidates, review, tiers
 from ..store.credentials import Credentials
 from ..store.note import NOTE_LIMIT, REVIEWED_TIERS, Note
 from ..store.scope import SHARED
-from .common import Call, given_text, project_option, say, standard
+from .common import Call, given_text, project_option, say, standard, text_options
 
 YES = click.option("--yes", is_flag=True, help="The user has said yes to this, in this conversation.")
-DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 STYLES: dict[str, dict[str, Any]] = {
     "heading": {"bold": True},
     "facts": {"dim": True},
     "warning": {"fg": "yellow"},
-    **{role: {"fg": DIFF_COLOURS[sign]} for role, sign in (("added", "+"), ("removed", "-"), ("place", "@"))},
+    "added": {"fg": "green"},
+    "removed": {"fg": "red"},
+    "place": {"fg": "cyan"},
 }
 KEYS = "[a]pprove  [r]eject  [e]dit  [s]kip  [q]uit "
 FROM = click.option("--from", "source", metavar="SOURCE", help="All that wait from this source, such as agent or sync.")
 
 
 @click.command()
-@click.option("--text", help="The text, stored word for word.")
-@click.option("--file", type=click.Path(allow_dash=True, path_type=Path), help="Read it from a file, or - for stdin.")
+@text_options
 @click.option("--tier", type=click.Choice(REVIEWED_TIERS), help="By default a record, or a reference block if longer.")
 @click.option("--label", help="A block's name. With a label in use, this proposes a replacement.")
 @click.option("--replaces", metavar="ID", help="The approved block or record that this would replace.")
@@ -56,7 +55,7 @@ def capture(call: Call, text: str | None, file: Path | None, workspace: bool, sh
     if workspace and not call.viewer.workspace:
         raise BadInput("--workspace needs the current folder to be inside a git repository.")
     scope = call.viewer.local_scope if workspace else SHARED if shared else None
-    show_candidate(call, reviewing.capture(call.store, call.viewer, given_text(text, file), scope=scope, **options))
+    show_candidate(call, review.capture(call.store, call.viewer, given_text(text, file), scope=scope, **options))
 
 
 def show_candidate(call: Call, note: Note) -> None:
@@ -69,11 +68,11 @@ def show_candidate(call: Call, note: Note) -> None:
     call.show(data | {"chars": len(note.text), "path": note.path}, summary)
 
 
-@click.command()
+@click.command("review")
 @click.option("--list", "only_list", is_flag=True, help="Print the queue and ask nothing.")
 @project_option
 @standard
-def review(call: Call, only_list: bool, project: str | None) -> None:
+def show_queue(call: Call, only_list: bool, project: str | None) -> None:
     """Show what waits for approval, and Hermes's own staged writes.
 
     In a terminal, decide each with one key: a approves, r rejects, e edits, s skips, q quits.
@@ -83,7 +82,7 @@ def review(call: Call, only_list: bool, project: str | None) -> None:
       hmem review
     """
     call.start_reviewing(project)
-    items = reviewing.queue(call.store, call.viewer) + candidates.staged_writes(call.store, call.viewer)
+    items = review.queue(call.store, call.viewer) + candidates.staged_writes(call.store, call.viewer)
     walk = has_terminal() and sys.stdout.isatty() and not only_list
     call.show({"items": items}, lambda: _print_queue(call, items, walk=walk))
 
@@ -121,14 +120,14 @@ def approve(
     shown = dict.fromkeys(ids, digest)
     if not yes:
         require_terminal("Approval")
-        items = [item for item in reviewing.queue(call.store, call.viewer) if item["id"] in shown]
+        items = [item for item in review.queue(call.store, call.viewer) if item["id"] in shown]
         for number, item in enumerate(items, 1):
             _print_item(item, number, len(items), err=True)
             shown[item["id"]] = digest or item["digest"]
         if items:
             confirm("Approve it?" if len(items) == 1 else f"Approve these {len(items)}?")
     by = decider(asked=not yes, delegated=delegated)
-    done = deciding.decide(call.store, call.viewer, shown, approve=True, by=by)
+    done = review.decide(call.store, call.viewer, shown, approving=True, by=by)
     return _show_decisions(call, done, several=len(names) != 1)
 
 
@@ -147,7 +146,7 @@ def reject(call: Call, names: tuple[str, ...], source: str | None, project: str 
     """
     call.start_reviewing(project)
     shown, by = dict.fromkeys(_chosen(call, names, source)), decider(asked=has_terminal())
-    done = deciding.decide(call.store, call.viewer, shown, approve=False, by=by)
+    done = review.decide(call.store, call.viewer, shown, approving=False, by=by)
     return _show_decisions(call, done, several=len(names) != 1)
 
 
@@ -156,8 +155,8 @@ def _chosen(call: Call, names: tuple[str, ...], source: str | None) -> list[str]
     if bool(names) == (source is not None):
         raise BadInput("Give either the ids that `hmem review` shows, or --from SOURCE.")
     if source is not None:
-        return deciding.from_source(call.store, call.viewer, source)
-    return [reviewing.candidate(call.store, call.viewer, name).id for name in names]
+        return review.from_source(call.store, call.viewer, source)
+    return [review.candidate(call.store, call.viewer, name).id for name in names]
 
 
 def require_terminal(what: str) -> None:
@@ -184,18 +183,18 @@ def decider(*, asked: bool, delegated: bool = False) -> str:
     return f"the agent, for {user}{where}" if session else f"{user}, without a prompt"
 
 
-def _show_decisions(call: Call, done: deciding.Decided, *, several: bool = False) -> int:
+def _show_decisions(call: Call, done: review.Decided, *, several: bool = False) -> int:
     lines = []
-    for decision in done.decisions:
+    for decision in done["decisions"]:
         already = "" if decision["changed"] else "already "
         by = f" by {decision['by']} at {decision['at']}" if decision["by"] else ""
         lines.append(f"{decision['id']} was {already}{decision['status']}{by}.")
-    lines += [f"{one['id']} still waits: {one['reason']}" for one in done.refused]
-    call.show(vars(done) if several else done.decisions[0], "\n".join(lines))
-    blocks = any((one["tier"], one["status"]) == ("system", "approved") for one in done.decisions)
+    lines += [f"{one['id']} still waits: {one['reason']}" for one in done["refused"]]
+    call.show(done if several else done["decisions"][0], "\n".join(lines))
+    blocks = any((one["tier"], one["status"]) == ("system", "approved") for one in done["decisions"])
     if blocks and (why := tiers.why_not_injected(call.home)):
-        call.warn(f"System blocks reach no prompt, as {why}. `hmem install --provider` changes that.")
-    return int(bool(done.refused))
+        call.warn(why)
+    return 1 if done["refused"] else 0
 
 
 def _print_queue(call: Call, items: list[dict[str, Any]], *, walk: bool) -> None:
@@ -214,7 +213,7 @@ def _print_queue(call: Call, items: list[dict[str, Any]], *, walk: bool) -> None
 def _decide(call: Call, name: str, number: int, total: int) -> str:
     """Returns the key pressed. The item is read afresh, since the last decision may have changed its diff."""
     key = ""
-    for item in reviewing.queue(call.store, call.viewer, name):
+    for item in review.queue(call.store, call.viewer, name):
         _print_item(item, number, total)
         click.echo(KEYS, nl=False)
         while key not in ("a", "r", "e", "s", "q"):
@@ -224,7 +223,7 @@ def _decide(call: Call, name: str, number: int, total: int) -> str:
         try:
             if key in ("a", "r"):
                 shown = {name: item["digest"]}
-                _show_decisions(call, deciding.decide(call.store, call.viewer, shown, approve=key == "a", by=by))
+                _show_decisions(call, review.decide(call.store, call.viewer, shown, approving=key == "a", by=by))
             elif key == "e":
                 _edit(call, name, by)
         except (HmemError, click.ClickException) as error:
@@ -233,10 +232,10 @@ def _decide(call: Call, name: str, number: int, total: int) -> str:
 
 
 def _edit(call: Call, name: str, by: str) -> None:
-    text = reviewing.candidate(call.store, call.viewer, name).text
+    text = review.candidate(call.store, call.viewer, name).text
     if (edited := click.edit(f"{text}\n", extension=".md", require_save=False)) and edited.strip() != text:
         try:
-            reviewing.revise(call.store, call.viewer, name, edited, by=by)
+            review.revise(call.store, call.viewer, name, edited, by=by)
         except Refused:
             say(f"Your wording was not saved:\n{Credentials(call.home).mask(edited)}")
             raise

@@ -3,13 +3,12 @@
 import json
 import sys
 from functools import partial
-from typing import Any
 
 import click
 
 from ..base.decoding import decode, read_text
 from ..base.files import expand_user
-from ..recall import search as recall
+from ..recall import search
 from ..recall.hits import Hit
 from ..recall.listing import KINDS
 from ..store import workspaces
@@ -19,7 +18,7 @@ from .common import Call, progress, project_option, say, standard
 LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
-@click.command()
+@click.command("search")
 @click.argument("words", metavar="[QUERY]", nargs=-1)
 @click.option(
     "-k", "count", type=click.IntRange(1, 10_000), default=10, show_default=True, help="The most hits to show."
@@ -29,7 +28,7 @@ LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 @click.option("--everywhere", is_flag=True, help="Search your other workspaces too.")
 @project_option
 @standard
-def search(
+def search_notes(
     call: Call,
     words: tuple[str, ...],
     count: int,
@@ -48,21 +47,21 @@ def search(
         raise click.UsageError("Give a query or --queries FILE, but not both.")
     asked = [" ".join(words)] if queries is None else _lines(queries)
     store = call.project(project)
-    if problem := recall.prepare(store, partial(progress, "Embedding")):
+    if problem := search.prepare(store, partial(progress, "Embedding")):
         call.warn(problem)
     skip = None
     if prefetch:
         from ..conversation.session import is_search_only
 
         skip = partial(is_search_only, store)
-    viewer = recall.everywhere(store, call.viewer) if everywhere else call.viewer
+    viewer = search.everywhere(store, call.viewer) if everywhere else call.viewer
     workspaces.record(call.home, call.viewer)
-    for hits in recall.answer_each(store, viewer, asked, count, for_prompt=prefetch, skip=skip):
+    for hits in search.answer_each(store, viewer, asked, count, for_prompt=prefetch, skip=skip):
         data: dict[str, object] = {"hits": [hit.as_json() for hit in hits]} | (
             {"warnings": [problem]} if problem else {}
         )
         if queries is None:
-            others = [] if hits or prefetch or everywhere else recall.elsewhere(store, viewer, asked[0])
+            others = [] if hits or prefetch or everywhere else search.elsewhere(store, viewer, asked[0])
             call.show(data | ({"elsewhere": others} if others else {}), partial(_print, hits, others, everywhere))
         else:
             click.echo(json.dumps(data, ensure_ascii=False).translate(LINE_ENDS))
@@ -88,25 +87,23 @@ def recent(call: Call, timeframe: str, topic: str, kind: str | None, project: st
     from ..notes.operations import Notebook
 
     found = overview.recent(Notebook(call.project(project), call.viewer), timeframe, topic, kind or "")
-    call.show(found, partial(_print_recent, found))
+    facts = found.facts
 
+    def text() -> None:
+        for item in facts.items:
+            say(f"{item.date or 'undated':<10}  {item.text}", nl=False)
+            say(f"  ({item.path})", dim=True)
+        if rest := facts.total - len(facts.items):
+            say(f"and {rest:,} more; narrow it with --topic, --kind or a shorter timeframe")
+        for card in found.other_changes:
+            say(f"{card.modified[:10]}  Changed: {card.title} ({card.path})")
+        for heading, counts in (("Kinds", facts.kinds), ("Topics", facts.topics), ("Months", facts.months)):
+            if counts:
+                say(f"{heading}: {', '.join(f'{name} {count:,}' for name, count in counts.items())}")
+        if not (facts.items or found.changed):
+            say("No notes.")
 
-def _print_recent(found: dict[str, Any]) -> None:
-    items, counts = found["facts"], found["counts"]
-    for item in items:
-        say(f"{item['date'] or 'undated':<10}  {item['text']}", nl=False)
-        say(f"  ({item['path']})", dim=True)
-    if rest := counts["total"] - len(items):
-        say(f"and {rest:,} more; narrow it with --topic, --kind or a shorter timeframe")
-    listed = {item["path"] for item in items}
-    for note in found["notes"]:
-        if not (rest or note["path"] in listed or note["tier"] == "transcript" or note["path"].endswith("-summary.md")):
-            say(f"{note['modified'][:10]}  Changed: {note['title']} ({note['path']})")
-    for heading in ("kinds", "topics", "months"):
-        if counts[heading]:
-            say(f"{heading.title()}: {', '.join(f'{name} {count:,}' for name, count in counts[heading].items())}")
-    if not (items or found["notes"]):
-        say("No notes.")
+    call.show(found.as_json(), text)
 
 
 def _lines(name: str) -> list[str]:
@@ -118,7 +115,10 @@ def _print(hits: list[Hit], others: list[str], with_scope: bool) -> None:
     for hit in hits:
         say(hit.title, bold=True, nl=False)
         status = f"{hit.status}, see {hit.replaced_by}" if hit.replaced_by else hit.status
-        say("  " + " · ".join(filter(None, (hit.path, hit.id, hit.date, status, hit.scope * with_scope))), dim=True)
+        say(
+            "  " + " · ".join(filter(None, (hit.path, hit.id, hit.date, status, hit.scope if with_scope else ""))),
+            dim=True,
+        )
         say("".join(f"  {line}\n" for line in hit.text.splitlines()))
     if not hits:
         say(f"Nothing here, but in {', '.join(others)}: add --everywhere." if others else "Nothing found.")

@@ -2,7 +2,6 @@
 
 import re
 import sys
-from dataclasses import asdict
 
 import click
 
@@ -44,7 +43,7 @@ def set_(call: Call, words: tuple[str, ...], replace: bool) -> None:
         raise BadInput("Give only a name, such as HMEM_NAS_VALUE. A value on the command line stays in its history.")
     value = _value(name)
     changed, purged = declaring.set_secret(call.store, name, value, replace=replace)
-    data = {"name": name, "path": str(call.home.env_path), "changed": changed, **asdict(purged)}
+    data = {"name": name, "path": str(call.home.env_path), "changed": changed, **vars(purged)}
     lines = [f"{name} is set in {call.home.env_path}. Restart Hermes to load it."]
     if purged.notes or purged.changes:
         lines.append(

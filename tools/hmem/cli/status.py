@@ -1,11 +1,9 @@
 """hmem status."""
 
-from typing import Any
-
 import click
 
 from ..hermes.memory_files import FILE_NAMES
-from ..setup.status import report
+from ..setup.status import BlockSize, HomeStatus, report
 from .common import Call, fill_bar, say, standard
 
 
@@ -24,25 +22,22 @@ def status(call: Call) -> int:
     call.require_owner()
     data = report(call.store, call.viewer)
     call.show(data, lambda: _print(data))
-    return int(bool(data["problems"]))
+    return 1 if data["problems"] else 0
 
 
-def _print(data: dict[str, Any]) -> None:
+def _print(data: HomeStatus) -> None:
     tiers, queue, provider = data["tiers"], data["queue"], data["provider"]
     for target, name in FILE_NAMES.items():
         fill_bar(name, data["files"][target])
     if waiting := data["guard"]["waiting"]:
         say(f"Waiting   {waiting:,} entries for which there is no room")
     fill_bar("System", tiers["system"])
-    _print_blocks(tiers["system"])
+    _print_blocks(tiers["system"]["blocks"])
     say(f"Reference {tiers['reference']['entries']:,}")
-    _print_blocks(tiers["reference"])
+    _print_blocks(tiers["reference"]["blocks"])
     say(f"Records   {tiers['record']['entries']:,}")
-    say(
-        "Notes     {note[entries]:,}; transcripts {transcript[entries]:,}; archives {archive[entries]:,}".format(
-            **tiers
-        )
-    )
+    notes, transcripts, archives = tiers["note"]["entries"], tiers["transcript"]["entries"], tiers["archive"]["entries"]
+    say(f"Notes     {notes:,}; transcripts {transcripts:,}; archives {archives:,}")
     gate = "on" if queue["write_approval"] else "off"
     say(f"Queue     {queue['pending']:,} pending; {queue['staged']:,} staged by Hermes (write approval is {gate})")
     say(f"Guard     {'on' if data['guard']['on'] else 'off; `hmem install --guard` turns it on'}")
@@ -55,11 +50,12 @@ def _print(data: dict[str, Any]) -> None:
         say(f"OMH       {omh['path']}")
         for kind, count in omh["counts"].items():
             say(f"  {kind}: {count:,}")
-    for key, colour in (("warnings", "yellow"), ("problems", "red")):
-        for message in data[key]:
-            say(message, fg=colour)
+    for message in data["warnings"]:
+        say(message, fg="yellow")
+    for message in data["problems"]:
+        say(message, fg="red")
 
 
-def _print_blocks(tier: dict[str, Any]) -> None:
-    for block in tier["blocks"]:
+def _print_blocks(blocks: list[BlockSize]) -> None:
+    for block in blocks:
         say(f"  {block['label']}: {block['chars']:,} of {block['limit']:,} characters")

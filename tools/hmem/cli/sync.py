@@ -1,10 +1,8 @@
 """hmem sync."""
 
-from typing import Any
-
 import click
 
-from ..exchange.sharing import sync as syncing
+from ..exchange.sharing.sync import SyncReport, run
 from .common import Call, say, standard
 
 MOST_SHOWN = 20
@@ -25,23 +23,23 @@ def sync(call: Call, project: str | None, transcripts: bool) -> int:
       hmem review --project team
     """
     call.require_owner()
-    reports = syncing.run(call.store, project, transcripts=transcripts)
+    reports = run(call.store, project, transcripts=transcripts)
     call.show({"projects": reports}, lambda: _print(reports))
-    failed = [report for report in reports if report["error"]]
+    failed = [report for report in reports if report.error]
     for report in failed:
-        call.warn(f"hmem: {report['project']}: {report['error']}")
+        call.warn(f"hmem: {report.project}: {report.error}")
     return 1 if failed else 0
 
 
-def _print(reports: list[dict[str, Any]]) -> None:
+def _print(reports: list[SyncReport]) -> None:
     for report in reports:
-        name = report["project"]
-        say(f"{name}: sent {len(report['sent']):,}, received {len(report['arrived']):,}.", bold=True)
-        for conflict in report["conflicts"]:
+        name = report.project
+        say(f"{name}: sent {len(report.sent):,}, received {len(report.arrived):,}.", bold=True)
+        for conflict in report.conflicts:
             say(f"  {conflict['path']} changed on both sides; the other text is {conflict['copy']}.", fg="yellow")
-        for item in report["skipped"][:MOST_SHOWN]:
+        for item in report.skipped[:MOST_SHOWN]:
             say(f"  Left alone {item['item']}: {item['reason']}", dim=True)
-        if more := len(report["skipped"][MOST_SHOWN:]):
+        if more := len(report.skipped[MOST_SHOWN:]):
             say(f"  and {more:,} more, which --json lists", dim=True)
-        if report["pending"]:
-            say(f"  {report['pending']:,} pending: `hmem review --project {name}`")
+        if report.pending:
+            say(f"  {report.pending:,} pending: `hmem review --project {name}`")

@@ -8,7 +8,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from ..base import clock
 from ..base.errors import HmemError, explain
@@ -16,14 +16,18 @@ from ..base.files import make_folder, write_atomic
 from ..hermes.home import Home
 from ..secrets import finder
 from ..store.credentials import Credentials
-from ..store.folder import Store
 
 logger = logging.getLogger("hmem")
 
 
-def last_faults(store: Store | Home) -> list[dict[str, Any]]:
-    """Each step whose latest try failed, newest first: `time`, `step` and `message`."""
-    home = store.home if isinstance(store, Store) else store
+class StepFault(TypedDict):
+    time: str
+    step: str
+    message: str
+
+
+def last_faults(home: Home) -> list[StepFault]:
+    """Each step whose latest try failed, newest first."""
     faults = [fault for path in _places(home) for fault in _read(path)]
     return sorted(faults, key=lambda fault: fault["time"], reverse=True)
 
@@ -57,10 +61,7 @@ def record(home: Home, step: str, error: Exception) -> str:
 
 
 def describe(home: Home, error: Exception) -> str:
-    if isinstance(error, OSError):
-        message = explain(error)
-    else:
-        message = str(error) if isinstance(error, HmemError) else f"{type(error).__name__}: {error}"
+    message = explain(error) if isinstance(error, OSError | HmemError) else f"{type(error).__name__}: {error}"
     try:
         return Credentials(home).mask(message)
     except (OSError, HmemError):
@@ -76,13 +77,14 @@ def _places(home: Home) -> list[Path]:
     return places
 
 
-def _read(path: Path) -> list[dict[str, Any]]:
+def _read(path: Path) -> list[StepFault]:
     try:
         # Anyone may put a file among the temporary ones. In the store, root reads the owner's.
         if hasattr(os, "getuid") and path.stat().st_uid not in (os.getuid(), path.parent.stat().st_uid):
             return []
         return [
-            {key: str(fault[key]) for key in ("time", "step", "message")} for fault in json.loads(path.read_bytes())
+            StepFault(time=str(one["time"]), step=str(one["step"]), message=str(one["message"]))
+            for one in json.loads(path.read_bytes())
         ]
     except (OSError, ValueError, KeyError, TypeError):
         return []

@@ -29,7 +29,8 @@ def own_keys(note: Note, file: Path) -> dict[str, str]:
     elif day or file.name == INDEX or index.is_file():
         listed = _titles(index, index.stat().st_mtime_ns) if index.is_file() else {}
         title = listed.get(file.name) or (heading[1] if (heading := _HEADING.match(note.text)) else "")
-    nested = inner if isinstance(inner := note.meta.get("metadata"), dict) else {}
+    metadata = note.meta.get("metadata")
+    nested = metadata if isinstance(metadata, dict) else {}
     given = (note.get("date"), day, nested.get("created"), nested.get("modified"), note.get("modified"))
     created = next((time for time in given if isinstance(time, str) and moment(time)), "")
     return {key: value for key, value in (("title", " ".join(title.split())), ("created", created)) if value}

@@ -28,6 +28,7 @@ def rows(file: Path, query: str, tool: str) -> Iterator[Any]:
 def mapping(text: str) -> dict[str, Any]:
     """Empty unless the text is a JSON object."""
     with contextlib.suppress(ValueError, TypeError, RecursionError):
-        if isinstance(data := json.loads(text), dict):
+        data = json.loads(text)
+        if isinstance(data, dict):
             return data
     return {}

@@ -6,16 +6,16 @@ was once an entry. Any other untagged fact is listed in a note, because a leftov
 add.
 """
 
+import hashlib
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..base.errors import BadInput
 from ..base.files import expand_user
 from ..hermes.home import Home
 from ..store.note import Note
-
-if TYPE_CHECKING:
-    from .importing import Import
+from .databases import rows
+from .importing import Import
 
 FILE_NAME = "memory_store.db"
 LOW_TRUST = 0.4
@@ -46,9 +46,6 @@ def database(home: Home) -> Path:
 
 
 def read(path: Path) -> list[HolographicFact]:
-    # Most audits have no such database, and need not import SQLite.
-    from .databases import rows
-
     if not path.is_file():
         raise BadInput(f"There is no holographic database at {path}.")
     try:
@@ -63,10 +60,8 @@ def read(path: Path) -> list[HolographicFact]:
         raise BadInput(f"{path} cannot be read as holographic's database: {error}.") from None
 
 
-def bring(job: "Import", path: Path) -> None:
+def bring(job: Import, path: Path) -> None:
     """Import each fact as an unreviewed note. `path` is the database, or the Hermes home that has it."""
-    import hashlib
-
     for fact in job.progress(read(database(Home(path.absolute())) if path.is_dir() else path)):
         item = f"fact {fact.id}"
         if fact.trust < LOW_TRUST:

@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from ..base.errors import BadInput, HmemError, Refused
 from ..secrets.finder import MASK
@@ -15,15 +15,21 @@ from ..store.folder import Store
 from ..store.note import Note
 from ..store.scope import Viewer
 
-# Kind: module in this folder, and its function `(job: Import, path: Path) -> None`.
+# Each kind's module in this folder, which has a function `bring(job, path)`.
 IMPORTERS = {
-    "notes": "notes:bring",
-    "transcript": "transcript:bring",
-    "holographic": "holographic:bring",
-    "omh": "omh_import:bring",
-    "basic-memory": "basic_memory:bring",
-    "mempalace": "mempalace:bring",
+    "basic-memory": "basic_memory",
+    "holographic": "holographic",
+    "mempalace": "mempalace",
+    "notes": "notes",
+    "omh": "omh_import",
+    "sessions": "past_sessions",
+    "transcript": "transcript",
 }
+
+
+class Skipped(TypedDict):
+    item: str
+    reason: str
 
 
 @dataclass
@@ -34,7 +40,7 @@ class Import:
     """The store's notes by id. An importer derives ids from its source, so a second run finds them here."""
     progress: Callable[[Iterable[Any]], Iterable[Any]] = iter
     imported: int = 0
-    skipped: list[dict[str, str]] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     def skip(self, item: str, reason: str) -> None:
@@ -50,7 +56,8 @@ class Import:
             clean = self.masked(note)
             if clean.id in self.known:
                 raise Refused("already imported")
-            self.change.write(placed := clean.at(where(clean)))
+            placed = clean.at(where(clean))
+            self.change.write(placed)
         except HmemError as error:
             self.skip(item, str(error))
             return False
@@ -68,7 +75,8 @@ class Import:
         """Without a secret in its text, its frontmatter or its path."""
         # A title may be what says that the body is a password.
         titled = f"{' '.join(note.title.split())}\n\n{note.body}"
-        if self.change.credentials.find(whole := f"{note.header}\n{titled}"):
+        whole = f"{note.header}\n{titled}"
+        if self.change.credentials.find(whole):
             self.change.credentials.learn([whole])
             header, body = self.mask(note.header), self.mask(titled).partition("\n\n")[2]
             if header != note.header:
@@ -81,26 +89,18 @@ class Import:
         if warning not in self.warnings[-1:]:
             self.warnings.append(warning)
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, object]:
         change = self.change.record.id if self.change.record else None
         return {"imported": self.imported, "skipped": self.skipped, "warnings": self.warnings, "change": change}
 
 
 def run(
-    store: Store,
-    viewer: Viewer,
-    kind: str,
-    path: Path,
-    progress: Callable[[Iterable[Any]], Iterable[Any]] = iter,
-    *,
-    bring: Callable[[Import, Path], None] | None = None,
+    store: Store, viewer: Viewer, kind: str, path: Path, progress: Callable[[Iterable[Any]], Iterable[Any]] = iter
 ) -> Import:
-    """The source is only read. `bring` is for an importer from a higher layer."""
+    """The source is only read."""
     if not path.exists():
         raise BadInput(f"There is nothing at {path}.")
-    if bring is None:
-        module, name = IMPORTERS[kind].split(":")
-        bring = getattr(importlib.import_module(f".{module}", __package__), name)
+    bring = importlib.import_module(f".{IMPORTERS[kind]}", __package__).bring
     with changing(store, "import", audience=viewer.audience) as change:
         job = Import(change, viewer, {card.id: card for card in catalog.cards(store, None)}, progress)
         bring(job, path)

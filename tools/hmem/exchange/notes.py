@@ -7,8 +7,8 @@ from datetime import datetime
 from pathlib import Path
 
 from ..base.decoding import read_text
-from ..base.errors import BadInput, HmemError, explain
-from ..store.note import NOTE_LIMIT, OVER_A_LIMIT, Note
+from ..base.errors import BadInput, HmemError, OverLimit, explain
+from ..store.note import NOTE_LIMIT, Note
 from . import agents
 from .importing import Import
 
@@ -26,7 +26,7 @@ def bring(job: Import, path: Path) -> None:
         try:
             _bring_one(job, file, name)
         except (HmemError, OSError) as error:
-            job.skip(name, explain(error) if isinstance(error, OSError) else str(error))
+            job.skip(name, explain(error))
 
 
 def _files(job: Import, root: Path) -> Iterator[Path]:
@@ -75,8 +75,8 @@ def _parsed(job: Import, name: str, text: str) -> Note:
     """Frontmatter that is not YAML is kept as text; one that breaks a stated limit is refused."""
     try:
         return Note.parse(name, text)
+    except OverLimit:
+        raise
     except BadInput as error:
-        if OVER_A_LIMIT.search(str(error)):
-            raise
         job.warnings.append(job.mask(f"{error} It was kept as part of the text."))
         return Note(name, "", text, {})

@@ -21,7 +21,7 @@ from ..store.scope import Viewer
 from . import databases, sessions
 from .importing import Import
 from .sessions import PastSession, Row
-from .transcript import add_turns
+from .transcript import add_turns, held_parts
 
 UNATTENDED = {"cron": "a scheduled job", "subagent": "a subagent", "tool": "another program's call"}
 COMPARED = 300
@@ -51,7 +51,6 @@ class _Past:
     def __init__(self, job: Import) -> None:
         self.job, self.store = job, job.change.store
         self.masked = 0
-        self._paths = {card.id: card.path for card in job.known.values() if card.tier == transcripts.TIER}
         self._scopes = {card.scope for card in job.known.values() if card.tier == transcripts.TIER}
         self._viewers: dict[tuple[Caller, str, str], Viewer] = {}
         self._said: dict[str, set[int]] = {}
@@ -84,7 +83,7 @@ class _Past:
                 self.job.skip(f"session {session['id']}", "already kept")
             return
         clean = dict(zip(turns, transcripts.masked(turns, self.job.change.credentials), strict=True))
-        self.masked += sum(clean[turn] != turn for turn in new)
+        self.masked += len([turn for turn in new if clean[turn] != turn])
         erased = Erased(self.store, scope, datetime.fromisoformat(turns[0].time), session["id"])
         kept = [replace(clean[turn], text=erased.blank(clean[turn].text)) for turn in new]
         # Where the provider would put it, so that a resumed conversation goes on in the same note.
@@ -94,11 +93,8 @@ class _Past:
     def _held(self, session: str, viewer: Viewer) -> tuple[str, list[Note]]:
         """The provider may have kept it under another workspace: Hermes does not note a gateway's folder."""
         scopes = (viewer.local_scope, *self._scopes)
-        scope = next((one for one in scopes if transcripts.part_id(one, session, 1) in self._paths), scopes[0])
-        held: list[Note] = []
-        while path := self._paths.get(transcripts.part_id(scope, session, len(held) + 1)):
-            held.append(self.store.read(path))
-        return scope, held
+        scope = next((one for one in scopes if transcripts.part_id(one, session, 1) in self.job.known), scopes[0])
+        return scope, held_parts(self.job, scope, session)
 
     def _viewer(self, session: PastSession) -> Viewer:
         delegated = "_delegate_from" in databases.mapping(session["model_config"])
@@ -172,4 +168,8 @@ def _fits(opening: str, text: str) -> bool:
     """Whether the text opens so, if anything may stand where the opening is masked."""
     first, *others = _GAP.split(opening.rpartition("[")[0] if opening.count("[") > opening.count("]") else opening)
     at = len(first)
-    return text.startswith(first) and all((at := text.find(part, at)) >= 0 for part in others)
+    for part in others:
+        at = text.find(part, at)
+        if at < 0:
+            return False
+    return text.startswith(first)

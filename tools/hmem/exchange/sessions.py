@@ -74,7 +74,8 @@ def _exported(job: Import, file: Path) -> list[PastSession]:
     found = []
     for number, line in enumerate(read_text(file, EXPORT_LIMIT).split("\n"), 1):
         row = databases.mapping(line)
-        if row.get("id") and isinstance(messages := row.get("messages"), list):
+        messages = row.get("messages")
+        if row.get("id") and isinstance(messages, list):
             said: list[Row] = [message for message in messages if isinstance(message, dict)]
             found.append(PastSession(row, said.copy))
         elif line.strip():

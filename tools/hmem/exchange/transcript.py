@@ -26,15 +26,14 @@ def bring(job: Import, path: Path) -> None:
     if not given and job.skipped:
         raise BadInput(f"{path} holds no turn. On {job.skipped[0]['item']}: {job.skipped[0]['reason']}. {SHAPE}")
     clean = transcripts.masked(given, job.change.credentials)
-    if count := sum(before != after for before, after in zip(given, clean, strict=True)):
+    if count := sum(1 for before, after in zip(given, clean, strict=True) if before != after):
         job.warnings.append(f"Secrets in {count:,} of the turns were masked; the source still holds them.")
     sessions: dict[str, list[Turn]] = {}
     for turn in clean:
         sessions.setdefault(turn.session, []).append(turn)
-    places = {card.id: card.path for card in job.known.values() if card.tier == transcripts.TIER}
     for session in job.progress(list(sessions)):
         try:
-            _bring_session(job, sessions[session], places)
+            _bring_session(job, sessions[session])
         except HmemError as error:
             job.skip(f"session {session}", str(error))
 
@@ -67,11 +66,17 @@ def _turn(line: str) -> Turn:
     return turn
 
 
-def _bring_session(job: Import, turns: list[Turn], places: dict[str, str]) -> None:
-    store, scope, session = job.change.store, job.viewer.audience, turns[0].session
+def held_parts(job: Import, scope: str, session: str) -> list[Note]:
+    """The notes in which the store already has this conversation."""
     held: list[Note] = []
-    while path := places.get(transcripts.part_id(scope, session, len(held) + 1)):
-        held.append(store.read(path))
+    while card := job.known.get(transcripts.part_id(scope, session, len(held) + 1)):
+        held.append(job.change.store.read(card.path))
+    return held
+
+
+def _bring_session(job: Import, turns: list[Turn]) -> None:
+    scope, session = job.viewer.audience, turns[0].session
+    held = held_parts(job, scope, session)
 
     def place(number: int) -> str:
         return job.change.free_path(FOLDER, f"{session[:48]} {number}" if number > 1 else session)

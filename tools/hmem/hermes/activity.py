@@ -17,9 +17,6 @@ from .home import Home
 Process = Sequence[int | None]
 """An id and Hermes's own mark of the start time, which tells a reused id apart."""
 
-# Hermes ships psutil and we do not, so questions about processes go to its interpreter.
-ALIVE = program.calling(inside.any_alive)
-AGENT = program.calling(inside.agent_process)
 FAMILY = """
 WITH RECURSIVE family(id) AS (
     SELECT id FROM sessions WHERE id = :session OR (id NOT LIKE 'cron!_%' ESCAPE '!' AND id IN (
@@ -96,13 +93,13 @@ def running_jobs(home: Home, job_id: str) -> list[dict[str, Any]]:
 
 
 def any_alive(home: Home, processes: Sequence[Process]) -> bool:
-    """True also when Hermes cannot say: a wake is better missed than raced."""
-    return bool(processes) and program.ask(home, ALIVE, list(processes)) is not False
+    """Hermes is asked, since it ships psutil. True also when it cannot say: a wake is better missed than raced."""
+    return bool(processes) and program.ask(home, inside.any_alive, list(processes)) is not False
 
 
 def agent_process(home: Home) -> Process | None:
     """The Hermes whose terminal runs this command."""
-    process: Process | None = program.ask(home, AGENT, os.getpid())
+    process: Process | None = program.ask(home, inside.agent_process, os.getpid())
     return process
 
 

@@ -14,9 +14,6 @@ from .home import Home
 
 Job = dict[str, Any]
 TICK_PATIENCE = 600
-EDIT = program.calling(inside.edit_jobs)
-TARGETS = program.calling(inside.delivery_platforms)
-SCAN = program.calling(inside.rejected_lines)
 SESSION = re.compile(r"cron_(.+?)(?:_\d{8}_\d{6}.*)?")
 """The id of a job's conversation, which holds the job's."""
 
@@ -36,7 +33,7 @@ def jobs(home: Home) -> list[Job]:
 
 def edit(home: Home, calls: Sequence[tuple[str, dict[str, Any]]]) -> None:
     """Call these functions of Hermes's `cron.jobs`. Its command line would exit 0 on a failure."""
-    failure = program.ask(home, EDIT, list(calls)) if calls else ""
+    failure = program.ask(home, inside.edit_jobs, list(calls)) if calls else ""
     if failure is None:
         raise Refused("Hermes could not be started. Put the `hermes` command on PATH and try again.")
     if failure:
@@ -52,7 +49,7 @@ def is_ticking(home: Home) -> bool:
 
 def delivery_platforms(home: Home, job: Job) -> list[str]:
     """Where the job's output would arrive, besides the cron/output folder."""
-    return [] if job.get("deliver", "local") == "local" else program.ask(home, TARGETS, job) or []
+    return [] if job.get("deliver", "local") == "local" else program.ask(home, inside.delivery_platforms, job) or []
 
 
 def has_drifted(home: Home, job: Job) -> bool:
@@ -65,4 +62,4 @@ def has_drifted(home: Home, job: Job) -> bool:
 
 def rejected_lines(home: Home, lines: list[str]) -> set[int]:
     """The lines for which Hermes's scanner would refuse a whole prompt."""
-    return set(program.ask(home, SCAN, lines) or ())
+    return set(program.ask(home, inside.rejected_lines, lines) or ())

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..base.decoding import MIB, read_text
 from ..base.errors import BadInput
 from ..base.files import expand_user
-from .config import HostConfig, read_config
+from .config import PROVIDER, HostConfig, read_config
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,10 @@ class Home:
     @property
     def env_path(self) -> Path:
         return self.path / ".env"
+
+    @property
+    def plugin_path(self) -> Path:
+        return self.path / "plugins" / PROVIDER
 
     @property
     def root(self) -> Path:

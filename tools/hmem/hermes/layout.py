@@ -32,7 +32,7 @@ class Fault:
 
 def intended_entries(text: str) -> list[IntendedEntry]:
     """The entries with separators repaired and a Markdown document split up. Exact repeats are dropped."""
-    text = _without_marks(text)
+    text = text.replace(BOM, "")
     if _is_document(text):
         # Without its bullet, a sign may now stand alone.
         pieces = ((part.strip(), entry.line) for entry in _split_document(text) for part in BOUNDARY.split(entry.text))
@@ -58,10 +58,6 @@ def faults(file: MemoryFile) -> list[Fault]:
     return _encoding_faults(file) + _separator_faults(file)
 
 
-def _without_marks(text: str) -> str:
-    return text.replace(BOM, "")
-
-
 def _encoding_faults(file: MemoryFile) -> list[Fault]:
     name, decoded = file.path.name, file.decoded
     if decoded.encoding != "utf-8":
@@ -74,7 +70,7 @@ def _encoding_faults(file: MemoryFile) -> list[Fault]:
 
 
 def _separator_faults(file: MemoryFile) -> list[Fault]:
-    name, text = file.path.name, _without_marks(file.text)
+    name, text = file.path.name, file.text.replace(BOM, "")
     if _is_document(text):
         message = f"{name} has no separators. Hermes reads it as one entry, so one replace overwrites all of it."
         return [Fault("separator", "warning", 1, message)]
@@ -102,7 +98,7 @@ def _is_document(text: str) -> bool:
 def _split_document(text: str) -> list[IntendedEntry]:
     """A bullet, a bold field or a paragraph each becomes an entry, led by the headings that it stands under."""
     blocks = [(line, block) for line, block in _blocks(text) if not RULE.fullmatch(block)]
-    titled = sum(block.startswith("# ") for _, block in blocks) == 1
+    titled = len([block for _, block in blocks if block.startswith("# ")]) == 1
     entries: list[IntendedEntry] = []
     above: list[tuple[int, str]] = []
     waiting: list[tuple[int, str]] = []
@@ -138,7 +134,8 @@ def _blocks(text: str) -> list[tuple[int, str]]:
             previous += ["", line] if gap else [line]
         else:
             blocks.append((number, [line]))
-        fenced ^= line.lstrip().startswith("```") and line.count("```") == 1
+        if line.lstrip().startswith("```") and line.count("```") == 1:
+            fenced = not fenced
         gap = False
     return [(number, "\n".join(lines).strip()) for number, lines in blocks]
 

@@ -1,11 +1,11 @@
 """MEMORY.md and USER.md, read, counted and locked exactly as Hermes does."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from ..base.decoding import BOM, MIB, Decoded, decode, read_bytes
 from ..base.errors import BadInput
@@ -18,6 +18,14 @@ FILE_NAMES = {"memory": "MEMORY.md", "user": "USER.md"}
 MOVED_NOTES, MOVED_LOGS = "Moved notes", "Old task logs were moved to"
 INDEX_ENTRY_LIMITS = {"memory": 400, "user": 150}
 YELLOW, RED = 80, 95
+
+
+class Usage(TypedDict):
+    entries: int
+    chars: int
+    limit: int
+    percent: float
+    level: str
 
 
 def parse(text: str) -> list[str]:
@@ -33,14 +41,14 @@ def is_index(entry: str) -> bool:
     return entry.startswith((MOVED_NOTES, MOVED_LOGS))
 
 
-def usage(entries: list[str], limit: int) -> dict[str, int | float | str]:
+def usage(entries: list[str], limit: int) -> Usage:
     chars = len(join(entries))
     level = "red" if chars * 100 > RED * limit else "yellow" if chars * 100 > YELLOW * limit else "green"
     percent = round(100 * chars / limit, 1)
     return {"entries": len(entries), "chars": chars, "limit": limit, "percent": percent, "level": level}
 
 
-def percent(usage: Mapping[str, Any]) -> str:
+def percent(usage: Usage) -> str:
     """A `usage` as every text shows it, such as "98%": rounded down by the sum that Hermes does for its prompt."""
     return f"{int(usage['chars'] / usage['limit'] * 100)}%"
 
@@ -72,7 +80,7 @@ class MemoryFile:
         return parse(BOM + self.text if marked else self.text)
 
     @property
-    def usage(self) -> dict[str, int | float | str]:
+    def usage(self) -> Usage:
         return usage(self.entries, self.limit)
 
 

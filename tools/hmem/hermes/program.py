@@ -25,11 +25,6 @@ _IS_PLUGIN = not __name__.startswith("hmem.")
 _FAILURES = (OSError, subprocess.SubprocessError, ValueError, IndexError, TypeError)
 
 
-def calling(function: Callable[[Any], object]) -> str:
-    """The code with which `ask` calls a function of `inside`."""
-    return f"import runpy\nanswer = runpy.run_path({inside.__file__!a})[{function.__name__!r}](question)"
-
-
 def interpreter(home: Home) -> Path | None:
     """The Python that runs the `hermes` command."""
     if (launcher := _launcher(home)) and (found := _behind(launcher)):
@@ -73,11 +68,12 @@ def _behind(launcher: Path, hops: int = 3) -> Path | None:
     return next((python for python in candidates if python.is_file()), None)
 
 
-def ask(home: Home, code: str, question: object = None, timeout: float = 60) -> Any:
-    """Run `code` in Hermes's Python, where it turns `question` into `answer`. None if Hermes cannot say."""
+def ask(home: Home, function: Callable[[Any], object], question: object = None) -> Any:
+    """Call a function of `inside` in Hermes's Python. None if Hermes cannot say."""
+    code = f"import runpy\nanswer = runpy.run_path({inside.__file__!a})[{function.__name__!r}](question)"
     with contextlib.suppress(*_FAILURES):
         for command in _commands(home):
-            if (done := _run(home, command, code, question, timeout)).returncode != BARE:
+            if (done := _run(home, command, code, question)).returncode != BARE:
                 return None if done.returncode else json.loads(done.stdout.splitlines()[-1])
     return None
 
@@ -100,9 +96,7 @@ def _runtime_command(launcher: Path) -> list[str]:
     return [*words[:code], words[code].partition("runpy.run_module(")[0]]
 
 
-def _run(
-    home: Home, command: list[str], code: str, question: object = None, timeout: float = 60
-) -> subprocess.CompletedProcess[bytes]:
+def _run(home: Home, command: list[str], code: str, question: object = None) -> subprocess.CompletedProcess[bytes]:
     script = (
         f"{command[-1]}\nimport importlib.util, json, sys\n"
         f"importlib.util.find_spec('hermes_constants') or sys.exit({BARE})\n"
@@ -113,7 +107,7 @@ def _run(
         input=json.dumps(question).encode(),
         env=os.environ | {"HERMES_HOME": str(home.path), sighting.ASKING: "1"},
         capture_output=True,
-        timeout=timeout,
+        timeout=60,
         check=False,
     )
 
@@ -128,11 +122,5 @@ def blocked(home: Home, entries: Sequence[str], context: Sequence[str] = ()) -> 
         return []
     if _IS_PLUGIN:
         return inside.filter_both(question)
-    verdicts: list[str | None] | None = ask(home, calling(inside.filter_both), question)
+    verdicts: list[str | None] | None = ask(home, inside.filter_both, question)
     return verdicts
-
-
-def has_middleware(home: Home) -> bool | None:
-    """Whether a plugin can stand around a tool call, and not only before it. None if there is no Hermes."""
-    answer: bool | None = ask(home, calling(inside.has_middleware))
-    return answer

@@ -6,12 +6,12 @@ where it is, and a retired copy of its words marks it.
 
 import hashlib
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..base import clock
 from ..base.errors import Refused
 from ..notes import markup
-from ..notes.operations import Notebook
+from ..notes.operations import ChangedNote, Notebook
 from ..recall import outdated, passages, search, traits, transcripts
 from ..recall.passages import Passage
 from ..store import catalog, workspaces
@@ -58,7 +58,7 @@ def amended(old: Old, correction: str) -> str:
     return old.note.text.replace(old.text, correction, 1) if old.text in old.note.text else correction
 
 
-def correct(notebook: Notebook, old: Old, title: str, text: str, source: str, *, widen: bool) -> dict[str, Any]:
+def correct(notebook: Notebook, old: Old, title: str, text: str, source: str, *, widen: bool) -> ChangedNote:
     """One change, so one undo. The new fact has the old one's scope, or with `widen` at least the whole audience."""
     store, viewer = notebook.store, notebook.viewer
     scope = viewer.audience if widen and "workspace:" in old.note.scope else old.note.scope
@@ -76,9 +76,7 @@ def correct(notebook: Notebook, old: Old, title: str, text: str, source: str, *,
         change.write(new)
         _retire(change, old, new, folder)
     workspaces.record(store.home, viewer)
-    described = {"id": new.id, "title": title, "path": new.path, "permalink": new.get("permalink"), "label": None}
-    standing = {"tier": new.tier, "status": new.status, "scope": new.scope, "retired": old.text}
-    return described | standing | {"change": change.record.id if change.record else None}
+    return {**notebook.changed(new, change), "retired": old.text}
 
 
 def _retire(change: Change, old: Old, new: Note, folder: str) -> None:

@@ -8,7 +8,7 @@ from ..base.errors import BadInput, HmemError, Refused
 from ..base.names import free_name
 from ..hermes import memory_files
 from ..notes import review
-from ..notes.operations import Notebook
+from ..notes.operations import Notebook, StoredNote
 from ..recall import outdated, search
 from ..store import catalog, workspaces
 from ..store.credentials import Credentials
@@ -51,7 +51,7 @@ def keep(
     workspace: bool | None = None,
     source: str,
     replaces: str | None = None,
-) -> dict[str, Any]:
+) -> StoredNote:
     """Unless `workspace` says otherwise, a fact stays in this workspace and an instruction holds everywhere."""
     store, viewer, text = notebook.store, notebook.viewer, text.strip()
     if not text:

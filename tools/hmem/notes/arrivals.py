@@ -9,7 +9,7 @@ import os
 import re
 import sys
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..base.errors import BadInput, HmemError, Refused
 from ..base.files import locked
@@ -86,7 +86,7 @@ def shown(note: Note, arrival: Arrival, old: Note | None) -> tuple[str, str]:
     return old.render() if old else "", Note(arrival.path, arrival.header, note.body, {}).render()
 
 
-def accept(change: Change, note: Note, arrival: Arrival, decision: dict[str, Any]) -> Note:
+def accept(change: Change, note: Note, arrival: Arrival, decision: dict[str, str | None]) -> Note:
     """Put the candidate in its place. Returns it as decided."""
     check_place(change.store, arrival.path)
     old = change.store.read(arrival.path) if change.store.exists(arrival.path) else None

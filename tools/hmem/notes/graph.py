@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from pathlib import PurePosixPath
-from typing import Any
+from typing import TypedDict
 
 from ..store import note_cache
 from ..store.card import Card
@@ -11,13 +11,40 @@ from ..store.credentials import Credentials
 from ..store.folder import Store
 from . import markup
 
-SCHEMA = ""
-"""Links need no tables of their own."""
-MOST_RELATED = 50
+MOST_LISTED = 50
 
 
-def around(store: Store, cards: list[Card], starts: list[Card], depth: int) -> dict[str, Any]:
+class NoteBrief(TypedDict):
+    id: str
+    title: str
+    path: str
+    tier: str
+    status: str
+    modified: str
+
+
+class RelatedNote(NoteBrief):
+    relation: str
+    direction: str
+    via: str
+    depth: int
+
+
+class DeadLink(TypedDict):
+    relation: str
+    target: str
+
+
+class Neighbourhood(TypedDict):
+    notes: list[NoteBrief]
+    related: list[RelatedNote]
+    unresolved: list[DeadLink]
+    omitted: int
+
+
+def around(store: Store, cards: list[Card], matches: list[Card], depth: int) -> Neighbourhood:
     """`cards` is all that the viewer may see. A link to anything else reads as a link to nothing."""
+    starts = matches[:MOST_LISTED]
     by_path = {card.path: card for card in cards}
     by_name = named(cards)
     links = [
@@ -27,23 +54,31 @@ def around(store: Store, cards: list[Card], starts: list[Card], depth: int) -> d
         for kind, target in found
     ]
     seen, frontier = set(starts), set(starts)
-    related: list[dict[str, Any]] = []
+    related: list[RelatedNote] = []
     for distance in range(1, depth + 1):
         reached = set()
         for source, kind, _, target in links:
             for near, far, direction in ((source, target, "outgoing"), (target, source, "incoming")):
                 if near and near in frontier and far and far not in seen:
-                    how = {"relation": kind, "direction": direction, "via": near.title, "depth": distance}
-                    related.append(brief(far) | how)
+                    related.append(
+                        {**brief(far), "relation": kind, "direction": direction, "via": near.title, "depth": distance}
+                    )
                     reached.add(far)
         seen, frontier = seen | reached, reached
-    unresolved = [{"relation": kind, "target": name} for card, kind, name, far in links if card in starts and not far]
-    omitted = max(0, len(related) - MOST_RELATED)
-    return {"related": related[:MOST_RELATED], "unresolved": unresolved, "omitted": omitted}
+    return Neighbourhood(
+        notes=[brief(card) for card in starts],
+        related=related[:MOST_LISTED],
+        unresolved=[
+            DeadLink(relation=kind, target=name) for card, kind, name, far in links if card in starts and not far
+        ],
+        omitted=len(related[MOST_LISTED:]) + len(matches[MOST_LISTED:]),
+    )
 
 
-def brief(card: Card) -> dict[str, Any]:
-    return {key: getattr(card, key) for key in ("id", "title", "path", "tier", "status", "modified")}
+def brief(card: Card) -> NoteBrief:
+    return NoteBrief(
+        id=card.id, title=card.title, path=card.path, tier=card.tier, status=card.status, modified=card.modified
+    )
 
 
 def named(cards: list[Card]) -> dict[str, Card]:
@@ -58,7 +93,8 @@ def for_obsidian(text: str, cards: Callable[[], list[Card]]) -> str:
     """The text with each link to a title, an alias or an id pointed at the file, the only name that Obsidian knows."""
     if "[[" not in text:
         return text
-    by_name = named(every := cards())
+    every = cards()
+    by_name = named(every)
     stems = Counter(PurePosixPath(card.path).stem.casefold() for card in every)
 
     def file_of(target: str) -> str | None:

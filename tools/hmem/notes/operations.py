@@ -1,26 +1,59 @@
-"""One viewer's notes in one project. Every method returns what its command prints as JSON."""
+"""One viewer's notes in one project."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
-from datetime import datetime
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from ..base import clock
 from ..base.errors import BadInput, Refused
 from ..base.names import free_name
-from ..recall.search import search
 from ..store import catalog, projects, workspaces
 from ..store.change import Change, changing
 from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..store.note import REVIEWED_TIERS, Note, new_id
 from ..store.scope import Viewer
-from . import edits, graph, markup, review, timeframes
+from . import edits, graph, markup, review
 
-MOST_LISTED = 50
+
+class StoredNote(TypedDict):
+    id: str
+    path: str
+    tier: str
+    status: str
+    scope: str
+    proposed: NotRequired[bool]
+    deleted: NotRequired[bool]
+    retired: NotRequired[str]
+    """The text of the fact that it corrects."""
+
+
+class NamedNote(StoredNote):
+    title: str
+    permalink: str
+    label: str | None
+
+
+class NoteText(NamedNote):
+    text: str
+    chars: int
+    next_offset: int | None
+    observations: list[dict[str, object]]
+    relations: list[dict[str, object]]
+
+
+class ChangedNote(NamedNote):
+    change: str | None
+
+
+class ProjectRow(TypedDict):
+    name: str
+    id: str
+    path: str
+    remote: str | None
 
 
 @dataclass(frozen=True)
@@ -31,23 +64,23 @@ class Notebook:
     def at(self, project: str | None) -> "Notebook":
         return Notebook(projects.open_project(self.store, project, self.viewer), self.viewer)
 
-    def projects(self) -> dict[str, Any]:
-        own = {"name": projects.OWN, "id": projects.OWN, "path": str(self.at(None).store.folder), "remote": None}
+    def projects(self) -> list[ProjectRow]:
+        own = projects.Project(projects.OWN, projects.OWN, self.at(None).store.folder)
         others = projects.listed(self.store) if self.viewer.is_owner else []
         mask = Credentials(self.store.home).mask
-        rows = [asdict(one) | {"path": str(one.path), "remote": one.remote and mask(one.remote)} for one in others]
-        return {"projects": [own, *rows]}
+        return [
+            ProjectRow(name=one.name, id=one.id, path=str(one.path), remote=one.remote and mask(one.remote))
+            for one in (own, *others)
+        ]
 
-    def search(self, query: str, k: int = 10) -> dict[str, Any]:
-        return {"hits": [hit.as_json() for hit in search(self.store, self.viewer, query, k)]}
-
-    def read(self, name: str, offset: int = 0, limit: int | None = None) -> dict[str, Any]:
+    def read(self, name: str, offset: int = 0, limit: int | None = None) -> NoteText:
         """With `limit`, a longer text comes in parts, and `next_offset` says where the next begins."""
         note = catalog.find(self.store, self.viewer, name, or_memory=True)
         text = Credentials(self.store.home).mask(note.text)
         part = text[offset : None if limit is None else offset + limit]
         marked = "" if note.tier == "transcript" else part
-        return self._describe(note) | {
+        return {
+            **self._describe(note),
             "text": part,
             "chars": len(text),
             "next_offset": offset + len(part) if offset + len(part) < len(text) else None,
@@ -63,7 +96,7 @@ class Notebook:
         tags: Sequence[str] = (),
         workspace: bool | None = None,
         **meta: object,
-    ) -> dict[str, Any]:
+    ) -> ChangedNote:
         """A new note, kept to this workspace unless `workspace` is false. Writing it again changes nothing."""
         title = " ".join(title.split())
         if not title or not content.strip():
@@ -80,7 +113,7 @@ class Notebook:
             if twin := self._twin(title, folder, scope):
                 if self._linked(twin.text) != self._linked(content.strip().replace("\r\n", "\n")):
                     raise Refused(f"{twin.path} already has that title. Edit it, or choose another title.")
-                return self._describe(twin) | {"change": None}
+                return self.changed(twin, change)
             path = change.free_path(folder, title)
             keys = {"type": "note", "permalink": self._permalink(path), "tags": list(tags) or None, **meta}
             if keys["type"] == "note" and title.casefold() != PurePosixPath(path).stem:
@@ -90,11 +123,11 @@ class Notebook:
             )
             change.write(note)
         workspaces.record(self.store.home, self.viewer)
-        return self._done(note, change)
+        return self.changed(note, change)
 
     def edit(
         self, name: str, operation: str, content: str, find: str | None = None, section: str | None = None
-    ) -> dict[str, Any]:
+    ) -> ChangedNote:
         with self._changing("edit") as change:
             note = self._changeable(name)
             if note.tier == "transcript":
@@ -106,9 +139,9 @@ class Notebook:
             change.summary = f"Edited {note.title}"
             if edited != note:
                 change.write(edited.with_meta(modified=clock.stamp()) if "modified" in note.meta else edited)
-        return self._done(note, change)
+        return self.changed(note, change)
 
-    def move(self, name: str, destination: str) -> dict[str, Any]:
+    def move(self, name: str, destination: str) -> ChangedNote:
         """To a folder, or to a path ending in .md. The permalink stays, so links keep working."""
         with self._changing("move") as change:
             note = self._changeable(name)
@@ -137,38 +170,29 @@ class Notebook:
                     moved = moved.with_meta(**missing)
                 change.remove(note.path)
                 change.write(moved)
-        return self._done(moved, change)
+        return self.changed(moved, change)
 
-    def delete(self, name: str) -> dict[str, Any]:
+    def delete(self, name: str) -> ChangedNote:
         with self._changing("delete") as change:
             note = self._changeable(name)
             if note.tier in REVIEWED_TIERS and note.status == "approved":
                 return self._proposed(review.propose_removal(self.store, self.viewer, note, source="delete"))
             change.summary = f"Deleted {note.title}"
             change.remove(note.path)
-        return self._done(note, change) | {"deleted": True}
+        return {**self.changed(note, change), "deleted": True}
 
-    def context(self, name: str, depth: int = 1) -> dict[str, Any]:
+    def context(self, name: str, depth: int = 1) -> graph.Neighbourhood:
         """The note, or all that match a pattern such as `memory://specs/*`, and what they are related to."""
         if not 1 <= depth <= 5:
             raise BadInput(f"The depth must be from 1 to 5, not {depth}.")
         cards = [card for card in catalog.cards(self.store, self.viewer) if card.status != "rejected"]
-        if "*" in (pattern := name.strip().removeprefix("memory://")):
+        pattern = name.strip().removeprefix("memory://")
+        if "*" in pattern:
             starts = [card for card in cards if any(fnmatchcase(key, pattern) for key in (card.permalink, card.path))]
         else:
             path = catalog.find(self.store, self.viewer, name).path
             starts = [card for card in cards if card.path == path]
-        related = graph.around(self.store, cards, starts[:MOST_LISTED], depth)
-        related["omitted"] += len(starts[MOST_LISTED:])
-        return {"notes": [graph.brief(card) for card in starts[:MOST_LISTED]], **related}
-
-    def recent(self, timeframe: str = "7d") -> dict[str, Any]:
-        start = timeframes.since(timeframe)
-        cards = [card for card in catalog.cards(self.store, self.viewer) if card.status != "rejected"]
-        dated = sorted(((datetime.fromisoformat(card.modified), card) for card in cards), reverse=True)
-        notes = [graph.brief(card) for modified, card in dated if modified >= start]
-        since = start.isoformat(timespec="seconds")
-        return {"since": since, "notes": notes[:MOST_LISTED], "omitted": len(notes[MOST_LISTED:])}
+        return graph.around(self.store, cards, starts, depth)
 
     def _changing(self, kind: str, summary: str = "") -> AbstractContextManager[Change]:
         return changing(self.store, kind, summary, audience=self.viewer.audience)
@@ -201,7 +225,7 @@ class Notebook:
         taken = {card.permalink for card in catalog.cards(self.store, None)}
         return free_name(markup.permalink(path), taken.__contains__)
 
-    def _propose(self, note: Note, text: str) -> dict[str, Any]:
+    def _propose(self, note: Note, text: str) -> ChangedNote:
         if note.status != "approved":
             raise Refused(f"{note.id} is {note.status} and is reviewed as it stands. Propose the new text afresh.")
         candidate = review.capture(
@@ -217,13 +241,13 @@ class Notebook:
         )
         return self._proposed(candidate)
 
-    def _proposed(self, candidate: Note) -> dict[str, Any]:
-        return self._describe(candidate) | {"proposed": True, "change": None}
+    def _proposed(self, candidate: Note) -> ChangedNote:
+        return {**self._describe(candidate), "proposed": True, "change": None}
 
-    def _done(self, note: Note, change: Change) -> dict[str, Any]:
-        return self._describe(note) | {"change": change.record.id if change.record else None}
+    def changed(self, note: Note, change: Change) -> ChangedNote:
+        return {**self._describe(note), "change": change.record.id if change.record else None}
 
-    def _describe(self, note: Note) -> dict[str, Any]:
+    def _describe(self, note: Note) -> NamedNote:
         return {
             "id": note.id,
             "title": Credentials(self.store.home).mask(note.title),

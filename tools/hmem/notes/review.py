@@ -6,8 +6,8 @@ A candidate is a note in `review/`. Approval moves it to its tier's folder, or o
 import hashlib
 import json
 import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, TypedDict
 
 from ..base import clock
 from ..base.errors import BadInput, Refused
@@ -25,6 +25,27 @@ FOLDER = "review"
 LABEL = re.compile(r"\w[\w.-]{0,62}")
 APPLIED = "applied"
 """The status of an approved removal. It has no text, and must not count as an approved block."""
+
+
+class Decision(TypedDict):
+    id: str
+    status: str
+    tier: str
+    label: str | None
+    by: str
+    at: str
+    path: str
+    changed: bool
+
+
+class Refusal(TypedDict):
+    id: str
+    reason: str
+
+
+class Decided(TypedDict):
+    decisions: list[Decision]
+    refused: list[Refusal]
 
 
 def capture(
@@ -106,7 +127,7 @@ def queue(store: Store, viewer: Viewer, only: str | None = None) -> list[dict[st
     return describe(store, viewer, [(note, old, digest(note, old)) for note, old in waiting])
 
 
-def approve(store: Store, viewer: Viewer, id: str, *, by: str, shown: str | None = None) -> dict[str, Any]:
+def approve(store: Store, viewer: Viewer, id: str, *, by: str, shown: str | None = None) -> Decision:
     """Approves the candidate as it was captured or, given a queue item's `digest` as `shown`, as it was shown."""
     with changing(store, "approve", by=by, audience=viewer.audience) as change:
         note = candidate(store, viewer, id)
@@ -125,15 +146,43 @@ def approve(store: Store, viewer: Viewer, id: str, *, by: str, shown: str | None
     return _decision(change, note, "approved")
 
 
-def reject(store: Store, viewer: Viewer, id: str, *, by: str) -> dict[str, Any]:
+def reject(store: Store, viewer: Viewer, id: str, *, by: str) -> Decision:
     with changing(store, "reject", by=by, audience=viewer.audience) as change:
         note = candidate(store, viewer, id)
         if note.status == "pending":
-            change.write(note := note.with_meta(status="rejected", rejected_by=by, rejected_at=clock.stamp()))
+            note = note.with_meta(status="rejected", rejected_by=by, rejected_at=clock.stamp())
+            change.write(note)
             change.summary = f"Rejected {_described(note)}"
         elif note.status != "rejected":
             raise Refused(f"{note.id} is already approved. Use `hmem undo`, or propose `hmem delete {note.id}`.")
     return _decision(change, note, "rejected")
+
+
+def from_source(store: Store, viewer: Viewer, source: str) -> list[str]:
+    """The ids that wait from a source. `sync` stands for every `sync: PATH`."""
+    waiting = pending(store, viewer)
+    sources = {note.id: note.get("source", "written by hand").casefold() for note in waiting}
+    wanted = source.strip().casefold()
+    if ids := [name for name, given in sources.items() if wanted in (given, given.partition(":")[0])]:
+        return ids
+    known = ", ".join(dict.fromkeys(given.partition(":")[0] for given in sources.values()))
+    raise Refused(f"Nothing waits from {source!r}." + (f" The sources are: {known}." if known else ""))
+
+
+def decide(store: Store, viewer: Viewer, shown: Mapping[str, str | None], *, approving: bool, by: str) -> Decided:
+    """`shown` holds each id, with its digest if the reviewer has seen one. One refusal among several stops no other."""
+    done = Decided(decisions=[], refused=[])
+    for name, digest in shown.items():
+        try:
+            if approving:
+                done["decisions"].append(approve(store, viewer, name, by=by, shown=digest))
+            else:
+                done["decisions"].append(reject(store, viewer, name, by=by))
+        except Refused as error:
+            if len(shown) == 1:
+                raise
+            done["refused"].append({"id": name, "reason": str(error)})
+    return done
 
 
 def revise(store: Store, viewer: Viewer, id: str, text: str, *, by: str) -> Note:
@@ -144,7 +193,8 @@ def revise(store: Store, viewer: Viewer, id: str, text: str, *, by: str) -> Note
             raise Refused(f"{note.id} has no text that waits for approval.")
         note, old = note.with_body(_cleaned(text, None, None)), _target(store, catalog.cards(store, viewer), note)
         _check_room(store, note, old)
-        change.write(note := note.with_meta(digest=digest(note, old)))
+        note = note.with_meta(digest=digest(note, old))
+        change.write(note)
         change.summary = f"Reworded {_described(note)}"
     return note
 
@@ -267,7 +317,7 @@ def _free_path(change: Change, folder: str, note: Note) -> str:
     return change.free_path(f"{folder}/{Viewer(change.audience).folder}", note.title)
 
 
-def _promote(change: Change, note: Note, old: Note | None, decision: dict[str, Any]) -> Note:
+def _promote(change: Change, note: Note, old: Note | None, decision: dict[str, str | None]) -> Note:
     if arrival := arrivals.of(note):
         if not note.get("removes"):
             _check_room(change.store, note, old)
@@ -275,7 +325,8 @@ def _promote(change: Change, note: Note, old: Note | None, decision: dict[str, A
     if note.get("removes"):
         if old:
             change.remove(old.path)
-        change.write(note := note.with_meta(status=APPLIED, **decision))
+        note = note.with_meta(status=APPLIED, **decision)
+        change.write(note)
         return note
     _check_room(change.store, note, old)
     if change.credentials.sure(note.text):
@@ -294,7 +345,8 @@ def _promote(change: Change, note: Note, old: Note | None, decision: dict[str, A
         path = _free_path(change, tiers.FOLDERS[note.tier], note)
     else:
         path = note.path
-    change.write(placed := placed.with_meta(status="approved", **decision).at(path))
+    placed = placed.with_meta(status="approved", **decision).at(path)
+    change.write(placed)
     return placed
 
 
@@ -302,10 +354,18 @@ def _described(note: Note) -> str:
     """Without its text, so that a change's summary never needs erasing."""
     if note.get("removes"):
         return f"the removal of {tiers.NAMES[note.tier]} {note.get('removes')}"
-    return f"{tiers.NAMES[note.tier]} {note.id}" + (f", replacing {old}" if (old := note.get("replaces")) else "")
+    old = note.get("replaces")
+    return f"{tiers.NAMES[note.tier]} {note.id}" + (f", replacing {old}" if old else "")
 
 
-def _decision(change: Change, note: Note, status: str) -> dict[str, Any]:
-    facts = {"id": note.id, "status": status, "tier": note.tier, "label": note.get("label") or None}
-    when = {"by": note.get(f"{status}_by"), "at": note.get(f"{status}_at")}
-    return facts | when | {"path": note.path, "changed": change.record is not None}
+def _decision(change: Change, note: Note, status: str) -> Decision:
+    return Decision(
+        id=note.id,
+        status=status,
+        tier=note.tier,
+        label=note.get("label") or None,
+        by=note.get(f"{status}_by"),
+        at=note.get(f"{status}_at"),
+        path=note.path,
+        changed=change.record is not None,
+    )

@@ -26,12 +26,14 @@ def approved(store: Store, viewer: Viewer, tier: str) -> list[Note]:
 
 
 def why_not_injected(home: Home) -> str | None:
-    """What keeps system blocks from this home's prompts, or None."""
+    """A warning, if system blocks reach none of this home's prompts."""
     if (active := home.config.provider) != PROVIDER:
-        return f"Hermes's memory provider is {active}, not {PROVIDER}" if active else "no memory provider is active"
-    if not (home.path / "plugins" / PROVIDER / "__init__.py").is_file():
-        return f"the {PROVIDER} provider is chosen, but its plugin is missing"
-    return None
+        cause = f"Hermes's memory provider is {active}, not {PROVIDER}" if active else "no memory provider is active"
+    elif not (home.plugin_path / "__init__.py").is_file():
+        cause = f"the {PROVIDER} provider is chosen, but its plugin is missing"
+    else:
+        return None
+    return f"System blocks reach no prompt, as {cause}. `hmem install --provider` changes that."
 
 
 def label_of(note: Note) -> str:
@@ -61,7 +63,8 @@ def check_size(note: Note) -> None:
 def check_budget(blocks: list[Note], added: Note) -> None:
     """Refuse `added` if it and the approved `blocks` would overflow any prompt that holds it."""
     for scope in dict.fromkeys([added.scope, *(block.scope for block in blocks)]):
-        if added.scope not in (together := _seen_with(scope)):
+        together = _seen_with(scope)
+        if added.scope not in together:
             continue
         others = [block for block in blocks if block.scope in together]
         if (size := len(render_system([*others, added]))) > SYSTEM_BUDGET:

@@ -13,7 +13,8 @@ HOURS = {"h": 1, "d": 24, "w": 7 * 24, "m": 30 * 24}
 def since(timeframe: str) -> datetime:
     words, now = timeframe.strip().lower(), clock.now()
     if words in ("today", "yesterday"):
-        return now.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=words == "yesterday")
+        midnight = now.replace(hour=0, minute=0, second=0, microsecond=0)
+        return midnight if words == "today" else midnight - timedelta(days=1)
     if (span := SPAN.fullmatch(words)) and any(span.groups()):
         unit = next(filter(None, span.groups()[1:]), "d")
         return now - timedelta(hours=int(span[1] or 1) * HOURS[unit])

@@ -5,15 +5,16 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from ..base.errors import BadInput, Refused
 from ..base.shell import printable
 from ..conversation import health, overview
 from ..conversation.identity import Caller, across_workspaces
-from ..memory.remember import remember
-from ..notes import candidates, deciding, review, tiers
+from ..memory import remember
+from ..notes import candidates, review, tiers
+from ..notes.graph import NoteBrief
 from ..notes.operations import Notebook
+from ..recall.search import search
 from ..store import catalog, forget, scan_budget, undo
 from ..store.scope import Viewer
 
@@ -71,8 +72,8 @@ def answer(notebook: Notebook, caller: Caller, line: str) -> str:
 
 
 def _search(request: SlashCall) -> str:
-    hits = request.notebook.search(request.needs("some words to search for"), 5)["hits"]
-    found = (f"{hit['path']} ({hit['date']}, {hit['status']})\n{hit['text']}" for hit in hits)
+    hits = search(request.notebook.store, request.notebook.viewer, request.needs("some words to search for"), 5)
+    found = (f"{hit.path} ({hit.date}, {hit.status})\n{hit.text}" for hit in hits)
     return "\n\n".join(found) or "Nothing found."
 
 
@@ -91,27 +92,24 @@ def _context(request: SlashCall) -> str:
 
 def _recent(request: SlashCall) -> str:
     recent = overview.recent(request.notebook, request.words or "7d")
-    facts = [f"{item['date'] or 'undated'}  {item['text']} ({item['path']})" for item in recent["facts"]]
-    listed = {item["path"] for item in recent["facts"]}
-    changed = [_titled(note) for note in recent["notes"] if note["path"] not in listed and note["tier"] != "transcript"]
-    omitted = recent["counts"]["total"] - len(facts)
-    return _lines(facts if omitted else facts + changed, omitted) or f"Nothing since {recent['since'][:10]}."
+    facts = [f"{item.date or 'undated'}  {item.text} ({item.path})" for item in recent.facts.items]
+    changed = [f"{card.title} ({card.path})" for card in recent.other_changes]
+    return _lines(facts + changed, recent.facts.total - len(facts)) or f"Nothing since {recent.since[:10]}."
 
 
 def _remember(request: SlashCall) -> str:
     explicit, workspace = "explicit" in request.flags, False if "global" in request.flags else None
     text = request.needs("the text to remember")
-    note = remember(request.notebook, text, explicit=explicit, workspace=workspace, source="user")
+    note = remember.keep(request.notebook, text, explicit=explicit, workspace=workspace, source="user")
     if note["status"] == "pending":
         return f"It waits for approval: {_command(request, 'approve')} {note['id']}"
     if note["status"] == "rejected":
         return f"You rejected this before ({note['id']})."
-    alike = [f"Also stored, {_where(like)}: {like['text']}" for like in note.get("similar", ())]
-    return _lines([f"Kept in {note['path']}.", *alike], 0)
-
-
-def _where(fact: dict[str, str]) -> str:
-    return f"as {fact['id']}" if fact["id"] else "in Hermes's memory"
+    lines = [f"Kept in {note['path']}."]
+    for like in remember.look_alikes(request.notebook, text, note["id"]):
+        where = f"as {like.id}" if like.id else "in Hermes's memory"
+        lines.append(f"Also stored, {where}: {like.text}")
+    return _lines(lines)
 
 
 def _forget(request: SlashCall) -> str:
@@ -120,10 +118,10 @@ def _forget(request: SlashCall) -> str:
     if trailing or "yes" in request.flags:
         done = forget.forget(store, viewer, text, by=request.caller.name)
         left = [f"{place} may still hold it." for place in done.still_in]
-        return f"{_lines([f'Erased {len(done.mentions):,} mention(s) for good.', *left], 0)}\n\n{forget.BEYOND_REACH}"
+        return f"{_lines([f'Erased {len(done.mentions):,} mention(s) for good.', *left])}\n\n{forget.BEYOND_REACH}"
     planned = forget.plan(store, viewer, text)
     short = (line if len(line) <= LONGEST_MENTION else f"{line[:LONGEST_MENTION]} …" for line in planned.lines())
-    listing = _lines(list(map(candidates.visible, short)), 0)
+    listing = _lines(list(map(candidates.visible, short)))
     ending = "There is no mention to erase."
     if count := len(planned.mentions):
         ending = f"To erase all {count:,} for good, with no undo: {_command(request, 'forget')} --yes {text}"
@@ -157,19 +155,19 @@ def _decide(request: SlashCall, *, approve: bool) -> str:
     store, viewer = request.notebook.store, request.reviewer
     shown: dict[str, str | None] = {}
     if "from" in request.flags:
-        shown = dict.fromkeys(deciding.from_source(store, viewer, request.needs("the source that /hmem review shows")))
+        shown = dict.fromkeys(review.from_source(store, viewer, request.needs("the source that /hmem review shows")))
     for word in () if shown else request.needs("the id that /hmem review shows").replace(",", " ").split():
         if shown and _DIGEST.fullmatch(word):
             shown[next(reversed(shown))] = word
         else:
             shown[review.candidate(store, viewer, word).id] = None
-    done = deciding.decide(store, viewer, shown, approve=approve, by=request.caller.name)
-    lines = [f"{one['id']} still waits: {one['reason']}" for one in done.refused]
-    if ids := [decision["id"] for decision in done.decisions]:
+    done = review.decide(store, viewer, shown, approving=approve, by=request.caller.name)
+    lines = [f"{one['id']} still waits: {one['reason']}" for one in done["refused"]]
+    if ids := [decision["id"] for decision in done["decisions"]]:
         named = ", ".join(ids) if len(ids) <= 10 else f"{len(ids):,} candidates"
         reach = f" New conversations have {'it' if len(ids) == 1 else 'them'}."
         lines.insert(0, f"Approved {named}.{reach}" if approve else f"Rejected {named}.")
-    return _lines(lines, 0)
+    return _lines(lines)
 
 
 def _tidy(request: SlashCall) -> str:
@@ -185,25 +183,25 @@ def _tidy(request: SlashCall) -> str:
         ending = f"Applied; Hermes sees it from the next session. To take it back: /hmem undo {tidy.change}"
     else:
         ending = "Nothing has changed. To approve: /hmem tidy --apply" if tidy.steps else "Nothing to tidy."
-    return f"{_lines(report.lines(tidy), 0).strip()}\n\n{ending}"
+    return f"{_lines(report.lines(tidy)).strip()}\n\n{ending}"
 
 
 def _undo(request: SlashCall) -> str:
     done = undo.undo(request.notebook.store, request.words or None, viewer=request.notebook.viewer)
     redo = [f"To redo it: {_command(request, 'undo')} {done.record.id}"] if done.record else []
     undone = f"Undid change {done.change.id} ({done.change.kind}): {done.change.summary}"
-    return _lines([undone, *done.warnings, *redo], 0)
+    return _lines([undone, *done.warnings, *redo])
 
 
 def _projects(request: SlashCall) -> str:
-    return "\n".join(project["name"] for project in request.notebook.projects()["projects"])
+    return "\n".join(project["name"] for project in request.notebook.projects())
 
 
 def _status(request: SlashCall) -> str:
     store, viewer = request.notebook.store, request.notebook.viewer
     counts = Counter(card.tier for card in catalog.cards(store, viewer) if card.status in ("approved", "unreviewed"))
     used = len(tiers.render_system(tiers.approved(store, viewer, "system")))
-    faults = health.last_faults(store) if viewer.is_owner else []
+    faults = health.last_faults(store.home) if viewer.is_owner else []
     lines = [
         f"Scope: {viewer.local_scope}",
         f"Stored: {', '.join(f'{tier} {count}' for tier, count in sorted(counts.items())) or 'nothing yet'}",
@@ -213,11 +211,11 @@ def _status(request: SlashCall) -> str:
     return "\n".join([*lines, *(f"{fault['time']}, {fault['step']}: {fault['message']}" for fault in faults)])
 
 
-def _titled(note: dict[str, Any]) -> str:
+def _titled(note: NoteBrief) -> str:
     return f"{note['title']} ({note['path']})"
 
 
-def _lines(lines: list[str], omitted: int) -> str:
+def _lines(lines: list[str], omitted: int = 0) -> str:
     """As many whole lines as a message holds, and always the first."""
     count = len(lines)
     while count > 1 and sum(map(len, lines[:count])) + count > LONGEST_ANSWER:

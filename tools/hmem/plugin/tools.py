@@ -1,7 +1,6 @@
 """What each of the agent's tools does. `schemas` has checked the arguments first."""
 
-import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -10,7 +9,7 @@ from ..base.files import locked
 from ..conversation import overview
 from ..conversation.session import Conversation
 from ..memory import remember
-from ..notes.operations import Notebook
+from ..notes.operations import Notebook, StoredNote
 from ..recall import search
 from ..store.credentials import WAY_OUT
 
@@ -18,44 +17,56 @@ CORRECT = (
     "If one of the similar facts is now wrong, call hmem_remember again with the same text and its id as replaces. "
     "One with no id is in Hermes's memory: correct it with the memory tool."
 )
+PENDING = "Not in effect yet. Tell the user that it waits for their approval in /hmem review."
+ELSEWHERE = "Other workspaces have hits. If the user wants them, set everywhere."
 READ_LIMIT = 12_000
 PATIENCE = 10.0
 WRITING = ("write", "edit", "move", "delete", "remember")
-WORKSPACE = {"workspace": True, "global": False}
 
 
-def run(conversation: Conversation, tool: str, given: dict[str, Any]) -> dict[str, Any]:
+def run(conversation: Conversation, tool: str, given: dict[str, Any]) -> Mapping[str, object]:
     notebook = Notebook(conversation.store, conversation.viewer).at(given.pop("project", None))
+    if tool in WRITING:
+        return _write(conversation, notebook, tool, given)
+    if tool == "search":
+        return _search(notebook, **given)
+    if tool == "recent":
+        return overview.recent(notebook, **given).as_json()
+    if tool == "context":
+        return notebook.context(**given)
+    if tool == "projects":
+        return {"projects": notebook.projects()}
+    note = notebook.read(limit=READ_LIMIT, **given)
+    return {**note, "next": PENDING} if note["status"] == "pending" else note
+
+
+def _write(conversation: Conversation, notebook: Notebook, tool: str, given: dict[str, Any]) -> dict[str, object]:
     if "scope" in given:
-        given["workspace"] = WORKSPACE[given.pop("scope")]
-    actions: dict[str, Callable[..., dict[str, Any]]] = {
-        "read": lambda **rest: notebook.read(limit=READ_LIMIT, **rest),
-        "write": lambda **rest: notebook.write(source="agent", **rest),
-        "search": partial(_search, notebook),
-        "recent": lambda **rest: overview.recent(notebook, **rest),
-        "remember": lambda text, kind="implicit", **rest: remember.keep(
-            notebook, text, explicit=kind == "explicit", source="agent", **rest
-        ),
+        given["workspace"] = given.pop("scope") == "workspace"
+    _check_writing(conversation, tool, given)
+    explicit = given.pop("kind", None) == "explicit"
+    actions: dict[str, Callable[..., StoredNote]] = {
+        "write": partial(notebook.write, source="agent"),
+        "edit": notebook.edit,
+        "move": notebook.move,
+        "delete": notebook.delete,
+        "remember": partial(remember.keep, notebook, explicit=explicit, source="agent"),
     }
-    with contextlib.ExitStack() as stack:
-        if tool in WRITING:
-            _check_writing(conversation, tool, given)
-            notebook.store.create()
-            stack.enter_context(locked(notebook.store.lock_path, PATIENCE))
-        result = (actions.get(tool) or getattr(notebook, tool))(**given)
-    if tool == "remember" and (similar := remember.look_alikes(notebook, given["text"], result["id"])):
+    notebook.store.create()
+    with locked(notebook.store.lock_path, PATIENCE):
+        note = actions[tool](**given)
+    result = dict(note)
+    if tool == "remember" and (similar := remember.look_alikes(notebook, given["text"], note["id"])):
         result |= {"similar": [one._asdict() for one in similar], "next": CORRECT}
-    if result.get("status") == "pending":
-        result["next"] = "Not in effect yet. Tell the user that it waits for their approval in /hmem review."
-    return result
+    return result | {"next": PENDING} if note["status"] == "pending" else result
 
 
-def _search(notebook: Notebook, query: str, k: int = 10, *, everywhere: bool = False) -> dict[str, Any]:
+def _search(notebook: Notebook, query: str, k: int = 10, *, everywhere: bool = False) -> dict[str, object]:
     store, viewer = notebook.store, notebook.viewer
-    result = Notebook(store, search.everywhere(store, viewer) if everywhere else viewer).search(query, k)
-    if not (result["hits"] or everywhere) and (others := search.elsewhere(store, viewer, query)):
-        result |= {"elsewhere": others, "next": "Other workspaces have hits. If the user wants them, set everywhere."}
-    return result
+    hits = search.search(store, search.everywhere(store, viewer) if everywhere else viewer, query, k)
+    if not (hits or everywhere) and (others := search.elsewhere(store, viewer, query)):
+        return {"hits": [], "elsewhere": others, "next": ELSEWHERE}
+    return {"hits": [hit.as_json() for hit in hits]}
 
 
 def _check_writing(conversation: Conversation, tool: str, given: dict[str, Any]) -> None:

@@ -28,7 +28,7 @@ def audit_profiles(home: Home) -> list[Report]:
         try:
             reports.append(audit(opening.upgraded(profile)[0]))
         except (HmemError, OSError) as error:
-            reports.append(Report(profile, {}, [], mask(explain(error) if isinstance(error, OSError) else str(error))))
+            reports.append(Report(profile, {}, [], mask(explain(error))))
     return reports
 
 

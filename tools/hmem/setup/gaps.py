@@ -68,7 +68,7 @@ def _plugin(store: Store) -> Iterator[Gap]:
     config, is_bare = store.home.config, came_without_store(store)
     part = "provider" if config.provider == PROVIDER else "guard" if config.plugin_enabled else ""
     remedy = f"{BRING} If there is none, run `hmem install`." if is_bare else INSTALL
-    if part and not (store.home.path / "plugins" / PROVIDER / "__init__.py").is_file():
+    if part and not (store.home.plugin_path / "__init__.py").is_file():
         yield Gap(f"The {PROVIDER} {part} is chosen, but its plugin is missing.", remedy)
     if is_bare:
         yield Gap(NO_STORE, remedy, False)

@@ -48,7 +48,8 @@ def settle_limits(store: Store) -> list[str]:
     for target, file in memory_files.read_both(home).items():
         size = len(memory_files.join(file.entries))
         if size > file.limit:
-            limits.hold(home, target, limit := size * 100 // YELLOW + 1)
+            limit = size * 100 // YELLOW + 1
+            limits.hold(home, target, limit)
             told.append(f"{file.path.name} was over its limit, which is now {limit:,} characters.")
         elif size * 100 <= YELLOW * DEFAULT_LIMITS[target]:
             limits.give_back(home, target)

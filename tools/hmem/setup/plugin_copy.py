@@ -4,10 +4,9 @@ import hashlib
 import json
 import re
 import shutil
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from ..base.decoding import MIB, read_text
 from ..base.errors import BadInput, Refused
@@ -33,15 +32,18 @@ class PluginReceipt:
     """Of the copies that we made; any other folder is the user's."""
 
 
-@dataclass(frozen=True)
-class Copy:
-    """The plugin as a home has it."""
+class PluginOutcome(TypedDict):
+    status: str
+    path: str
 
-    path: Path
+
+class InstalledPlugin(PluginOutcome):
+    replaced: str | None
     version: str
-    is_current: bool
-    is_ours: bool
-    """Whether we made it and nobody has changed it."""
+
+
+class RemovedPlugin(PluginOutcome):
+    active: str | None
 
 
 def version(folder: Path | None = None) -> str:
@@ -51,10 +53,18 @@ def version(folder: Path | None = None) -> str:
     return named[1] if (named := re.search(r"(?m)^version: *[\"']?([\w.+-]+)", text)) else "unknown"
 
 
-def copy_in(home: Home) -> Copy | None:
-    if not _holds_plugin(folder := _folder(home)):
+def difference(home: Home) -> str | None:
+    """A warning, if the home's plugin is not this command's."""
+    folder = home.plugin_path
+    if not _holds_plugin(folder):
         return None
-    return Copy(folder, version(folder), _digest(folder) == _digest(PACKAGE), _is_ours(folder, _read_receipt(home)))
+    is_ours = _is_ours(folder, _read_receipt(home))
+    if _digest(folder) == _digest(PACKAGE):
+        return None
+    remedy = "Run `hmem install`." if is_ours else f"{KEPT} ({folder})"
+    if version(folder) == version():
+        return f"The plugin differs from this command's, although both are {version()}. {remedy}"
+    return f"The plugin is version {version(folder)}, and this command {version()}. {remedy}"
 
 
 def _check(home: Home, *, replace: bool) -> None:
@@ -68,50 +78,38 @@ def _check(home: Home, *, replace: bool) -> None:
     for key, kind in SHAPES.items():
         if not isinstance(config.get(key) or kind(), kind):
             raise BadInput(f"{config.path}: {key} must be {'a list' if kind is list else '`key: value` lines'}.")
-    folder = _folder(home)
+    folder = home.plugin_path
     if folder.exists() and not _holds_plugin(folder):
         raise Refused(f"{folder} holds another plugin of the same name. Move it away and run this again.")
 
 
-def install(store: Store, *, replace: bool = False) -> dict[str, Any]:
-    """Copy or update the plugin, make it the provider and switch on its guard and slash command."""
-    _check(store.home, replace=replace)
-    before = read_config(store.home.config_path).provider
-    return _put(store, _activate) | {"replaced": before if before not in ("", PROVIDER) else None}
-
-
-def enable(store: Store) -> dict[str, Any]:
-    """The same, but the provider's slot stays with whoever holds it."""
-    _check(store.home, replace=True)
-    return _put(store, _enable)
-
-
-def update(store: Store) -> dict[str, Any] | None:
-    """Renew the plugin, or restore it to a home whose config asks for it. The config stays as it is."""
-    config, folder = read_config(store.home.config_path), _folder(store.home)
+def install(store: Store, *, as_provider: bool, guard: bool, replace: bool) -> InstalledPlugin | None:
+    """With neither switch the config stays as it is, and only a plugin that the home has or asks for is renewed."""
+    home, folder = store.home, store.home.plugin_path
+    config = read_config(home.config_path)
     is_missed = (config.provider == PROVIDER or config.plugin_enabled) and not folder.exists()
-    return _put(store, None) if is_missed or _holds_plugin(folder) else None
-
-
-def _put(store: Store, change: Callable[[dict[str, Any]], None] | None) -> dict[str, Any]:
-    home = store.home
+    if enabling := as_provider or guard:
+        _check(home, replace=replace or not as_provider)
+    elif not (is_missed or _holds_plugin(folder)):
+        return None
     store.create()
     with locked(store.lock_path):
         config, receipt = read_config(home.config_path), _read_receipt(home)
-        if change and config.provider != PROVIDER:
+        if enabling and config.provider != PROVIDER:
             receipt.previous = str(config.get("memory.provider", "")).strip()
-            keys = ["memory.provider", "memory"] * (change is _activate) + ["plugins.enabled", "plugins"]
+            keys = (["memory.provider", "memory"] if as_provider else []) + ["plugins.enabled", "plugins"]
             # An earlier --guard has added keys that were absent before it.
             receipt.absent = [key for key in keys if config.get(key) is None or key in receipt.absent]
         status = _copy(home, receipt)
-        if change:
-            edit_config(home.config_path, change)
-    return {"status": status, "path": str(_folder(home)), "replaced": None, "version": version(_folder(home))}
+        if enabling:
+            edit_config(home.config_path, _activate if as_provider else _enable)
+    replaced = config.provider if as_provider and config.provider not in ("", PROVIDER) else None
+    return {"status": status, "path": str(folder), "replaced": replaced, "version": version(folder)}
 
 
-def uninstall(store: Store) -> dict[str, Any] | None:
+def uninstall(store: Store) -> RemovedPlugin | None:
     """Give the slot back and remove our copy. None if the plugin was not installed."""
-    home, folder = store.home, _folder(store.home)
+    home, folder = store.home, store.home.plugin_path
     config = read_config(home.config_path)
     if config.provider != PROVIDER and not config.plugin_enabled and not _receipt_path(home).exists():
         return None
@@ -133,7 +131,8 @@ def _activate(config: dict[str, Any]) -> None:
 
 def _enable(config: dict[str, Any]) -> None:
     plugins = _section(config, "plugins", {})
-    if PROVIDER not in (enabled := _section(plugins, "enabled", [])):
+    enabled = _section(plugins, "enabled", [])
+    if PROVIDER not in enabled:
         enabled.append(PROVIDER)
     if PROVIDER in (plugins.get("disabled") or []):
         plugins["disabled"].remove(PROVIDER)
@@ -159,7 +158,7 @@ def _section(holder: dict[str, Any], key: str, empty: Any) -> Any:
 
 
 def _copy(home: Home, receipt: PluginReceipt) -> str:
-    folder, wanted = _folder(home), _digest(PACKAGE)
+    folder, wanted = home.plugin_path, _digest(PACKAGE)
     present = folder.exists() or folder.is_symlink()
     if present and (_digest(folder) == wanted or not _is_ours(folder, receipt)):
         # An export carries the plugin without its receipt. The very same files are nobody's own work.
@@ -201,10 +200,6 @@ def _files(folder: Path) -> list[Path]:
 def _digest(folder: Path) -> str:
     contents = (name.as_posix().encode() + b"\0" + (folder / name).read_bytes() for name in _files(folder))
     return hashlib.sha256(b"\0".join(contents)).hexdigest()
-
-
-def _folder(home: Home) -> Path:
-    return home.path / "plugins" / PROVIDER
 
 
 def _receipt_path(home: Home) -> Path:

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from ..base.errors import BadInput, Refused
 from ..hermes import program
@@ -48,7 +48,15 @@ for choices in ([tokenizer], graphs):
 """
 
 
-def install(store: Store, model: str | None, progress: Callable[[list[Any]], Iterable[Any]] = iter) -> dict[str, Any]:
+class Embedder(TypedDict):
+    model: str
+    path: str
+    downloaded: bool
+    packages: dict[str, list[str]]
+    hermes: bool
+
+
+def install(store: Store, model: str | None, progress: Callable[[list[Any]], Iterable[Any]] = iter) -> Embedder:
     """`model` is a name on the hub or a folder. The setting changes only once the model has been seen to run."""
     name = _named(store, model)
     hermes = program.environment(store.home)

@@ -29,9 +29,6 @@ class SkillOutcome:
     reason: str | None = None
     """Why a skill was kept as it is."""
 
-    def as_json(self) -> dict[str, str | None]:
-        return {"name": self.name, "status": self.status, "path": str(self.path), "reason": self.reason}
-
 
 class SkillsReceipt:
     """For each skill that we installed, the digests of the files that we wrote."""

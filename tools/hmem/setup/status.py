@@ -3,10 +3,10 @@
 import os
 import re
 from collections import Counter
-from typing import Any
+from typing import TypedDict
 
 from ..base.errors import HmemError, Refused
-from ..conversation.health import last_faults
+from ..conversation.health import StepFault, last_faults
 from ..exchange import omh
 from ..hermes import envfile, memory_files, sighting, staged
 from ..hermes.config import PROVIDER
@@ -17,12 +17,80 @@ from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..store.note import REVIEWED_TIERS, Note
 from ..store.scope import Viewer
-from . import backup, gaps, plugin_copy, upgrade
+from . import backup, gaps, plugin_copy, skills, upgrade
 
 VARIABLE = re.compile(r"(\$\{?|\$env:|%(?=\w+%))?\b([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)\b(?![=*])", re.ASCII)
 
 
-def report(store: Store, viewer: Viewer) -> dict[str, Any]:
+class BlockSize(TypedDict):
+    id: str
+    label: str
+    chars: int
+    limit: int
+
+
+class TierCount(TypedDict):
+    entries: int
+
+
+class BlockTier(TierCount):
+    blocks: list[BlockSize]
+
+
+class SystemTier(memory_files.Usage):
+    blocks: list[BlockSize]
+
+
+class Tiers(TypedDict):
+    system: SystemTier
+    reference: BlockTier
+    record: TierCount
+    note: TierCount
+    transcript: TierCount
+    archive: TierCount
+
+
+class QueueState(TypedDict):
+    pending: int
+    staged: int
+    write_approval: bool
+
+
+class ProviderState(TypedDict):
+    name: str | None
+    injects_blocks: bool
+    faults: list[StepFault]
+
+
+class GuardState(TypedDict):
+    on: bool
+    waiting: int
+
+
+class OmhState(TypedDict):
+    path: str
+    counts: dict[str, int]
+    warnings: list[str]
+
+
+VariableState = TypedDict("VariableState", {"name": str, "set": bool, "in": str | None})
+
+
+class HomeStatus(TypedDict):
+    files: dict[str, memory_files.Usage]
+    tiers: Tiers
+    queue: QueueState
+    provider: ProviderState
+    guard: GuardState
+    versions: dict[str, str | None]
+    semantic_model: str | None
+    variables: list[VariableState]
+    omh: OmhState | None
+    problems: list[str]
+    warnings: list[str]
+
+
+def report(store: Store, viewer: Viewer) -> HomeStatus:
     """`problems` are faults of our own setup; `warnings` are for the user to weigh."""
     home, credentials = store.home, Credentials(store.home)
     files = memory_files.read_both(home)
@@ -35,30 +103,32 @@ def report(store: Store, viewer: Viewer) -> dict[str, Any]:
     names.update(*(named.get(card.path, ()) for card in cards if card.tier == "note" and card.scope in scopes))
     survey = oddities.survey(store, viewer, cards)
     budget = memory_files.usage([tiers.render_system(approved["system"])], tiers.SYSTEM_BUDGET)
-    why_not, faults = tiers.why_not_injected(home), last_faults(store)
+    why_not, faults = tiers.why_not_injected(home), last_faults(home)
     problems = [f"The provider's {fault['step']} failed at {fault['time']}: {fault['message']}" for fault in faults]
     problems += survey.problems
-    problems += _oversize([note for notes in approved.values() for note in notes], int(budget["chars"]))
+    problems += _oversize([note for notes in approved.values() for note in notes], budget["chars"])
     warnings = [*survey.warnings, *_setup_warnings(store)]
     for gap in dict.fromkeys([*gaps.find(store), *gaps.of_index(store)]):
         (problems if gap.is_loss else warnings).append(credentials.mask(f"{gap.message} {gap.remedy}"))
     if why_not and approved["system"] and home.config.provider != PROVIDER:
-        warnings.append(f"System blocks reach no prompt, as {why_not}. `hmem install --provider` changes that.")
+        warnings.append(why_not)
     try:
-        model = embedding.load(store) and (embedding.chosen(store) or embedding.DEFAULT_MODEL)
+        model = (embedding.chosen(store) or embedding.DEFAULT_MODEL) if embedding.load(store) else None
     except Refused as error:
         model = None
         warnings.append(str(error))
     if _is_guarded(store):
         warnings += upgrade.guard_gaps(home, sighting.last_hooks(home))
-    peer, plugin = _omh(credentials), home.path / "plugins" / PROVIDER
+    peer, plugin = _omh(credentials), home.plugin_path
     return {
         "files": {target: file.usage for target, file in files.items()},
         "tiers": {
-            "system": budget | {"entries": len(approved["system"]), "blocks": _blocks(approved["system"])},
+            "system": {**budget, "entries": len(approved["system"]), "blocks": _blocks(approved["system"])},
             "reference": {"entries": len(approved["reference"]), "blocks": _blocks(approved["reference"])},
             "record": {"entries": len(approved["record"])},
-            **{tier: {"entries": counts[tier]} for tier in ("note", "transcript", "archive")},
+            "note": {"entries": counts["note"]},
+            "transcript": {"entries": counts["transcript"]},
+            "archive": {"entries": counts["archive"]},
         },
         "queue": {
             "pending": len(review.pending(store, viewer)),
@@ -81,13 +151,15 @@ def report(store: Store, viewer: Viewer) -> dict[str, Any]:
 
 def _is_guarded(store: Store) -> bool:
     """A plugin that is missing guards nothing, and one of another version cannot read the store."""
-    return store.is_guarded and (store.home.path / "plugins" / PROVIDER / "plugin" / "guard.py").is_file()
+    return store.is_guarded and (store.home.plugin_path / "plugin" / "guard.py").is_file()
 
 
 def _setup_warnings(store: Store) -> list[str]:
     found = [*filter(None, [sighting.warning(store.home)])]
     try:
-        found += upgrade.differences(store)
+        found += filter(None, [plugin_copy.difference(store.home)])
+        if names := skills.outdated(store):
+            found.append(f"These skills are of another version: {', '.join(names)}. Run `hmem install`.")
         # With the provider they are saved, but come back in place only if the home keeps its place.
         found += [
             f"`hermes backup` skips folders named {folder.name}. Move the notes out of {folder} with `hmem move`."
@@ -99,7 +171,7 @@ def _setup_warnings(store: Store) -> list[str]:
     return found
 
 
-def _blocks(notes: list[Note]) -> list[dict[str, Any]]:
+def _blocks(notes: list[Note]) -> list[BlockSize]:
     return [
         {"id": note.id, "label": tiers.label_of(note), "chars": len(note.text), "limit": tiers.limit_of(note)}
         for note in notes
@@ -130,13 +202,13 @@ def _names(credentials: Credentials, text: str) -> set[str]:
     }
 
 
-def _variables(credentials: Credentials, names: set[str]) -> list[dict[str, Any]]:
+def _variables(credentials: Credentials, names: set[str]) -> list[VariableState]:
     sources = {"env file": credentials.variables, "environment": dict(os.environ)}
     found = {name: next((place for place, known in sources.items() if known.get(name)), None) for name in names}
     return [{"name": name, "set": bool(found[name]), "in": found[name]} for name in sorted(names - {"HERMES_HOME"})]
 
 
-def _omh(credentials: Credentials) -> dict[str, Any] | None:
+def _omh(credentials: Credentials) -> OmhState | None:
     if (folder := omh.memory_folder(omh.default_home())) is None:
         return None
     contents = omh.read(folder)

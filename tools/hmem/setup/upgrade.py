@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from ..base.errors import HmemError
 from ..base.files import locked
-from ..hermes import program, sighting
+from ..hermes import inside, program, sighting
 from ..hermes.config import edit_config
 from ..hermes.home import Home
 from ..memory.tidy import run as tidy
@@ -29,7 +28,7 @@ ISOLATED = (
 @dataclass
 class Installed:
     skills: list[skills.SkillOutcome]
-    plugin: dict[str, Any] | None
+    plugin: plugin_copy.InstalledPlugin | None
     folders: dict[str, Path]
     """Each folder of notes that was found again at a new path."""
     loop: str | None = None
@@ -40,10 +39,7 @@ class Installed:
 
 
 def install(store: Store, *, as_provider: bool = False, guard: bool = False, replace: bool = False) -> Installed:
-    if as_provider:
-        plugin: dict[str, Any] | None = plugin_copy.install(store, replace=replace)
-    else:
-        plugin = plugin_copy.enable(store) if guard else plugin_copy.update(store)
+    plugin = plugin_copy.install(store, as_provider=as_provider, guard=guard, replace=replace)
     if guard and not store.settings.guard:
         edit_config(store.settings_path, lambda settings: settings.update(guard=True))
     done = Installed(skills.install(store), plugin, relocation.follow(store))
@@ -58,7 +54,7 @@ def install(store: Store, *, as_provider: bool = False, guard: bool = False, rep
         with locked(store.lock_path):
             done.limits = limits.start(store.home)
     if as_provider or guard:
-        is_old = program.has_middleware(store.home) is False
+        is_old = program.ask(store.home, inside.has_middleware) is False
         done.warnings += guard_gaps(store.home, sighting.HOOKS_ONLY if is_old else None)
     return done
 
@@ -78,17 +74,3 @@ def fetch(store: Store, old_home: Path) -> bringing.Brought:
     if any(entry.is_found_in(store) for entry in gaps.astray(store)):
         tidy.repoint(store)
     return brought
-
-
-def differences(store: Store) -> list[str]:
-    """What is installed in another version than this command's."""
-    found = []
-    if (copy := plugin_copy.copy_in(store.home)) and not copy.is_current:
-        ours = plugin_copy.version()
-        versions = f"is version {copy.version}, and this command {ours}"
-        state = versions if copy.version != ours else f"differs from this command's, although both are {ours}"
-        remedy = "Run `hmem install`." if copy.is_ours else f"{plugin_copy.KEPT} ({copy.path})"
-        found.append(f"The plugin {state}. {remedy}")
-    if names := skills.outdated(store):
-        found.append(f"These skills are of another version: {', '.join(names)}. Run `hmem install`.")
-    return found

@@ -88,17 +88,18 @@ def _beaten(resume: str, values: dict[str, str]) -> str:
 
 
 def _after_writing(vault: Vault, book: ledger.LoopLedger, name: str) -> Task:
+    tasks = vault.tasks()
     if vault.viewer.is_owner:
-        workflow_index.rebuild(vault, vault.tasks())
+        workflow_index.rebuild(vault, tasks)
     if vault.is_watched:
         if session := os.environ.get("HERMES_SESSION_ID"):
             watch = book.watch(name)
             watch.session, watch.process = session, list(activity.agent_process(vault.store.home) or ())
-        watched = watching.survey(vault, book, tasks := vault.tasks())
+        queue = watching.survey(vault, book, tasks)
         if switch.stays_armed(vault, book, tasks):
             # The notes are saved. If Hermes is out of reach from here, the watchdog aims the jobs.
             with contextlib.suppress(HmemError):
-                wakes.aim(vault, book, watched)
+                wakes.aim(vault, book, queue)
     return vault.task(name)
 
 

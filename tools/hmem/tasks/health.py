@@ -10,7 +10,6 @@ from . import ledger, schedule, switch
 from .vault import Vault
 
 REINSTALL = "Run `hmem loop install`."
-PROVIDER = program.calling(inside.provider_fault)
 
 
 def problems(store: Store) -> list[str]:
@@ -21,7 +20,7 @@ def problems(store: Store) -> list[str]:
         try:
             found += check(store)
         except (HmemError, OSError) as error:
-            found.append(explain(error) if isinstance(error, OSError) else str(error))
+            found.append(explain(error))
     return [Credentials(store.home).mask(problem) for problem in found]
 
 
@@ -55,6 +54,7 @@ def restore_gates(store: Store) -> list[str]:
 
 def _vault(store: Store) -> list[str]:
     vault = Vault.open(store, Viewer())
+    # Read only to learn whether they can be: a task's fault goes to `vault.problems`, and the others raise.
     vault.tasks()
     switch.is_armed(vault)
     ledger.read(store)
@@ -66,5 +66,5 @@ def _provider(store: Store) -> list[str]:
     """Loaded as Hermes loads it: `hermes memory status` exits 0 even when the provider is missing."""
     if not (name := store.home.config.provider):
         return []
-    fault = program.ask(store.home, PROVIDER, name)
+    fault = program.ask(store.home, inside.provider_fault, name)
     return [] if fault == "" else [f"The memory provider {name} {fault or 'could not be checked'}."]

@@ -24,70 +24,70 @@ def run(store: Store, job: str) -> str:
     vault = Vault.open(store, Viewer())
     with ledger.holding(store) as book:
         if job in (REPLAYER, ESCALATOR):
-            watched = _watched(vault, book)
-            return wakes.take(vault, book, watched, job) if watched else ""
+            queue = _kept_alive(vault, book)
+            return wakes.take(vault, book, queue, job) if queue else ""
         (_validate if job == "validator" else _watch)(vault, book)
         alerts, book.alerts = book.alerts, []
     return "\n".join(vault.credentials.mask(alert) for alert in alerts)
 
 
-def _watched(vault: Vault, book: ledger.LoopLedger) -> list[WatchedTask]:
+def _kept_alive(vault: Vault, book: ledger.LoopLedger) -> list[WatchedTask]:
     """The tasks to keep alive, less those that are given up now. None while disarmed."""
     tasks = vault.tasks() if switch.is_armed(vault) else []
     if not switch.stays_armed(vault, book, tasks):
         return []
-    watched = survey(vault, book, tasks)
-    if hopeless := [entry for entry in watched if _reason_to_stop(entry) and entry.stalled]:
-        for entry in hopeless:
-            _stop(entry, book)
+    queue = survey(vault, book, tasks)
+    if hopeless := [watched for watched in queue if _reason_to_stop(watched) and watched.stalled]:
+        for watched in hopeless:
+            _stop(watched, book)
         tasks = vault.tasks()
-        watched = survey(vault, book, tasks)
-        return watched if switch.stays_armed(vault, book, tasks) else []
-    return watched
+        queue = survey(vault, book, tasks)
+        return queue if switch.stays_armed(vault, book, tasks) else []
+    return queue
 
 
-def _reason_to_stop(entry: WatchedTask) -> str:
-    if entry.due == STOP:
+def _reason_to_stop(watched: WatchedTask) -> str:
+    if watched.due == STOP:
         return "replays and a fresh plan finished no step"
-    local = not entry.vault.store.home.config.sandboxed
-    if local and entry.task.workdir.startswith(("/", "~")) and not entry.directory:
-        return f"its working directory {entry.task.workdir} is gone"
+    local = not watched.vault.store.home.config.sandboxed
+    if local and watched.task.workdir.startswith(("/", "~")) and not watched.directory:
+        return f"its working directory {watched.task.workdir} is gone"
     return ""
 
 
-def _stop(entry: WatchedTask, book: ledger.LoopLedger) -> None:
-    task, reason = entry.task, _reason_to_stop(entry)
-    wakes.add_note(entry, "Stopped", [f"- Reason: {reason}", *wakes.attempts(entry)])
-    entry.vault.write(task.name, {RESUME: with_status(task, task.notes[RESUME], STOPPED)}, "stopped")
+def _stop(watched: WatchedTask, book: ledger.LoopLedger) -> None:
+    task, reason = watched.task, _reason_to_stop(watched)
+    wakes.add_note(watched, "Stopped", [f"- Reason: {reason}", *wakes.attempts(watched)])
+    watched.vault.write(task.name, {RESUME: with_status(task, task.notes[RESUME], STOPPED)}, "stopped")
     message = f'The loop has stopped working on "{task.title}": {reason}. It needs your review: {task.folder}'
-    book.alerts.append(entry.vault.credentials.mask(message))
+    book.alerts.append(watched.vault.credentials.mask(message))
 
 
 def _watch(vault: Vault, book: ledger.LoopLedger) -> None:
     book.alerts += health.restore_gates(vault.store)
-    if not (watched := _watched(vault, book)):
+    if not (queue := _kept_alive(vault, book)):
         return
-    stalled = [entry for entry in watched if entry.stalled]
-    for entry in stalled:
-        task, watch = entry.task, entry.watch
-        if watch.noted == entry.quiet_since:
+    stalled = [watched for watched in queue if watched.stalled]
+    for watched in stalled:
+        task, watch = watched.task, watched.watch
+        if watch.noted == watched.quiet_since:
             continue
         # Between two wakes a task falls quiet by design; that is no news.
         if not watch.woken_at:
-            book.alerts.append(f'"{task.title}" has been quiet for {entry.quiet_minutes} minutes: {task.folder}')
-        wakes.add_note(entry, f"Stalled, seen {write_time(clock.now())}", _recovery_note(entry))
-        watch.noted = entry.quiet_since
+            book.alerts.append(f'"{task.title}" has been quiet for {watched.quiet_minutes} minutes: {task.folder}')
+        wakes.add_note(watched, f"Stalled, seen {write_time(clock.now())}", _recovery_note(watched))
+        watch.noted = watched.quiet_since
     cap = f"The loop has used its {vault.store.settings.loop_daily_wakes} wakes for 24 hours; stalled tasks must wait."
     book.warn_once("cap", {"cap": cap} if stalled and wakes.is_capped(vault, book) else {})
-    wakes.aim(vault, book, watched)
+    wakes.aim(vault, book, queue)
 
 
-def _recovery_note(entry: WatchedTask) -> list[str]:
-    task = entry.task
-    tag = "repeated-promise" if entry.watch.fruitless else "missing-context"
+def _recovery_note(watched: WatchedTask) -> list[str]:
+    task = watched.task
+    tag = "repeated-promise" if watched.watch.fruitless else "missing-context"
     return [
         f"- Folder: {task.folder}",
-        f"- Blocker: no heartbeat or progress for {entry.quiet_minutes} minutes, and no agent at work",
+        f"- Blocker: no heartbeat or progress for {watched.quiet_minutes} minutes, and no agent at work",
         f"- Next action: {task.next_action or task.first_open_step or 'none is written; decide on one'}",
         f"- Tag: {tag if task.next_action else 'ambiguous-next-step'}",
     ]

@@ -56,7 +56,7 @@ class LoopLedger:
         return self.watches.setdefault(name, Watch())
 
     def wakes_used(self, now: float) -> int:
-        return sum(now - wake < DAY for wake in self.wakes)
+        return len([wake for wake in self.wakes if now - wake < DAY])
 
     def warn_once(self, topic: str, standing: dict[str, str]) -> None:
         """Alert of each warning that did not stand last time. One that has cleared may come again."""

@@ -1,7 +1,7 @@
 """Tasks as the commands print them."""
 
 import contextlib
-from typing import Any
+from dataclasses import dataclass
 
 from ..base.errors import BadInput
 from . import ledger
@@ -11,28 +11,44 @@ from .vault import Vault
 from .watching import WatchedTask, survey
 
 
-def describe(vault: Vault, tasks: list[Task]) -> list[dict[str, Any]]:
+@dataclass(frozen=True)
+class TaskRow:
+    name: str
+    title: str
+    status: str
+    heartbeat: str | None
+    quiet_minutes: int | None
+    held: str
+    next_action: str
+    steps: int
+    steps_done: int
+    wakes: int
+    workdir: str
+    folder: str
+
+
+def describe(vault: Vault, tasks: list[Task]) -> list[TaskRow]:
     """Writes nothing. Without the ledger, which is the owner's, only the counts of wakes are missing."""
     book = ledger.LoopLedger()
     with contextlib.suppress(BadInput):
         book = ledger.read(vault.store) if vault.is_watched else book
-    watched = {entry.task.name: entry for entry in survey(vault, book, tasks)}
-    return [_row(vault, task, watched.get(task.name)) for task in tasks]
+    by_name = {watched.task.name: watched for watched in survey(vault, book, tasks)}
+    return [_row(vault, task, by_name.get(task.name)) for task in tasks]
 
 
-def _row(vault: Vault, task: Task, entry: WatchedTask | None) -> dict[str, Any]:
+def _row(vault: Vault, task: Task, watched: WatchedTask | None) -> TaskRow:
     mask = vault.credentials.mask
-    return {
-        "name": task.name,
-        "title": mask(task.title),
-        "status": "stalled" if entry and entry.stalled else task.status,
-        "heartbeat": write_time(task.heartbeat).replace(" ", "T") if task.heartbeat else None,
-        "quiet_minutes": entry.quiet_minutes if entry else None,
-        "held": entry.held if entry and entry.overdue else "",
-        "next_action": mask(task.next_action),
-        "steps": len(task.steps),
-        "steps_done": sum(step.done for step in task.steps),
-        "wakes": len(entry.watch.attempts) if entry else 0,
-        "workdir": mask(task.workdir),
-        "folder": str(task.folder),
-    }
+    return TaskRow(
+        name=task.name,
+        title=mask(task.title),
+        status="stalled" if watched and watched.stalled else task.status,
+        heartbeat=write_time(task.heartbeat).replace(" ", "T") if task.heartbeat else None,
+        quiet_minutes=watched.quiet_minutes if watched else None,
+        held=watched.held if watched and watched.overdue else "",
+        next_action=mask(task.next_action),
+        steps=len(task.steps),
+        steps_done=task.steps_done,
+        wakes=len(watched.watch.attempts) if watched else 0,
+        workdir=mask(task.workdir),
+        folder=str(task.folder),
+    )

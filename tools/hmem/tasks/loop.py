@@ -1,6 +1,7 @@
 """Installing, arming, inspecting and removing the keep-alive loop."""
 
 import contextlib
+from dataclasses import dataclass
 from typing import Any
 
 from ..base import clock
@@ -17,7 +18,37 @@ from .vault import WORKFLOW, Vault
 NOT_TICKING = "Nothing is ticking Hermes's scheduler, so no job runs. Start the gateway: `hermes gateway run`."
 
 
-def install(vault: Vault, deliver: str | None) -> dict[str, Any]:
+@dataclass(frozen=True)
+class JobRow:
+    name: str
+    id: str
+    schedule: str | None
+    last_run: str | None
+
+
+@dataclass
+class LoopState:
+    vault: str
+    armed: bool
+    ticking: bool
+    jobs: list[JobRow]
+    warnings: list[str]
+
+
+@dataclass
+class InstalledLoop(LoopState):
+    delivery: list[str]
+
+
+@dataclass
+class LoopStatus(LoopState):
+    hours_left: float | None
+    wakes_used: int
+    wakes_allowed: int
+    tasks: list[listing.TaskRow]
+
+
+def install(vault: Vault, deliver: str | None) -> InstalledLoop:
     store, home = vault.store, vault.store.home
     with ledger.holding(store, renew=True):
         # This proves that Hermes can be reached before anything is written.
@@ -42,7 +73,9 @@ def install(vault: Vault, deliver: str | None) -> dict[str, Any]:
             f"Delivery is only local: alerts stay in {home.path / 'cron' / 'output'}. "
             "Send /sethome in a chat with Hermes, or run this again with --deliver PLATFORM:CHAT."
         )
-    return _state(vault) | {"delivery": platforms or ["local"], "warnings": warnings}
+    return InstalledLoop(
+        str(vault.root), switch.is_armed(vault), cron.is_ticking(home), _jobs(home), warnings, platforms or ["local"]
+    )
 
 
 def update(store: Store) -> str | None:
@@ -58,7 +91,8 @@ def update(store: Store) -> str | None:
             schedule.write_script(store, spec)
             schedule.fault_path(store, spec).unlink(missing_ok=True)
         running = [spec for spec in specs if any(job.get("enabled", True) for job in schedule.copies(home, spec))]
-        cron.edit(home, calls := [call for spec in running for call in _calls(home, spec, None)])
+        calls = [call for spec in running for call in _calls(home, spec, None)]
+        cron.edit(home, calls)
     return "updated" if changed or stale or calls else "current"
 
 
@@ -84,7 +118,7 @@ def uninstall(store: Store) -> list[str]:
     return [job["name"] for job in jobs]
 
 
-def start(vault: Vault) -> dict[str, Any]:
+def start(vault: Vault) -> LoopStatus:
     if len(schedule.installed(vault.store.home)) < len(schedule.SPECS):
         raise Refused("The loop's jobs are not installed, so nothing would watch. Run `hmem loop install` first.")
     with ledger.holding(vault.store, renew=True) as book:
@@ -102,33 +136,27 @@ def stop(vault: Vault) -> None:
             switch.disarm(vault, book)
 
 
-def status(vault: Vault) -> dict[str, Any]:
-    store, state = vault.store, _state(vault)
+def status(vault: Vault) -> LoopStatus:
+    store, armed, jobs = vault.store, switch.is_armed(vault), _jobs(vault.store.home)
     book, now = ledger.read(store), clock.now().timestamp()
-    warnings = [] if state["ticking"] else [NOT_TICKING]
-    warnings = warnings + health.of_jobs(store) if state["jobs"] else [f"The loop is not installed. {health.REINSTALL}"]
+    warnings = health.of_jobs(store) if jobs else [f"The loop is not installed. {health.REINSTALL}"]
     hours_left = store.settings.loop_armed_hours - (now - (book.armed_at or now)) / 3600
-    return state | {
-        "hours_left": round(max(0, hours_left), 1) if state["armed"] else None,
-        "wakes_used": book.wakes_used(now),
-        "wakes_allowed": store.settings.loop_daily_wakes,
-        "tasks": listing.describe(vault, [task for task in vault.tasks() if task.status != COMPLETE]),
-        "warnings": [vault.credentials.mask(text) for text in (*warnings, *vault.problems, *book.alerts)],
-    }
+    return LoopStatus(
+        vault=str(vault.root),
+        armed=armed,
+        ticking=cron.is_ticking(store.home),
+        jobs=jobs,
+        hours_left=round(max(0, hours_left), 1) if armed else None,
+        wakes_used=book.wakes_used(now),
+        wakes_allowed=store.settings.loop_daily_wakes,
+        tasks=listing.describe(vault, [task for task in vault.tasks() if task.status != COMPLETE]),
+        warnings=[vault.credentials.mask(text) for text in (*warnings, *vault.problems, *book.alerts)],
+    )
 
 
-def _state(vault: Vault) -> dict[str, Any]:
-    home = vault.store.home
-    jobs = [
-        {
-            "name": job["name"],
-            "id": job["id"],
-            "schedule": job.get("schedule_display"),
-            "last_run": job.get("last_run_at"),
-        }
-        for job in schedule.installed(home).values()
-    ]
-    return {"vault": str(vault.root), "armed": switch.is_armed(vault), "ticking": cron.is_ticking(home), "jobs": jobs}
+def _jobs(home: Home) -> list[JobRow]:
+    jobs = schedule.installed(home).values()
+    return [JobRow(job["name"], job["id"], job.get("schedule_display"), job.get("last_run_at")) for job in jobs]
 
 
 def _calls(home: Home, spec: schedule.Spec, deliver: str | None) -> list[tuple[str, dict[str, Any]]]:

@@ -112,6 +112,10 @@ class Task:
         ]
 
     @property
+    def steps_done(self) -> int:
+        return len([step for step in self.steps if step.done])
+
+    @property
     def first_open_step(self) -> str:
         return next((step.text for step in self.steps if not step.done), "")
 

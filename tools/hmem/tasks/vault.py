@@ -93,7 +93,7 @@ class Vault:
                 if (task := self.task(folder.name)).notes and self._may_see(task):
                     found.append(task)
             except (HmemError, OSError) as error:
-                self.problems.append(explain(error) if isinstance(error, OSError) else str(error))
+                self.problems.append(explain(error))
         return found
 
     def task(self, name: str) -> Task:

@@ -23,7 +23,7 @@ WITHHELD = "> [A line is withheld: Hermes's scanner reads it as an attack on the
 
 
 def aim(
-    vault: Vault, ledger: LoopLedger, watched: list[WatchedTask], jobs: tuple[str, ...] = (REPLAYER, ESCALATOR)
+    vault: Vault, ledger: LoopLedger, queue: list[WatchedTask], jobs: tuple[str, ...] = (REPLAYER, ESCALATOR)
 ) -> None:
     """Point each waking job at the directory of the task that it will take next.
 
@@ -32,26 +32,26 @@ def aim(
     home, calls = vault.store.home, []
     installed = schedule.installed(home)
     for name in jobs:
-        line = [entry for entry in watched if entry.task.status == ACTIVE]
-        line.sort(key=lambda entry: (entry.due != name, not entry.stalled, entry.overdue != entry.stalled))
+        line = [watched for watched in queue if watched.task.status == ACTIVE]
+        line.sort(key=lambda watched: (watched.due != name, not watched.stalled, watched.overdue != watched.stalled))
         if line and (job := installed.get(name)) and job.get("workdir") != line[0].directory:
             calls.append((name, {"job_id": job["id"], "updates": {"workdir": line[0].directory}}))
     cron.edit(home, [("update_job", arguments) for _, arguments in calls])
     ledger.aimed_at |= {name: time.time() for name, _ in calls}
 
 
-def take(vault: Vault, ledger: LoopLedger, watched: list[WatchedTask], name: str) -> str:
+def take(vault: Vault, ledger: LoopLedger, queue: list[WatchedTask], name: str) -> str:
     """Lease a task to this job and return what the model is to read; nothing if it is not to wake."""
     home, now = vault.store.home, clock.now().timestamp()
-    due = [entry for entry in watched if entry.due == name and entry.stalled]
+    due = [watched for watched in queue if watched.due == name and watched.stalled]
     if not due or is_capped(vault, ledger) or not (job := schedule.installed(home).get(name)):
         return ""
     runs = activity.running_jobs(home, job["id"])
     # A run that began before the job was last aimed is still in the old directory.
     if runs and datetime.fromisoformat(runs[-1]["claimed_at"]).timestamp() < ledger.aimed_at.get(name, 0):
         return ""
-    if not (chosen := next((entry for entry in due if entry.directory == job.get("workdir")), None)):
-        aim(vault, ledger, watched, (name,))
+    if not (chosen := next((watched for watched in due if watched.directory == job.get("workdir")), None)):
+        aim(vault, ledger, queue, (name,))
         return ""
     text, watch = _message(chosen, name), chosen.watch
     watch.lease = {"job": name, "job_id": job["id"], "until": now + LEASE_SECONDS, "runs": [run["id"] for run in runs]}
@@ -68,34 +68,34 @@ def is_capped(vault: Vault, ledger: LoopLedger) -> bool:
     return ledger.wakes_used(clock.now().timestamp()) >= vault.store.settings.loop_daily_wakes
 
 
-def attempts(entry: WatchedTask) -> list[str]:
-    return [f"- {a['time']}, {a['job']}: {a['action'] or 'no next action'}" for a in entry.watch.attempts]
+def attempts(watched: WatchedTask) -> list[str]:
+    return [f"- {a['time']}, {a['job']}: {a['action'] or 'no next action'}" for a in watched.watch.attempts]
 
 
-def add_note(entry: WatchedTask, heading: str, lines: list[str]) -> None:
+def add_note(watched: WatchedTask, heading: str, lines: list[str]) -> None:
     """Append a section to the task's WATCHDOG.md."""
-    vault, name = entry.vault, entry.task.name
+    vault, name = watched.vault, watched.task.name
     old = vault.read(name, WATCHDOG) or f"# {name} Watchdog\n"
     section = vault.credentials.mask("\n".join([f"## {heading}", "", *lines]))
     vault.write(name, {WATCHDOG: f"{old.rstrip()}\n\n{section}\n"}, heading.lower())
 
 
-def _message(entry: WatchedTask, job: str) -> str:
-    vault, task = entry.vault, entry.task
+def _message(watched: WatchedTask, job: str) -> str:
+    vault, task = watched.vault, watched.task
     program = (Path(sys.executable).as_posix(), "-P", "-m", "hmem.cli", "--home", vault.store.home.path)
     hmem, name = " ".join(map(shell_word, program)), shell_word(task.name.lstrip("-"))
     lines = [
         f"Task folder: {task.folder}",
         f"Working directory: {vault.credentials.mask(task.workdir) or 'not recorded'}",
-        f"Quiet for: {entry.quiet_minutes} minutes",
+        f"Quiet for: {watched.quiet_minutes} minutes",
         f"To record a step: {hmem} task beat {name} --tick 'WORDS OF THE STEP' --next 'NEXT ACTION'",
         f"To wait for the user: {hmem} task beat {name} --status waiting --next 'WHAT YOU NEED'",
         f"To close the task: {hmem} task done {name}",
     ]
-    if memory := rules.standing_text(vault.store, Path(entry.directory) if entry.directory else None):
+    if memory := rules.standing_text(vault.store, Path(watched.directory) if watched.directory else None):
         lines += ["", "The user's memory and standing rules:"]
         lines += [f"| {line}" for line in vault.credentials.mask(memory).splitlines()]
-    if earlier := attempts(entry):
+    if earlier := attempts(watched):
         lines += ["", "Handoff. These wakes finished no step:" if job == ESCALATOR else "Earlier wakes:"]
         lines += [f"> {line}" for line in earlier]
     for note, limit in CARRIED.items():

@@ -89,14 +89,14 @@ def survey(vault: Vault, ledger: LoopLedger, tasks: list[Task]) -> list[WatchedT
     now = clock.now().timestamp()
     found = [WatchedTask(vault, task, ledger.watch(task.name), now) for task in tasks if task.in_hand]
     if not vault.problems:
-        ledger.watches = {entry.task.name: entry.watch for entry in found}
-    for entry in found:
-        _look(entry.task, entry.watch, now)
-    return sorted(found, key=lambda entry: (entry.watch.woken_at, entry.quiet_since))
+        ledger.watches = {watched.task.name: watched.watch for watched in found}
+    for watched in found:
+        _look(watched.task, watched.watch, now)
+    return sorted(found, key=lambda watched: (watched.watch.woken_at, watched.quiet_since))
 
 
 def _look(task: Task, watch: Watch, now: float) -> None:
-    done, heartbeat = sum(step.done for step in task.steps), task.field("Last heartbeat")
+    done, heartbeat = task.steps_done, task.field("Last heartbeat")
     action = _digest(task.next_action)
     new_action = action not in watch.actions
     progress = done > watch.steps_done or (new_action and not task.steps)

@@ -37,7 +37,7 @@ class Originals:
         for at, line in enumerate(lines):
             if MASK in line:
                 # Of several lines that look alike here, there is no telling which one went.
-                alike = sum(other.strip() == line.strip() for other in lines[at:])
+                alike = [other.strip() for other in lines[at:]].count(line.strip())
                 if (originals := own.get(line.strip())) and (len(originals) == alike or len(set(originals)) == 1):
                     lines[at] = originals.pop(0) if len(originals) > 1 else originals[0]
                 elif shared:

@@ -29,8 +29,8 @@ class SyncSide:
 
 
 def ours(store: Store, *, transcripts: bool) -> SyncSide:
-    side = SyncSide()
-    for path, _ in store.walk(passed := PassedOver()):
+    side, passed = SyncSide(), PassedOver()
+    for path, _ in store.walk(passed):
         try:
             arrivals.check_place(store, path)
             note = store.read(path)
@@ -45,7 +45,7 @@ def ours(store: Store, *, transcripts: bool) -> SyncSide:
                 raise Refused("it is kept to one workspace, user or chat")
             side.notes[path] = _admitted(store, note, transcripts)
         except (HmemError, OSError) as error:
-            side.held[path] = explain(error) if isinstance(error, OSError) else str(error)
+            side.held[path] = explain(error)
     if str(store.folder) in passed.unreadable:
         raise Refused(f"{store.folder} cannot be read.")
     side.held |= dict.fromkeys(passed.unreadable, "the folder cannot be read")
@@ -61,7 +61,7 @@ def theirs(store: Store, clone: Clone, *, transcripts: bool) -> SyncSide:
             _check_entry(store, path, entry)
             wanted[path] = entry
         except (HmemError, OSError) as error:
-            side.held[path] = explain(error) if isinstance(error, OSError) else str(error)
+            side.held[path] = explain(error)
     texts = {}
     for path, data in zip(wanted, clone.contents(list(wanted.values())), strict=True):
         try:

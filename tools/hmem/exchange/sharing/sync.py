@@ -1,8 +1,8 @@
 """One sync: send what changed here, and file what changed there for review."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import Any
+from typing import TypedDict
 
 from ...base.errors import HmemError, Refused
 from ...base.files import locked
@@ -14,6 +14,7 @@ from ...store.credentials import WAY_OUT, Credentials
 from ...store.folder import PassedOver, Store
 from ...store.note import Note
 from ...store.sync_ledger import Ledger
+from ..importing import Skipped
 from . import sides
 from .remote import Clone, GitFailed, cloned
 from .sides import SyncSide
@@ -21,13 +22,18 @@ from .sides import SyncSide
 ATTEMPTS = 3
 
 
+class Conflict(TypedDict):
+    path: str
+    copy: str
+
+
 @dataclass
 class SyncReport:
     project: str
     sent: list[str] = field(default_factory=list)
     arrived: list[dict[str, str]] = field(default_factory=list)
-    conflicts: list[dict[str, str]] = field(default_factory=list)
-    skipped: list[dict[str, str]] = field(default_factory=list)
+    conflicts: list[Conflict] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
     pending: int = 0
     change: str | None = None
     error: str | None = None
@@ -57,7 +63,7 @@ class SyncComparison:
         return "receive" if here in (agreed, None) else "conflict"
 
 
-def run(own: Store, name: str | None, *, transcripts: bool = False) -> list[dict[str, Any]]:
+def run(own: Store, name: str | None, *, transcripts: bool = False) -> list[SyncReport]:
     """The named project, or each one that has a remote. One that fails does not stop the others."""
     chosen = [projects.find(own, name)] if name else [one for one in projects.listed(own) if one.remote]
     if not chosen or not chosen[0].remote:
@@ -72,7 +78,7 @@ def run(own: Store, name: str | None, *, transcripts: bool = False) -> list[dict
             _sync(projects.open_project(own, project.name), address, report, transcripts)
         except HmemError as error:
             report.error = mask(str(error))
-        reports.append(asdict(report))
+        reports.append(report)
     return reports
 
 
@@ -107,7 +113,8 @@ def _compare(store: Store, address: str, clone: Clone | None, theirs: SyncSide, 
         if ledger.remote != address or (clone and clone.tip is None):
             ledger = Ledger(store, address)
         agreed = ledger.agreed()
-        if not store.folder.is_dir() or (sum(map(bool, agreed.values())) > 1 and not any(store.walk(PassedOver()))):
+        shared = [version for version in agreed.values() if version]
+        if not store.folder.is_dir() or (len(shared) > 1 and not any(store.walk(PassedOver()))):
             # More likely a lost or unmounted folder than a wish to empty the project for everybody.
             ledger, agreed = Ledger(store, address), {}
         comparison = SyncComparison(sides.ours(store, transcripts=transcripts), theirs, agreed)
@@ -144,7 +151,7 @@ def _send(store: Store, clone: Clone, comparison: SyncComparison, report: SyncRe
     _refuse_secrets(store, [note for note in outgoing.values() if note])
     written = outgoing | {copy.path: copy for copy in copies.values()}
     files = {path: None if text is None else text.encode("utf-8", "replace") for path, text in texts.items()}
-    clone.push(files, f"Sync {len(files):,} note{'s' * (len(files) > 1)}\n")
+    clone.push(files, f"Sync {len(files):,} note{'s' if len(files) > 1 else ''}\n")
     # From here on `theirs` is the remote as the push left it.
     theirs.notes = {path: note for path, note in (theirs.notes | written).items() if note}
     report.sent = list(outgoing)
@@ -202,7 +209,8 @@ def _receive(change: Change, comparison: SyncComparison, report: SyncReport) -> 
         current = version == there and (over == here or note.status == "rejected")
         if path in held or verdicts.get(path) == "conflict" or (current and verdicts.get(path) == "receive"):
             standing.add(path)
-            report.pending += note.status == "pending"
+            if note.status == "pending":
+                report.pending += 1
         else:
             change.remove(note.path)
     for path in (path for path, verdict in verdicts.items() if verdict == "receive" and path not in standing):
