@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from hmem.hermes import cron, program
+from hmem.hermes import cron, inside, program
 from hmem.hermes.home import Home
 from support.gateway import Gateway
 from support.hermes import Hermes, every_release, newest_release
@@ -52,11 +52,13 @@ def add(text):
 
 
 @every_release
-def test_a_script_runs_in_the_release_that_hmem_finds(hermes, hermes_release, home, tmp_path):
+def test_a_script_runs_in_the_release_that_hmem_finds(hermes, hermes_release, home, tmp_path, monkeypatch):
     (script := tmp_path / "version.py").write_text(VERSION)
     version, *rest = hermes.python(script, "given").stdout.split()
     assert (version.startswith(hermes_release), rest) == (True, ["None", "given"])
-    assert program.ask(Home(home), "from hermes_cli import __version__ as answer") == version
+    script.write_text("from hermes_cli import __version__\ndef has_middleware(_): return __version__")
+    monkeypatch.setattr(inside, "__file__", str(script))
+    assert program.ask(Home(home), inside.has_middleware) == version
 
 
 @newest_release

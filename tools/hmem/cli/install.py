@@ -62,16 +62,10 @@ def install(
         _print_installed(done, role="the memory provider" if with_provider else "guarding memory" if guard else "")
         if embedder:
             say(f"Search now uses {embedder['model']} ({embedder['path']}). Restart Hermes if it is running.")
-    data = {
-        "skills": done.skills,
+    data = vars(done) | {
         "provider": done.plugin if with_provider else None,
-        "plugin": done.plugin,
-        "limits": done.limits,
-        "loop": done.loop,
-        "folders": done.folders,
         "brought": brought,
         "semantic": embedder,
-        "warnings": done.warnings,
         "task_reminder": "not needed" if with_provider else offer_reminder(call, task_reminder),
     }
     call.show(data, lambda: None)

@@ -27,7 +27,7 @@ def remember(
       hmem remember "The staging database listens on port 5433"
       hmem remember --explicit "Answer in British English"
     """
-    notebook = Notebook(call.store, call.viewer).at(project)
+    notebook = Notebook(call.project(project), call.viewer)
     note = keep(notebook, text, explicit=explicit, workspace=workspace, replaces=replaces, source="command line")
     said = {
         "pending": f"{note['id']} waits for approval in `hmem review`.",

@@ -204,8 +204,9 @@ def _print_queue(call: Call, items: list[dict[str, Any]], *, walk: bool) -> None
         if not walk or "decide_with" in item:
             _print_item(item, number, len(items))
             continue
-        while (key := _decide(call, item["id"], number, len(items))) == "e":
-            continue
+        key = "e"
+        while key == "e":
+            key = _decide(call, item["id"], number, len(items))
         if key == "q":
             return
 

@@ -57,9 +57,9 @@ def search_notes(
     viewer = search.everywhere(store, call.viewer) if everywhere else call.viewer
     workspaces.record(call.home, call.viewer)
     for hits in search.answer_each(store, viewer, asked, count, for_prompt=prefetch, skip=skip):
-        data: dict[str, object] = {"hits": [hit.as_json() for hit in hits]} | (
-            {"warnings": [problem]} if problem else {}
-        )
+        data: dict[str, object] = {"hits": [hit.as_json() for hit in hits]}
+        if problem:
+            data["warnings"] = [problem]
         if queries is None:
             others = [] if hits or prefetch or everywhere else search.elsewhere(store, viewer, asked[0])
             call.show(data | ({"elsewhere": others} if others else {}), partial(_print, hits, others, everywhere))

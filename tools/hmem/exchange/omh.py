@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -137,9 +137,13 @@ def _block(file: Path, data: dict[str, Any]) -> OmhItem:
     if tier not in ("system", "reference"):
         raise ValueError(tier)
     name = f"{data['block_id']}-{data.get('revision', 1)}" if "block_id" in data else f"{tier}-{label}"
-    item = OmhItem(file, name, tier, _status(admission.get("state")), data["value"].strip(), label)
-    return replace(
-        item,
+    return OmhItem(
+        file,
+        name,
+        tier,
+        _status(admission.get("state")),
+        data["value"].strip(),
+        label,
         description=str(data.get("description", "")),
         limit=int(data.get("limit", BLOCK_LIMIT)),
         created=str((data.get("retention") or {}).get("admitted_at", "")),

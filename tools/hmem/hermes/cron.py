@@ -4,7 +4,6 @@ import json
 import re
 import time
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from ..base.decoding import read_text
@@ -16,10 +15,6 @@ Job = dict[str, Any]
 TICK_PATIENCE = 600
 SESSION = re.compile(r"cron_(.+?)(?:_\d{8}_\d{6}.*)?")
 """The id of a job's conversation, which holds the job's."""
-
-
-def scripts_folder(home: Home) -> Path:
-    return home.path / "scripts"
 
 
 def jobs(home: Home) -> list[Job]:

@@ -23,7 +23,6 @@ SHORTEST_KNOWN = 6
 PLAIN_WORDS = re.compile(r"[a-z]{1,12}(?:[-_][a-z]{1,12})?|[A-Z][a-z]{1,11}")
 DECLARED = "# hmem secret: "
 """Before the name of a variable that someone has called a secret, whose value is secret whatever it looks like."""
-DEFAULTS = values.STOCK
 _CREDENTIAL_NAME = re.compile(
     r"PASSW(?:OR)?D|PASSPHRASE|PASSCODE|SECRET|CREDENTIAL|MNEMONIC|(?:KEY|TOKEN|PASS|PWD)(?![A-Z])"
     r"|(?<![A-Z])(?:PAT|PSK|PW|PIN|TOK)(?![A-Z])"
@@ -64,7 +63,7 @@ def secret_values(variables: dict[str, str], declared: Collection[str] = ()) -> 
 
 def is_telltale(value: str) -> bool:
     """Whether a secret value gives something away even where nothing calls it a secret."""
-    return len(value) >= SHORTEST_KNOWN and not DEFAULTS.fullmatch(value)
+    return len(value) >= SHORTEST_KNOWN and not values.STOCK.fullmatch(value)
 
 
 @lru_cache(maxsize=4096)

@@ -11,6 +11,9 @@ from ..base.errors import BadInput
 from ..base.files import expand_user
 from .config import PROVIDER, HostConfig, read_config
 
+BACKUP_SKIPS = ("backups", "checkpoints", "venv")
+"""`hermes backup` passes over every folder of such a name."""
+
 
 @dataclass(frozen=True)
 class Home:

@@ -7,9 +7,6 @@ OPERATIONS = ("append", "prepend", "find_replace", "replace_section")
 
 
 def apply(body: str, operation: str, content: str, find: str | None, section: str | None) -> str:
-    operation = operation.replace("-", "_")
-    if operation not in OPERATIONS:
-        raise BadInput(f"The operation must be one of {', '.join(OPERATIONS)}, not {operation!r}.")
     if operation == "find_replace":
         return _find_replace(body, find, content)
     if operation == "replace_section":

@@ -38,7 +38,6 @@ class Relation:
 
 @dataclass(frozen=True)
 class Heading:
-    level: int
     text: str
     start: int
     end: int
@@ -98,7 +97,7 @@ def relinked(text: str, file_of: Callable[[str], str | None]) -> str:
 def headings(body: str) -> list[Heading]:
     tokens = PARSER.parse(body)
     return [
-        Heading(int(token.tag[1]), tokens[at + 1].content, *token.map)
+        Heading(tokens[at + 1].content, *token.map)
         for at, token in enumerate(tokens)
         if token.type == "heading_open" and token.map
     ]

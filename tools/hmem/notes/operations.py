@@ -156,7 +156,8 @@ class Notebook:
             moved = note.at(path)
             if path != note.path:
                 # What a note without these keys took from its path must not change with it.
-                taken = not note.get("id") and sum(card.id == note.id for card in catalog.cards(self.store, None)) > 1
+                ids = [card.id for card in catalog.cards(self.store, None)]
+                taken = not note.get("id") and ids.count(note.id) > 1
                 implied = {
                     "id": new_id() if taken else note.id,
                     "title": note.title,
@@ -176,15 +177,13 @@ class Notebook:
         with self._changing("delete") as change:
             note = self._changeable(name)
             if note.tier in REVIEWED_TIERS and note.status == "approved":
-                return self._proposed(review.propose_removal(self.store, self.viewer, note, source="delete"))
+                return self._proposed(review.propose_removal(self.store, self.viewer, note))
             change.summary = f"Deleted {note.title}"
             change.remove(note.path)
         return {**self.changed(note, change), "deleted": True}
 
     def context(self, name: str, depth: int = 1) -> graph.Neighbourhood:
         """The note, or all that match a pattern such as `memory://specs/*`, and what they are related to."""
-        if not 1 <= depth <= 5:
-            raise BadInput(f"The depth must be from 1 to 5, not {depth}.")
         cards = [card for card in catalog.cards(self.store, self.viewer) if card.status != "rejected"]
         pattern = name.strip().removeprefix("memory://")
         if "*" in pattern:

@@ -66,7 +66,7 @@ def capture(
 
     A label that an approved block has makes this its replacement. `again` reopens a rejected candidate.
     """
-    text = _cleaned(text, tier, label)
+    text = _cleaned(text, label)
     with changing(store, "capture", by=source, audience=viewer.audience) as change:
         if change.credentials.sure("\n\n".join(filter(None, (text, label, source)))):
             raise Refused(f"The text holds a secret value, so nothing was stored. {WAY_OUT}")
@@ -102,13 +102,13 @@ def capture(
         return _file(change, note, old)
 
 
-def propose_removal(store: Store, viewer: Viewer, note: Note, *, source: str) -> Note:
-    with changing(store, "capture", by=source, audience=viewer.audience) as change:
+def propose_removal(store: Store, viewer: Viewer, note: Note) -> Note:
+    with changing(store, "capture", by="delete", audience=viewer.audience) as change:
         old = _approved_note(store, viewer, note)
         _require_right(viewer, old.scope)
         waiting = (item for item in pending(store, viewer) if item.get("removes") == old.id)
         facts = {"tier": old.tier, "scope": old.scope, "status": "pending", "removes": old.id}
-        return _file(change, next(waiting, None) or Note.new("", f"Remove {old.id}", "", source=source, **facts), old)
+        return _file(change, next(waiting, None) or Note.new("", f"Remove {old.id}", "", source="delete", **facts), old)
 
 
 def pending(store: Store, viewer: Viewer) -> list[Note]:
@@ -191,7 +191,7 @@ def revise(store: Store, viewer: Viewer, id: str, text: str, *, by: str) -> Note
         note = candidate(store, viewer, id)
         if note.status != "pending" or note.get("removes"):
             raise Refused(f"{note.id} has no text that waits for approval.")
-        note, old = note.with_body(_cleaned(text, None, None)), _target(store, catalog.cards(store, viewer), note)
+        note, old = note.with_body(_cleaned(text, None)), _target(store, catalog.cards(store, viewer), note)
         _check_room(store, note, old)
         note = note.with_meta(digest=digest(note, old))
         change.write(note)
@@ -238,14 +238,12 @@ def digest(note: Note, old: Note | None) -> str:
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
 
 
-def _cleaned(text: str, tier: str | None, label: str | None) -> str:
+def _cleaned(text: str, label: str | None) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff").strip()
     if not text:
         raise BadInput("There is no text to capture.")
     if re.search("[\0\ud800-\udfff]", text):
         raise BadInput("The text holds a NUL or bytes that are not UTF-8. Save it in a file and capture that.")
-    if tier not in (None, *REVIEWED_TIERS):
-        raise BadInput(f"The tier must be one of {', '.join(REVIEWED_TIERS)}.")
     if label is not None and not (LABEL.fullmatch(label) and label == label.casefold()):
         raise BadInput("A label is up to 63 lower-case letters, digits, dots, hyphens and underscores.")
     return text

@@ -63,9 +63,10 @@ class Template:
 
 def available() -> dict[str, Template]:
     """Task notes are templates too, but have no tier that is reviewed; `hmem task new` fills those."""
-    texts = {path.stem: read_text(path) for path in sorted(pack.folder("templates").glob("*.md"))}
-    tiers = re.compile(rf"^tier: (?:{'|'.join((INDEX, *REVIEWED_TIERS))})$", re.MULTILINE)
-    return {name: Template(name, Note.parse(f"{name}.md", text)) for name, text in texts.items() if tiers.search(text)}
+    notes = {
+        path.stem: Note.parse(path.name, read_text(path)) for path in sorted(pack.folder("templates").glob("*.md"))
+    }
+    return {name: Template(name, note) for name, note in notes.items() if note.get("tier") in (INDEX, *REVIEWED_TIERS)}
 
 
 def load(name: str) -> Template:

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.files import expand_user
+from ..hermes.home import BACKUP_SKIPS
 from ..store import history, projects
 from ..store.folder import Store
-
-SKIPPED = ("backups", "checkpoints", "venv")
-"""It passes over every folder of such a name, and over others that no note is filed under, such as node_modules."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ def skipped_folders(store: Store) -> list[Path]:
     found = []
     for top in dict.fromkeys([store.home.path / "hmem" / "projects", *_note_folders(store)]):
         for folder, names, _ in os.walk(top):
-            found += [Path(folder, name) for name in names if name in SKIPPED]
+            found += [Path(folder, name) for name in names if name in BACKUP_SKIPS]
             names[:] = [name for name in names if not name.startswith(".") and name != "node_modules"]
     return sorted(folder for folder in set(found) if not (folder / "pyvenv.cfg").exists())
 

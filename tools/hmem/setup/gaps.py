@@ -11,6 +11,7 @@ from ..base.errors import HmemError
 from ..base.shell import shell_word
 from ..hermes import memory_files
 from ..hermes.config import PROVIDER
+from ..hermes.home import BACKUP_SKIPS
 from ..memory.reading import index_entry
 from ..store import history, projects
 from ..store.folder import Store
@@ -21,7 +22,7 @@ INSTALL = "Run `hmem install`."
 BRING = "Run `hmem install --from OLD_HOME`, naming the old home or a copy of it."
 NO_STORE = "This home has no record of its install. If it is an export or a clone, its notes stayed behind."
 PLUGIN_RECEIPT = "installed-provider.json"
-_SKIPPED = re.compile(rf"/(?:{'|'.join(backup.SKIPPED)})/")
+_SKIPPED = re.compile(rf"/(?:{'|'.join(BACKUP_SKIPS)})/")
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ def _lost_from(store: Store) -> list[str]:
     written: dict[str, bool] = {}
     for path in sorted(history.folder(store).glob("[0-9]*.json"), key=str):
         data = path.read_bytes()
-        if any(f"/{name}/".encode() in data for name in backup.SKIPPED):
+        if any(f"/{name}/".encode() in data for name in BACKUP_SKIPS):
             files = history.load(path).files
             written |= {file.name: file.after is not None for file in files if _SKIPPED.search(file.name)}
     standing = (name for name, stands in written.items() if stands)

@@ -12,6 +12,7 @@ from ..base.files import expand_user
 from ..base.names import free_name
 from ..base.shell import shell_word
 from ..hermes import activity
+from ..hermes.home import BACKUP_SKIPS
 from ..store.note import slug
 from . import fields, ledger, switch, wakes, watching, workflow_index
 from .task import ACTIVE, CHECKLIST, COMPLETE, DOCS, RESUME, CheckItem, Task, ticked, with_status
@@ -119,14 +120,7 @@ def _directory(given: str) -> str:
 
 
 def _free_name(vault: Vault, title: str) -> str:
-    # `hermes backup` skips folders of the last three names.
-    taken = {
-        WORKFLOW.casefold(),
-        "backups",
-        "checkpoints",
-        "venv",
-        *(path.name.casefold() for path in vault.folder.glob("*")),
-    }
+    taken = {WORKFLOW.casefold(), *BACKUP_SKIPS, *(path.name.casefold() for path in vault.folder.glob("*"))}
     return free_name(slug(title), taken.__contains__)
 
 

@@ -81,7 +81,7 @@ def originals(home: Home) -> list[cron.Job]:
 
 
 def script_path(home: Home, spec: Spec) -> Path:
-    return cron.scripts_folder(home) / spec.script
+    return home.path / "scripts" / spec.script
 
 
 def fault_path(store: Store, spec: Spec) -> Path:

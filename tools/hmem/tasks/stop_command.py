@@ -1,10 +1,10 @@
 """/loop-stop as a quick command. It stops the loop without the model, which may be the very thing that is failing."""
 
+import shlex
 import subprocess
 import sys
 from typing import Any
 
-from ..base.shell import shell_word
 from ..hermes.config import edit_config, read_config
 from ..hermes.home import Home
 
@@ -42,4 +42,4 @@ def _ours(home: Home) -> str:
 
 
 def _joined(words: list[str]) -> str:
-    return subprocess.list2cmdline(words) if sys.platform == "win32" else " ".join(map(shell_word, words))
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)

@@ -7,8 +7,13 @@ from pathlib import Path
 
 from ..base import clock
 from ..base.shell import shell_word
-from ..hermes import activity, cron
-from . import rules, schedule
+from ..hermes import activity, cron, memory_files, program
+from ..notes import tiers
+from ..store import catalog, workspaces
+from ..store.folder import Store
+from ..store.note import REVIEWED_TIERS
+from ..store.scope import OWNER
+from . import schedule
 from .ledger import DAY, LoopLedger
 from .task import ACTIVE, CHECKLIST, DOCS, RESUME, WATCHDOG
 from .times import write_time
@@ -82,8 +87,8 @@ def add_note(watched: WatchedTask, heading: str, lines: list[str]) -> None:
 
 def _message(watched: WatchedTask, job: str) -> str:
     vault, task = watched.vault, watched.task
-    program = (Path(sys.executable).as_posix(), "-P", "-m", "hmem.cli", "--home", vault.store.home.path)
-    hmem, name = " ".join(map(shell_word, program)), shell_word(task.name.lstrip("-"))
+    command = (Path(sys.executable).as_posix(), "-P", "-m", "hmem.cli", "--home", vault.store.home.path)
+    hmem, name = " ".join(map(shell_word, command)), shell_word(task.name.lstrip("-"))
     lines = [
         f"Task folder: {task.folder}",
         f"Working directory: {vault.credentials.mask(task.workdir) or 'not recorded'}",
@@ -92,7 +97,7 @@ def _message(watched: WatchedTask, job: str) -> str:
         f"To wait for the user: {hmem} task beat {name} --status waiting --next 'WHAT YOU NEED'",
         f"To close the task: {hmem} task done {name}",
     ]
-    if memory := rules.standing_text(vault.store, Path(watched.directory) if watched.directory else None):
+    if memory := _standing_rules(vault.store, Path(watched.directory) if watched.directory else None):
         lines += ["", "The user's memory and standing rules:"]
         lines += [f"| {line}" for line in vault.credentials.mask(memory).splitlines()]
     if earlier := attempts(watched):
@@ -106,3 +111,18 @@ def _message(watched: WatchedTask, job: str) -> str:
             lines += ["", f"{note}{cut}:", *(f"> {line}" for line in part.splitlines())]
     rejected = cron.rejected_lines(vault.store.home, lines)
     return "\n".join(WITHHELD if number in rejected else line for number, line in enumerate(lines))
+
+
+def _standing_rules(store: Store, folder: Path | None) -> str:
+    """Hermes may give a scheduled run none of these. Raises if a part cannot be read.
+
+    A wake is better missed than run without the user's rules.
+    """
+    home = store.home
+    files = [memory_files.read(home, target) for target in memory_files.FILE_NAMES if home.config.shows(target)]
+    entries = [entry for file in files for entry in memory_files.parse(file.text)]
+    verdicts = program.blocked(home, entries) or [None] * len(entries)
+    passed = [entry for entry, verdict in zip(entries, verdicts, strict=True) if not verdict]
+    approved = catalog.notes(store, workspaces.viewer(home, OWNER, folder), REVIEWED_TIERS, "approved")
+    blocks = [note for note in approved if note.tier == "system" or note.get("priority") == "explicit"]
+    return "\n".join(filter(None, [*passed, tiers.render_system(blocks)]))

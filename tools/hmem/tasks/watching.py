@@ -1,4 +1,4 @@
-"""How each task stands: how long it has been quiet, whether anyone is at work on it, and what is due."""
+"""What the loop sees of a task: how long it has been quiet, whether anyone is at work on it, and what is due."""
 
 import os
 import zlib
