@@ -9,6 +9,8 @@ from typing import Any
 
 import click
 
+from .common import home_option, json_option
+
 # By heading in the help, each command's name: its module in this folder, and the function there.
 GROUPS = {
     "Memory (in every prompt)": {
@@ -124,8 +126,8 @@ def _text_last(ctx: click.Context, command: click.Command, args: list[str]) -> l
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.option("--home", metavar="DIR", help="The Hermes home to use.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@home_option
+@json_option
 @click.version_option(package_name="hermes-memory-pack", prog_name="hmem")
 @click.pass_context
 def main(context: click.Context, home: str | None, as_json: bool) -> None:

@@ -1,18 +1,16 @@
 """hmem search and hmem recent."""
 
 import json
-import sys
 from functools import partial
 
 import click
 
-from ..base.decoding import decode, read_text
 from ..base.files import expand_user
 from ..recall import search
 from ..recall.hits import Hit
 from ..recall.listing import KINDS
 from ..store import workspaces
-from .common import Call, progress, project_option, say, standard
+from .common import Call, given_text, progress, project_option, say, standard
 
 # JSON allows these raw, but many readers of lines would end one there.
 LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -107,7 +105,7 @@ def recent(call: Call, timeframe: str, topic: str, kind: str | None, project: st
 
 
 def _lines(name: str) -> list[str]:
-    text = decode(sys.stdin.buffer.read()).text if name == "-" else read_text(expand_user(name))
+    text = given_text(None, expand_user(name))
     return text.removesuffix("\n").split("\n") if text else []
 
 

@@ -93,6 +93,11 @@ def _read(path: Path) -> list[StepFault]:
 def clear(home: Home, step: str) -> None:
     for path in _places(home):
         faults = _read(path)
-        if (others := [fault for fault in faults if fault["step"] != step]) != faults and not path.is_symlink():
-            with contextlib.suppress(OSError):
-                write_atomic(path, json.dumps(others).encode()) if others else path.unlink()
+        others = [fault for fault in faults if fault["step"] != step]
+        if others == faults or path.is_symlink():
+            continue
+        with contextlib.suppress(OSError):
+            if others:
+                write_atomic(path, json.dumps(others).encode())
+            else:
+                path.unlink()

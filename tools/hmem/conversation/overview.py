@@ -8,7 +8,7 @@ from ..notes.operations import Notebook
 from ..recall import listing
 from ..store import catalog
 from ..store.card import Card
-from . import summary
+from ..store.kinds import CONVERSATIONS
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,8 @@ class Recent:
         if self.facts.total > len(self.facts.items):
             return []
         listed = {item.path for item in self.facts.items}
-        notes = [card for card in self.changed[: graph.MOST_LISTED] if card.path not in listed]
-        return [card for card in notes if card.tier != "transcript" and card.source != summary.SOURCE]
+        notes = self.changed[: graph.MOST_LISTED]
+        return [card for card in notes if card.path not in listed and card.kind not in CONVERSATIONS]
 
     def as_json(self) -> dict[str, object]:
         facts = self.facts

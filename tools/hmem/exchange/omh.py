@@ -82,10 +82,6 @@ class Contents:
                     used += size
 
 
-def default_home() -> Path:
-    return Path(os.path.expanduser(os.environ.get("OMH_HOME") or "~/.omh"))  # noqa: PTH111 (Path raises on an unknown user)
-
-
 def rendered_size(label: str, description: str, text: str, limit: int) -> int:
     return BLOCK_MARKUP + 2 * len(label) + len(f"{description}{text}{len(text)}{limit}")
 
@@ -98,8 +94,9 @@ def filter_warnings(text: str) -> list[str]:
     return []
 
 
-def memory_folder(path: Path) -> Path | None:
-    """`path` is OMH's home or the `memory` folder in it."""
+def memory_folder(given: Path | None = None) -> Path | None:
+    """`given` is OMH's home or the `memory` folder in it. By default, the user's own."""
+    path = given or Path(os.path.expanduser(os.environ.get("OMH_HOME") or "~/.omh"))  # noqa: PTH111 (Path raises on an unknown user)
     parts = ("blocks", "block_candidates", "records", "candidates")
     return next((root for root in (path / "memory", path) if any((root / part).is_dir() for part in parts)), None)
 

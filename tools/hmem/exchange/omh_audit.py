@@ -10,7 +10,7 @@ from . import omh
 
 
 def check(survey: Survey) -> Iterator[Finding]:
-    if (folder := omh.memory_folder(omh.default_home())) is None:
+    if (folder := omh.memory_folder()) is None:
         return
     contents = omh.read(folder)
     for file in contents.unreadable:

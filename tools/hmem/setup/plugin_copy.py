@@ -160,12 +160,13 @@ def _section(holder: dict[str, Any], key: str, empty: Any) -> Any:
 def _copy(home: Home, receipt: PluginReceipt) -> str:
     folder, wanted = home.plugin_path, _digest(PACKAGE)
     present = folder.exists() or folder.is_symlink()
-    if present and (_digest(folder) == wanted or not _is_ours(folder, receipt)):
+    is_current = present and _digest(folder) == wanted
+    if is_current or (present and not _is_ours(folder, receipt)):
         # An export carries the plugin without its receipt. The very same files are nobody's own work.
-        if _digest(folder) == wanted and wanted not in receipt.digests:
+        if is_current and wanted not in receipt.digests:
             receipt.digests = [wanted]
         _save_receipt(home, receipt)
-        return "current" if _digest(folder) == wanted else "kept"
+        return "current" if is_current else "kept"
     receipt.digests = [*receipt.digests[-1:], wanted]
     _save_receipt(home, receipt)
     # Built aside, so that Hermes never loads half a plugin.

@@ -117,7 +117,9 @@ def report(store: Store, viewer: Viewer) -> HomeStatus:
     except Refused as error:
         model = None
         warnings.append(str(error))
-    if _is_guarded(store):
+    # A plugin that is missing guards nothing, and one of another version cannot read the store.
+    is_guarded = store.is_guarded and (home.plugin_path / "plugin" / "guard.py").is_file()
+    if is_guarded:
         warnings += upgrade.guard_gaps(home, sighting.last_hooks(home))
     peer, plugin = _omh(credentials), home.plugin_path
     return {
@@ -136,7 +138,7 @@ def report(store: Store, viewer: Viewer) -> HomeStatus:
             "write_approval": home.config.write_approval,
         },
         "provider": {"name": home.config.provider or None, "injects_blocks": not why_not, "faults": faults},
-        "guard": {"on": _is_guarded(store), "waiting": sum(len(moved.waiting(store, target)) for target in files)},
+        "guard": {"on": is_guarded, "waiting": sum(len(moved.waiting(store, target)) for target in files)},
         "versions": {
             "command": plugin_copy.version(),
             "plugin": plugin_copy.version(plugin) if plugin.is_dir() else None,
@@ -149,15 +151,10 @@ def report(store: Store, viewer: Viewer) -> HomeStatus:
     }
 
 
-def _is_guarded(store: Store) -> bool:
-    """A plugin that is missing guards nothing, and one of another version cannot read the store."""
-    return store.is_guarded and (store.home.plugin_path / "plugin" / "guard.py").is_file()
-
-
 def _setup_warnings(store: Store) -> list[str]:
-    found = [*filter(None, [sighting.warning(store.home)])]
+    found = [sighting.warning(store.home)]
     try:
-        found += filter(None, [plugin_copy.difference(store.home)])
+        found.append(plugin_copy.difference(store.home))
         if names := skills.outdated(store):
             found.append(f"These skills are of another version: {', '.join(names)}. Run `hmem install`.")
         # With the provider they are saved, but come back in place only if the home keeps its place.
@@ -168,7 +165,7 @@ def _setup_warnings(store: Store) -> list[str]:
         ]
     except HmemError as error:
         found.append(str(error))
-    return found
+    return list(filter(None, found))
 
 
 def _blocks(notes: list[Note]) -> list[BlockSize]:
@@ -209,7 +206,7 @@ def _variables(credentials: Credentials, names: set[str]) -> list[VariableState]
 
 
 def _omh(credentials: Credentials) -> OmhState | None:
-    if (folder := omh.memory_folder(omh.default_home())) is None:
+    if (folder := omh.memory_folder()) is None:
         return None
     contents = omh.read(folder)
     warnings = [f"{problem.message} ({problem.item.file.name})" for problem in contents.problems()]

@@ -48,7 +48,7 @@ def restore_gates(store: Store) -> list[str]:
     gates = [spec for spec in schedule.SPECS if spec.prompt and schedule.copies(store.home, spec)]
     broken = [spec for spec in gates if not schedule.script_is_intact(store, spec)]
     for spec in broken:
-        schedule.write_script(store, spec)
+        schedule.renew_script(store, spec)
     return [f"The script {spec.script} was missing or out of date, and has been written again." for spec in broken]
 
 

@@ -61,8 +61,7 @@ def install(vault: Vault, deliver: str | None) -> InstalledLoop:
         if vault.read(WORKFLOW, workflow_index.NOTE) is None:
             workflow_index.rebuild(vault, vault.tasks())
         for spec in schedule.SPECS:
-            schedule.write_script(store, spec)
-            schedule.fault_path(store, spec).unlink(missing_ok=True)
+            schedule.renew_script(store, spec)
         cron.edit(home, [call for spec in schedule.SPECS for call in _calls(home, spec, deliver)])
         stop_command.put(home, wanted=True)
     platforms = cron.delivery_platforms(home, schedule.installed(home)["watchdog"])
@@ -88,8 +87,7 @@ def update(store: Store) -> str | None:
     with ledger.holding(store, renew=True):
         stale = [spec for spec in specs if not schedule.script_is_current(store, spec)]
         for spec in stale:
-            schedule.write_script(store, spec)
-            schedule.fault_path(store, spec).unlink(missing_ok=True)
+            schedule.renew_script(store, spec)
         running = [spec for spec in specs if any(job.get("enabled", True) for job in schedule.copies(home, spec))]
         calls = [call for spec in running for call in _calls(home, spec, None)]
         cron.edit(home, calls)

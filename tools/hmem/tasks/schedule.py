@@ -109,8 +109,9 @@ def script_is_intact(store: Store, spec: Spec) -> bool:
         return False
 
 
-def write_script(store: Store, spec: Spec) -> None:
+def renew_script(store: Store, spec: Spec) -> None:
     write_atomic(script_path(store.home, spec), _script(store, spec))
+    fault_path(store, spec).unlink(missing_ok=True)
 
 
 def _script(store: Store, spec: Spec) -> bytes:
