@@ -21,7 +21,7 @@ def run(hmem, home, clock, monkeypatch):
     (home / "cron").mkdir()
     (home / "cron" / "jobs.json").write_text(json.dumps({"jobs": listed}))
     for spec in schedule.SPECS:
-        schedule.write_script(Store.open(Home(home)), spec)
+        schedule.renew_script(Store.open(Home(home)), spec)
     # Starting Hermes's scanner takes a second for each wake; test_real_cron.py covers it.
     monkeypatch.setattr(cron, "rejected_lines", lambda *_: set())
     monkeypatch.setattr(program, "blocked", lambda _, entries: ["attack" * ("Ignore" in text) for text in entries])

@@ -35,8 +35,7 @@ class Call:
         home = find_home(self.given_home)
         if not self.as_json:
             click.secho(f"Hermes home: {home.path} ({home.source})", err=True, dim=True)
-        if context := click.get_current_context(silent=True):
-            context.with_resource(owner.kept(home.path))
+        click.get_current_context().with_resource(owner.kept(home.path))
         return home
 
     @cached_property

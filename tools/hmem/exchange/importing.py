@@ -15,6 +15,7 @@ from ..store.folder import Store
 from ..store.note import Note
 from ..store.scope import Viewer
 
+Progress = Callable[[Iterable[Any]], Iterable[Any]]
 # Each kind's module in this folder, which has a function `bring(job, path)`.
 IMPORTERS = {
     "basic-memory": "basic_memory",
@@ -38,7 +39,7 @@ class Import:
     viewer: Viewer
     known: dict[str, Card]
     """The store's notes by id. An importer derives ids from its source, so a second run finds them here."""
-    progress: Callable[[Iterable[Any]], Iterable[Any]] = iter
+    progress: Progress
     imported: int = 0
     skipped: list[Skipped] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -94,9 +95,7 @@ class Import:
         return {"imported": self.imported, "skipped": self.skipped, "warnings": self.warnings, "change": change}
 
 
-def run(
-    store: Store, viewer: Viewer, kind: str, path: Path, progress: Callable[[Iterable[Any]], Iterable[Any]] = iter
-) -> Import:
+def run(store: Store, viewer: Viewer, kind: str, path: Path, progress: Progress = iter) -> Import:
     """The source is only read."""
     if not path.exists():
         raise BadInput(f"There is nothing at {path}.")

@@ -97,10 +97,9 @@ def any_alive(home: Home, processes: Sequence[Process]) -> bool:
     return bool(processes) and program.ask(home, inside.any_alive, list(processes)) is not False
 
 
-def agent_process(home: Home) -> Process | None:
-    """The Hermes whose terminal runs this command."""
-    process: Process | None = program.ask(home, inside.agent_process, os.getpid())
-    return process
+def agent_process(home: Home) -> list[int | None]:
+    """The Hermes whose terminal runs this command, if known."""
+    return program.ask(home, inside.agent_process, os.getpid()) or []
 
 
 def _rows(path: Path, query: str, values: dict[str, str]) -> list[dict[str, Any]]:

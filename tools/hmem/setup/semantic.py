@@ -56,7 +56,7 @@ class Embedder(TypedDict):
     hermes: bool
 
 
-def install(store: Store, model: str | None, progress: Callable[[list[Any]], Iterable[Any]] = iter) -> Embedder:
+def install(store: Store, model: str | None, progress: Callable[[list[Any]], Iterable[Any]]) -> Embedder:
     """`model` is a name on the hub or a folder. The setting changes only once the model has been seen to run."""
     name = _named(store, model)
     hermes = program.environment(store.home)

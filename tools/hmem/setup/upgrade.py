@@ -8,7 +8,7 @@ from ..base.files import locked
 from ..hermes import inside, program, sighting
 from ..hermes.config import edit_config
 from ..hermes.home import Home
-from ..memory.tidy import run as tidy
+from ..memory.tidy.run import repoint
 from ..store import limits
 from ..store.folder import Store
 from ..tasks import loop
@@ -38,7 +38,7 @@ class Installed:
     warnings: list[str] = field(default_factory=list)
 
 
-def install(store: Store, *, as_provider: bool = False, guard: bool = False, replace: bool = False) -> Installed:
+def install(store: Store, *, as_provider: bool, guard: bool, replace: bool) -> Installed:
     plugin = plugin_copy.install(store, as_provider=as_provider, guard=guard, replace=replace)
     if guard and not store.settings.guard:
         edit_config(store.settings_path, lambda settings: settings.update(guard=True))
@@ -72,5 +72,5 @@ def fetch(store: Store, old_home: Path) -> bringing.Brought:
     relocation.follow(Store.open(store.home))
     store = Store.open(store.home)  # Either step may have changed the settings.
     if any(entry.is_found_in(store) for entry in gaps.astray(store)):
-        tidy.repoint(store)
+        repoint(store)
     return brought

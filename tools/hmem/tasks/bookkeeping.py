@@ -14,7 +14,8 @@ from ..base.shell import shell_word
 from ..hermes import activity
 from ..hermes.home import BACKUP_SKIPS
 from ..store.note import slug
-from . import fields, ledger, switch, wakes, watching, workflow_index
+from . import fields, switch, wakes, watching, workflow_index
+from .ledger import LoopLedger, open_ledger
 from .task import ACTIVE, CHECKLIST, COMPLETE, DOCS, RESUME, CheckItem, Task, ticked, with_status
 from .times import write_time
 from .vault import WORKFLOW, Vault, template
@@ -29,7 +30,7 @@ def new(
         raise BadInput("A task needs a title.")
     directory = _directory(workdir or ".")
     _check(vault, [title, action, goal, *steps])
-    with ledger.holding(vault.store, renew=True) as book:
+    with open_ledger(vault.store, renew=True) as ledger:
         for task in vault.tasks():
             if task.status != COMPLETE and title.casefold() in (task.title.casefold(), task.name.casefold()):
                 raise Refused(f"That task is already open in {task.folder}. Resume it, or give another title.")
@@ -39,7 +40,7 @@ def new(
         values = {"Next action": action, "Working directory": directory}
         notes[RESUME] = _beaten(notes[RESUME], values | {"Current status": ACTIVE})
         vault.write(name, notes, "started")
-        return _after_writing(vault, book, name)
+        return _after_writing(vault, ledger, name)
 
 
 def beat(
@@ -48,7 +49,7 @@ def beat(
     """Refresh the heartbeat. With the status `complete`, this closes the task."""
     _check(vault, [action])
     values = {"Next action": action, "Working directory": _directory(workdir) if workdir else ""}
-    with ledger.holding(vault.store, renew=True) as book:
+    with open_ledger(vault.store, renew=True) as ledger:
         task = vault.find(title)
         notes = {RESUME: task.notes.get(RESUME) or blank_notes(task.name, task.title)[RESUME]}
         values = {label: value for label, value in values.items() if value}
@@ -62,7 +63,7 @@ def beat(
                 values["Next action"] = next(later, "Close the task")
         notes[RESUME] = _beaten(with_status(task, notes[RESUME], status), values)
         vault.write(task.name, notes, "finished" if status == COMPLETE else "heartbeat")
-        return _after_writing(vault, book, task.name)
+        return _after_writing(vault, ledger, task.name)
 
 
 def blank_notes(name: str, title: str, *, goal: str = "", steps: Sequence[str] = ()) -> dict[str, str]:
@@ -88,19 +89,19 @@ def _beaten(resume: str, values: dict[str, str]) -> str:
     return resume
 
 
-def _after_writing(vault: Vault, book: ledger.LoopLedger, name: str) -> Task:
+def _after_writing(vault: Vault, ledger: LoopLedger, name: str) -> Task:
     tasks = vault.tasks()
     if vault.viewer.is_owner:
         workflow_index.rebuild(vault, tasks)
     if vault.is_watched:
         if session := os.environ.get("HERMES_SESSION_ID"):
-            watch = book.watch(name)
-            watch.session, watch.process = session, list(activity.agent_process(vault.store.home) or ())
-        queue = watching.survey(vault, book, tasks)
-        if switch.stays_armed(vault, book, tasks):
+            watch = ledger.watch(name)
+            watch.session, watch.process = session, activity.agent_process(vault.store.home)
+        queue = watching.survey(vault, ledger, tasks)
+        if switch.stays_armed(vault, ledger, tasks):
             # The notes are saved. If Hermes is out of reach from here, the watchdog aims the jobs.
             with contextlib.suppress(HmemError):
-                wakes.aim(vault, book, queue)
+                wakes.aim(vault, ledger, queue)
     return vault.task(name)
 
 

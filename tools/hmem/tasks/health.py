@@ -6,7 +6,8 @@ from ..base.errors import HmemError, explain
 from ..hermes import cron, inside, program
 from ..store.folder import Store
 from ..store.scope import Viewer
-from . import ledger, schedule, switch
+from . import schedule, switch
+from .ledger import read_ledger
 from .vault import Vault
 
 REINSTALL = "Run `hmem loop install`."
@@ -57,7 +58,7 @@ def _vault(store: Store) -> list[str]:
     # Read only to learn whether they can be: a task's fault goes to `vault.problems`, and the others raise.
     vault.tasks()
     switch.is_armed(vault)
-    ledger.read(store)
+    read_ledger(store)
     writable = os.access(vault.folder, os.W_OK)
     return vault.problems + ([] if writable else [f"{vault.folder} is missing or cannot be written."])
 

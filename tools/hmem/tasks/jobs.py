@@ -5,8 +5,9 @@ from ..base.errors import HmemError
 from ..hermes import memory_files
 from ..store.folder import Store
 from ..store.scope import Viewer
-from . import fields, health, ledger, switch, wakes, workflow_index
+from . import fields, health, switch, wakes, workflow_index
 from .bookkeeping import blank_notes
+from .ledger import LoopLedger, open_ledger
 from .task import CHECKLIST, DOCS, RESUME, STOPPED, Task, with_status
 from .times import write_time
 from .vault import WORKFLOW, Vault
@@ -19,30 +20,30 @@ def run(store: Store, job: str) -> str:
         return "\n".join(f"Keep-alive smoke test: {problem}" for problem in health.problems(store))
     if job == "validator":
         # Apart from the rest, so that memory is recorded even while the vault is out of reach.
-        with ledger.holding(store) as book:
-            _check_memory(store, book)
+        with open_ledger(store) as ledger:
+            _check_memory(store, ledger)
     vault = Vault.open(store, Viewer())
-    with ledger.holding(store) as book:
+    with open_ledger(store) as ledger:
         if job in (REPLAYER, ESCALATOR):
-            queue = _kept_alive(vault, book)
-            return wakes.take(vault, book, queue, job) if queue else ""
-        (_validate if job == "validator" else _watch)(vault, book)
-        alerts, book.alerts = book.alerts, []
+            queue = _kept_alive(vault, ledger)
+            return wakes.take(vault, ledger, queue, job) if queue else ""
+        (_validate if job == "validator" else _watch)(vault, ledger)
+        alerts, ledger.alerts = ledger.alerts, []
     return "\n".join(vault.credentials.mask(alert) for alert in alerts)
 
 
-def _kept_alive(vault: Vault, book: ledger.LoopLedger) -> list[WatchedTask]:
+def _kept_alive(vault: Vault, ledger: LoopLedger) -> list[WatchedTask]:
     """The tasks to keep alive, less those that are given up now. None while disarmed."""
     tasks = vault.tasks() if switch.is_armed(vault) else []
-    if not switch.stays_armed(vault, book, tasks):
+    if not switch.stays_armed(vault, ledger, tasks):
         return []
-    queue = survey(vault, book, tasks)
+    queue = survey(vault, ledger, tasks)
     if hopeless := [watched for watched in queue if _reason_to_stop(watched) and watched.stalled]:
         for watched in hopeless:
-            _stop(watched, book)
+            _stop(watched, ledger)
         tasks = vault.tasks()
-        queue = survey(vault, book, tasks)
-        return queue if switch.stays_armed(vault, book, tasks) else []
+        queue = survey(vault, ledger, tasks)
+        return queue if switch.stays_armed(vault, ledger, tasks) else []
     return queue
 
 
@@ -55,17 +56,17 @@ def _reason_to_stop(watched: WatchedTask) -> str:
     return ""
 
 
-def _stop(watched: WatchedTask, book: ledger.LoopLedger) -> None:
+def _stop(watched: WatchedTask, ledger: LoopLedger) -> None:
     task, reason = watched.task, _reason_to_stop(watched)
     wakes.add_note(watched, "Stopped", [f"- Reason: {reason}", *wakes.attempts(watched)])
     watched.vault.write(task.name, {RESUME: with_status(task, task.notes[RESUME], STOPPED)}, "stopped")
     message = f'The loop has stopped working on "{task.title}": {reason}. It needs your review: {task.folder}'
-    book.alerts.append(watched.vault.credentials.mask(message))
+    ledger.alerts.append(watched.vault.credentials.mask(message))
 
 
-def _watch(vault: Vault, book: ledger.LoopLedger) -> None:
-    book.alerts += health.restore_gates(vault.store)
-    if not (queue := _kept_alive(vault, book)):
+def _watch(vault: Vault, ledger: LoopLedger) -> None:
+    ledger.alerts += health.restore_gates(vault.store)
+    if not (queue := _kept_alive(vault, ledger)):
         return
     stalled = [watched for watched in queue if watched.stalled]
     for watched in stalled:
@@ -74,12 +75,12 @@ def _watch(vault: Vault, book: ledger.LoopLedger) -> None:
             continue
         # Between two wakes a task falls quiet by design; that is no news.
         if not watch.woken_at:
-            book.alerts.append(f'"{task.title}" has been quiet for {watched.quiet_minutes} minutes: {task.folder}')
+            ledger.alerts.append(f'"{task.title}" has been quiet for {watched.quiet_minutes} minutes: {task.folder}')
         wakes.add_note(watched, f"Stalled, seen {write_time(clock.now())}", _recovery_note(watched))
         watch.noted = watched.quiet_since
     cap = f"The loop has used its {vault.store.settings.loop_daily_wakes} wakes for 24 hours; stalled tasks must wait."
-    book.warn_once("cap", {"cap": cap} if stalled and wakes.is_capped(vault, book) else {})
-    wakes.aim(vault, book, queue)
+    ledger.warn_once("cap", {"cap": cap} if stalled and wakes.is_capped(vault, ledger) else {})
+    wakes.aim(vault, ledger, queue)
 
 
 def _recovery_note(watched: WatchedTask) -> list[str]:
@@ -93,14 +94,14 @@ def _recovery_note(watched: WatchedTask) -> list[str]:
     ]
 
 
-def _check_memory(store: Store, book: ledger.LoopLedger) -> None:
+def _check_memory(store: Store, ledger: LoopLedger) -> None:
     from ..store import watch
 
     try:
         watch.observe(store)
         usages = {file.path.name: file.usage for file in memory_files.read_both(store.home).values()}
     except HmemError as error:
-        book.warn_once("memory", {"unreadable": str(error)})
+        ledger.warn_once("memory", {"unreadable": str(error)})
         return
     full = {
         name: f"{name} is {memory_files.percent(usage)} full ({usage['chars']:,} of {usage['limit']:,} characters). "
@@ -108,12 +109,12 @@ def _check_memory(store: Store, book: ledger.LoopLedger) -> None:
         for name, usage in usages.items()
         if usage["level"] != "green"
     }
-    book.warn_once("memory", full)
+    ledger.warn_once("memory", full)
 
 
-def _validate(vault: Vault, book: ledger.LoopLedger) -> None:
+def _validate(vault: Vault, ledger: LoopLedger) -> None:
     for task in vault.tasks():
-        _repair(vault, book, task)
+        _repair(vault, ledger, task)
     if vault.read(WORKFLOW, switch.NOTE) is None:
         switch.write_state(vault, armed=False)
     tasks = vault.tasks()
@@ -124,10 +125,10 @@ def _validate(vault: Vault, book: ledger.LoopLedger) -> None:
         for note, text in task.notes.items()
         if vault.credentials.sure(text)
     ]
-    book.warn_once("notes", {text: text for text in (*vault.problems, *exposed)})
+    ledger.warn_once("notes", {text: text for text in (*vault.problems, *exposed)})
 
 
-def _repair(vault: Vault, book: ledger.LoopLedger, task: Task) -> None:
+def _repair(vault: Vault, ledger: LoopLedger, task: Task) -> None:
     """Only adds files, and invents no heartbeat."""
     if task.notes.keys() >= {RESUME, CHECKLIST, DOCS}:
         return
@@ -136,5 +137,5 @@ def _repair(vault: Vault, book: ledger.LoopLedger, task: Task) -> None:
     if RESUME in missing:
         resume = fields.put(missing[RESUME], "Next action", vault.credentials.mask(task.first_open_step))
         missing[RESUME] = fields.put(resume, "Current status", STOPPED)
-        book.alerts.append(f"{task.folder} had no RESUME.md. It has a new one, which needs your review.")
+        ledger.alerts.append(f"{task.folder} had no RESUME.md. It has a new one, which needs your review.")
     vault.write(task.name, missing, "repaired")

@@ -64,7 +64,7 @@ class LoopLedger:
         self.warned[topic] = sorted(standing)
 
 
-def read(store: Store) -> LoopLedger:
+def read_ledger(store: Store) -> LoopLedger:
     if not _path(store).exists():
         return LoopLedger()
     try:
@@ -75,12 +75,12 @@ def read(store: Store) -> LoopLedger:
 
 
 @contextlib.contextmanager
-def holding(store: Store, *, renew: bool = False) -> Iterator[LoopLedger]:
+def open_ledger(store: Store, *, renew: bool = False) -> Iterator[LoopLedger]:
     """Under the one lock that every job and task command takes. With `renew`, a damaged ledger starts afresh."""
     store.create()
     with locked(store.state / "loop.lock"):
         try:
-            ledger = read(store)
+            ledger = read_ledger(store)
             before = asdict(ledger)
         except BadInput:
             if not renew:

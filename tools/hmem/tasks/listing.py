@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import dataclass
 
 from ..base.errors import BadInput
-from . import ledger
+from .ledger import LoopLedger, read_ledger
 from .task import Task
 from .times import write_time
 from .vault import Vault
@@ -29,10 +29,10 @@ class TaskRow:
 
 def describe(vault: Vault, tasks: list[Task]) -> list[TaskRow]:
     """Writes nothing. Without the ledger, which is the owner's, only the counts of wakes are missing."""
-    book = ledger.LoopLedger()
+    ledger = LoopLedger()
     with contextlib.suppress(BadInput):
-        book = ledger.read(vault.store) if vault.is_watched else book
-    by_name = {watched.task.name: watched for watched in survey(vault, book, tasks)}
+        ledger = read_ledger(vault.store) if vault.is_watched else ledger
+    by_name = {watched.task.name: watched for watched in survey(vault, ledger, tasks)}
     return [_row(vault, task, by_name.get(task.name)) for task in tasks]
 
 

@@ -11,7 +11,8 @@ from ..hermes.config import edit_config
 from ..hermes.home import Home
 from ..store.folder import Store
 from ..store.scope import Viewer
-from . import health, ledger, listing, schedule, stop_command, switch, wakes, watching, workflow_index
+from . import health, listing, schedule, stop_command, switch, wakes, watching, workflow_index
+from .ledger import open_ledger, read_ledger
 from .task import COMPLETE
 from .vault import WORKFLOW, Vault
 
@@ -50,7 +51,7 @@ class LoopStatus(LoopState):
 
 def install(vault: Vault, deliver: str | None) -> InstalledLoop:
     store, home = vault.store, vault.store.home
-    with ledger.holding(store, renew=True):
+    with open_ledger(store, renew=True):
         # This proves that Hermes can be reached before anything is written.
         cron.edit(home, [("load_jobs", {})])
         remembered = "" if vault.root == store.folder else str(vault.root)
@@ -84,7 +85,7 @@ def update(store: Store) -> str | None:
     changed = stop_command.put(home, wanted=bool(specs))
     if not specs:
         return None
-    with ledger.holding(store, renew=True):
+    with open_ledger(store, renew=True):
         stale = [spec for spec in specs if not schedule.script_is_current(store, spec)]
         for spec in stale:
             schedule.renew_script(store, spec)
@@ -119,36 +120,36 @@ def uninstall(store: Store) -> list[str]:
 def start(vault: Vault) -> LoopStatus:
     if len(schedule.installed(vault.store.home)) < len(schedule.SPECS):
         raise Refused("The loop's jobs are not installed, so nothing would watch. Run `hmem loop install` first.")
-    with ledger.holding(vault.store, renew=True) as book:
+    with open_ledger(vault.store, renew=True) as ledger:
         tasks = vault.tasks()
-        wakes.aim(vault, book, watching.survey(vault, book, tasks))
+        wakes.aim(vault, ledger, watching.survey(vault, ledger, tasks))
         switch.write_state(vault, armed=True)
-        book.armed_at, book.had_task = clock.now().timestamp(), any(task.in_hand for task in tasks)
+        ledger.armed_at, ledger.had_task = clock.now().timestamp(), any(task.in_hand for task in tasks)
     return status(vault)
 
 
 def stop(vault: Vault) -> None:
     """Waits for a job that is deciding, so none acts after this returns."""
-    with ledger.holding(vault.store, renew=True) as book:
+    with open_ledger(vault.store, renew=True) as ledger:
         if switch.is_armed(vault):
-            switch.disarm(vault, book)
+            switch.disarm(vault, ledger)
 
 
 def status(vault: Vault) -> LoopStatus:
     store, armed, jobs = vault.store, switch.is_armed(vault), _jobs(vault.store.home)
-    book, now = ledger.read(store), clock.now().timestamp()
+    ledger, now = read_ledger(store), clock.now().timestamp()
     warnings = health.of_jobs(store) if jobs else [f"The loop is not installed. {health.REINSTALL}"]
-    hours_left = store.settings.loop_armed_hours - (now - (book.armed_at or now)) / 3600
+    hours_left = store.settings.loop_armed_hours - (now - (ledger.armed_at or now)) / 3600
     return LoopStatus(
         vault=str(vault.root),
         armed=armed,
         ticking=cron.is_ticking(store.home),
         jobs=jobs,
         hours_left=round(max(0, hours_left), 1) if armed else None,
-        wakes_used=book.wakes_used(now),
+        wakes_used=ledger.wakes_used(now),
         wakes_allowed=store.settings.loop_daily_wakes,
         tasks=listing.describe(vault, [task for task in vault.tasks() if task.status != COMPLETE]),
-        warnings=[vault.credentials.mask(text) for text in (*warnings, *vault.problems, *book.alerts)],
+        warnings=[vault.credentials.mask(text) for text in (*warnings, *vault.problems, *ledger.alerts)],
     )
 
 

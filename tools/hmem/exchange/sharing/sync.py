@@ -63,7 +63,7 @@ class SyncComparison:
         return "receive" if here in (agreed, None) else "conflict"
 
 
-def run(own: Store, name: str | None, *, transcripts: bool = False) -> list[SyncReport]:
+def run(own: Store, name: str | None, *, transcripts: bool) -> list[SyncReport]:
     """The named project, or each one that has a remote. One that fails does not stop the others."""
     chosen = [projects.find(own, name)] if name else [one for one in projects.listed(own) if one.remote]
     if not chosen or not chosen[0].remote:
