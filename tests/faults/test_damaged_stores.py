@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from hmem.base.state import State
 from support.homes import Run, files_under, read_entries, write_entries
 
 MIB = 1024 * 1024
@@ -140,3 +141,15 @@ def test_a_legacy_console_encoding_can_print_any_memory(home):
     write_entries(home, "2026-05-11 已修复优惠券重复扣减的问题，回归测试全部通过。")
     result = command("tidy", env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert read_entries(home)[0] in result.stdout
+
+
+@pytest.mark.parametrize("name", [*State, "facts/0.json", "verdicts/000001-a.json"])
+def test_a_damaged_state_file_stops_no_command_and_status_names_it(name, home, hmem):
+    write_entries(home, "Tea is at four.")
+    hmem("install", "--guard")
+    hmem("remember", "The kiln is blue.")
+    (file := home / "hmem" / name).parent.mkdir(exist_ok=True)
+    file.write_text('{"cut sho')
+    assert f"{file} is damaged" in hmem("status").stdout
+    commands = [("search", "kiln"), ("remember", "The van is red."), ("audit",), ("history",), ("undo",), ("install",)]
+    assert [words for words in commands if hmem(*words).code] == []

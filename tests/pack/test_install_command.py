@@ -107,11 +107,10 @@ def test_an_install_that_was_cut_short_is_finished_by_the_next(hmem, home, monke
 
 
 @pytest.mark.parametrize("damage", ["{", "[]", '{"memory-audit": 1}'])
-def test_a_damaged_receipt_is_named_and_nothing_is_removed(hmem, home, damage):
+def test_with_a_damaged_receipt_nothing_is_removed(hmem, home, damage):
     hmem("install")
     (home / "hmem" / "installed-skills.json").write_text(damage)
-    result = hmem("uninstall")
-    assert (result.code, "installed-skills.json is damaged" in result.stderr) == (2, True)
+    assert "hmem did not install it" in hmem("uninstall").stdout
     assert differing(home / "skills") == []
 
 

@@ -2,17 +2,17 @@
 
 import contextlib
 import hashlib
-import json
 import logging
 import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
-from ..base import clock
+from ..base import clock, state
 from ..base.errors import HmemError, explain
-from ..base.files import make_folder, write_atomic
+from ..base.files import make_folder
+from ..base.state import State
 from ..hermes.home import Home
 from ..secrets import finder
 from ..store.credentials import Credentials
@@ -55,7 +55,7 @@ def record(home: Home, step: str, error: Exception) -> str:
                 make_folder(path.parent, 0o700)
             elif path.is_symlink():
                 break
-            write_atomic(path, json.dumps(faults).encode())
+            state.write(path, faults)
             break
     return message
 
@@ -70,7 +70,7 @@ def describe(home: Home, error: Exception) -> str:
 
 def _places(home: Home) -> list[Path]:
     """In the store; or, since a full disk is one of the faults, among the temporary files."""
-    places = [home.path / "hmem" / "faults.json"]
+    places = [home.ours / State.FAULTS]
     with contextlib.suppress(OSError):
         name = hashlib.sha256(os.fsencode(home.path)).hexdigest()[:16]
         places.append(Path(tempfile.gettempdir(), f"hmem-faults-{name}.json"))
@@ -78,16 +78,14 @@ def _places(home: Home) -> list[Path]:
 
 
 def _read(path: Path) -> list[StepFault]:
-    try:
+    def parse(held: Any) -> list[StepFault]:
+        return [StepFault(time=str(one["time"]), step=str(one["step"]), message=str(one["message"])) for one in held]
+
+    with contextlib.suppress(OSError):
         # Anyone may put a file among the temporary ones. In the store, root reads the owner's.
-        if hasattr(os, "getuid") and path.stat().st_uid not in (os.getuid(), path.parent.stat().st_uid):
-            return []
-        return [
-            StepFault(time=str(one["time"]), step=str(one["step"]), message=str(one["message"]))
-            for one in json.loads(path.read_bytes())
-        ]
-    except (OSError, ValueError, KeyError, TypeError):
-        return []
+        if not hasattr(os, "getuid") or path.stat().st_uid in (os.getuid(), path.parent.stat().st_uid):
+            return state.read(path, parse) or []
+    return []
 
 
 def clear(home: Home, step: str) -> None:
@@ -98,6 +96,6 @@ def clear(home: Home, step: str) -> None:
             continue
         with contextlib.suppress(OSError):
             if others:
-                write_atomic(path, json.dumps(others).encode())
+                state.write(path, others)
             else:
                 path.unlink()

@@ -91,7 +91,7 @@ def is_owner(home: Home, caller: Caller) -> bool:
         return True
     if caller.platform in LOCAL_PLATFORMS and caller.user == f"uid:{home.path.stat().st_uid}":
         return True
-    if owners := read_settings(home.path / "hmem" / "config.yaml").owners:
+    if owners := read_settings(home.ours / "config.yaml").owners:
         return f"{caller.platform}:{caller.user}".removesuffix(":") in map(str, owners)
     return bool(caller.user) and people.allowed(home, caller.platform) == {caller.user}
 
@@ -137,7 +137,7 @@ def _maker(home: Home, session: str) -> Caller:
 
 
 def _has_guests(home: Home) -> bool:
-    owners = {str(owner).partition(":")[2] for owner in read_settings(home.path / "hmem" / "config.yaml").owners}
+    owners = {str(owner).partition(":")[2] for owner in read_settings(home.ours / "config.yaml").owners}
 
     def is_guest(platform: str, user: str) -> bool:
         if platform == "gateway" and user in owners:

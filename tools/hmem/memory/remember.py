@@ -2,7 +2,7 @@
 
 import contextlib
 import hashlib
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..base.errors import BadInput, HmemError, Refused
 from ..base.names import free_name
@@ -27,20 +27,6 @@ class LookAlike(NamedTuple):
     text: str
     date: str
     path: str
-
-
-def remember(
-    notebook: Notebook,
-    text: str,
-    *,
-    explicit: bool = False,
-    workspace: bool | None = None,
-    source: str,
-    replaces: str | None = None,
-) -> dict[str, Any]:
-    """`keep`, with the stored facts that look alike as `similar`."""
-    kept = keep(notebook, text, explicit=explicit, workspace=workspace, source=source, replaces=replaces)
-    return kept | {"similar": [one._asdict() for one in look_alikes(notebook, text, kept["id"])]}
 
 
 def keep(
@@ -94,7 +80,8 @@ def look_alikes(notebook: Notebook, text: str, own_id: str = "") -> list[LookAli
         theirs = _plain_words(one.text)
         shared = len(words & theirs)
         # One word in common says nothing about a long text.
-        return (shared / min(len(words), len(theirs)) if shared > (len(theirs) > 8) else 0.0), shared - len(theirs)
+        fewest = 2 if len(theirs) > 8 else 1
+        return (shared / min(len(words), len(theirs)) if shared >= fewest else 0.0), shared - len(theirs)
 
     alike = sorted((one for one in found if likeness(one)[0] >= ALIKE), key=likeness, reverse=True)[:MOST_ALIKE]
     mask = Credentials(store.home).mask

@@ -75,7 +75,7 @@ def set_state(db: sqlite3.Connection, **values: str) -> None:
 def _prepare(store: Store, db: sqlite3.Connection, credentials: Credentials) -> None:
     """Make the tables; and again if a value in them has since become a known secret, or ceased to be one."""
     env = scan.stamp_at(store.home.env_path)
-    allowed = scan.stamp_at(store.home.path / "hmem" / ALLOWED)
+    allowed = scan.stamp_at(store.home.ours / ALLOWED)
     known, version = state(db), f"{VERSION}.{scan.VERSION} {allowed}"
     if (known.get("version"), known.get("env")) == (version, env):
         return

@@ -44,7 +44,7 @@ def extra_paths(store: Store) -> list[Path]:
 
 def skipped_folders(store: Store) -> list[Path]:
     found = []
-    for top in dict.fromkeys([store.home.path / "hmem" / "projects", *_note_folders(store)]):
+    for top in dict.fromkeys([store.home.ours / "projects", *_note_folders(store)]):
         for folder, names, _ in os.walk(top):
             found += [Path(folder, name) for name in names if name in BACKUP_SKIPS]
             names[:] = [name for name in names if not name.startswith(".") and name != "node_modules"]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..base.errors import HmemError
 from ..base.shell import shell_word
+from ..base.state import State
 from ..hermes import memory_files
 from ..hermes.config import PROVIDER
 from ..hermes.home import BACKUP_SKIPS
@@ -21,7 +22,6 @@ from . import backup, relocation
 INSTALL = "Run `hmem install`."
 BRING = "Run `hmem install --from OLD_HOME`, naming the old home or a copy of it."
 NO_STORE = "This home has no record of its install. If it is an export or a clone, its notes stayed behind."
-PLUGIN_RECEIPT = "installed-provider.json"
 _SKIPPED = re.compile(rf"/(?:{'|'.join(BACKUP_SKIPS)})/")
 
 
@@ -62,7 +62,9 @@ def of_index(store: Store) -> list[Gap]:
 def came_without_store(store: Store) -> bool:
     """An export and a clone take Hermes's config along, but not the record of the install that wrote it."""
     config = store.home.config
-    return (config.provider == PROVIDER or config.plugin_enabled) and not (store.state / PLUGIN_RECEIPT).exists()
+    return (config.provider == PROVIDER or config.plugin_enabled) and not (
+        store.state / State.INSTALLED_PLUGIN
+    ).exists()
 
 
 def _plugin(store: Store) -> Iterator[Gap]:

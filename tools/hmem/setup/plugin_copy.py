@@ -1,21 +1,20 @@
 """Put the plugin into a Hermes home and take it out again. A receipt remembers what was there before."""
 
 import hashlib
-import json
 import re
 import shutil
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, TypedDict
 
-from ..base.decoding import MIB, read_text
+from ..base import state
 from ..base.errors import BadInput, Refused
-from ..base.files import locked, make_folder, write_atomic
+from ..base.files import locked, make_folder
 from ..base.pack import PACKAGE
+from ..base.state import State
 from ..hermes.config import PROVIDER, edit_config, read_config
 from ..hermes.home import Home
 from ..store.folder import Store
-from .gaps import PLUGIN_RECEIPT
 
 SHAPES = {"memory": dict, "plugins": dict, "plugins.enabled": list, "plugins.disabled": list}
 LEFT_OUT = {"__pycache__", "api", "pack", ".DS_Store"}
@@ -170,7 +169,7 @@ def _copy(home: Home, receipt: PluginReceipt) -> str:
     receipt.digests = [*receipt.digests[-1:], wanted]
     _save_receipt(home, receipt)
     # Built aside, so that Hermes never loads half a plugin.
-    staged, old = (home.path / "hmem" / f"plugin.{state}" for state in ("new", "old"))
+    staged, old = (home.ours / f"plugin.{age}" for age in ("new", "old"))
     for leftover in (staged, old):
         shutil.rmtree(leftover, ignore_errors=True)
     for name in _files(PACKAGE):
@@ -204,17 +203,14 @@ def _digest(folder: Path) -> str:
 
 
 def _receipt_path(home: Home) -> Path:
-    return home.path / "hmem" / PLUGIN_RECEIPT
+    return home.ours / State.INSTALLED_PLUGIN
 
 
 def _read_receipt(home: Home) -> PluginReceipt:
-    path = _receipt_path(home)
-    try:
-        return PluginReceipt(**json.loads(read_text(path, MIB))) if path.exists() else PluginReceipt()
-    except (ValueError, TypeError):
-        raise BadInput(f"{path} is damaged. Delete it; the plugin now installed then counts as your own.") from None
+    """Without one, the plugin that is installed counts as the user's own."""
+    return state.read(_receipt_path(home), lambda held: PluginReceipt(**held)) or PluginReceipt()
 
 
 def _save_receipt(home: Home, receipt: PluginReceipt) -> None:
     if not _receipt_path(home).exists() or receipt != _read_receipt(home):
-        write_atomic(_receipt_path(home), json.dumps(asdict(receipt), indent=1).encode())
+        state.write(_receipt_path(home), asdict(receipt))

@@ -1,10 +1,10 @@
 """Folders that the settings name by a path on another machine."""
 
-import json
 from pathlib import Path
 from typing import Any
 
-from ..base.files import write_atomic
+from ..base import state
+from ..base.state import State
 from ..hermes.config import edit_config
 from ..store.folder import Store
 from .backup import NamedFolder, places
@@ -12,11 +12,8 @@ from .backup import NamedFolder, places
 
 def found_again(store: Store, place: NamedFolder) -> Path | None:
     """Where a folder that is gone lies now, if it has moved along with the Hermes home or the user's."""
-    try:
-        before = json.loads(_file(store).read_bytes())
-        moves = [(Path(before[key]), Path(now)) for key, now in _roots(store).items()]
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
+    before = state.read(_file(store), lambda held: {key: Path(held[key]) for key in _roots(store)}) or {}
+    moves = [(old, Path(_roots(store)[key])) for key, old in before.items()]
     guesses = (new / place.path.relative_to(old) for old, new in moves if place.path.is_relative_to(old))
     return None if place.path.exists() else next((guess for guess in guesses if guess.is_dir()), None)
 
@@ -37,9 +34,9 @@ def follow(store: Store) -> dict[str, Path]:
         edit_config(store.settings_path, change)
     # While a folder is still missing, the old roots are the only way to know it when it arrives.
     settled = all(place in moved or not place.is_missing(store) for place in places(store))
-    record = json.dumps(_roots(store)).encode()
-    if not _file(store).exists() or (settled and _file(store).read_bytes() != record):
-        write_atomic(_file(store), record)
+    recorded = state.read(_file(store), dict)
+    if recorded is None or (settled and recorded != _roots(store)):
+        state.write(_file(store), _roots(store))
     return {place.what: path for place, path in moved.items()}
 
 
@@ -48,4 +45,4 @@ def _roots(store: Store) -> dict[str, str]:
 
 
 def _file(store: Store) -> Path:
-    return store.state / "installed-at.json"
+    return store.state / State.INSTALLED_AT

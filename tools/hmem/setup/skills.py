@@ -2,16 +2,14 @@
 
 import codecs
 import hashlib
-import json
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ..base import pack
-from ..base.decoding import MIB, read_text
-from ..base.errors import BadInput
+from ..base import pack, state
 from ..base.files import TEMPORARY, locked, write_atomic
+from ..base.state import State
 from ..store.folder import Store
 
 Digests = dict[str, str]
@@ -34,14 +32,10 @@ class SkillsReceipt:
     """For each skill that we installed, the digests of the files that we wrote."""
 
     def __init__(self, store: Store) -> None:
-        self.path = store.home.path / "hmem" / "installed-skills.json"
-        try:
-            self.skills: dict[str, Digests] = json.loads(read_text(self.path, MIB)) if self.path.exists() else {}
-            sound = all(isinstance(digests, dict) for digests in self.skills.values())
-        except (ValueError, AttributeError, RecursionError):
-            sound = False
-        if not sound:
-            raise BadInput(f"{self.path} is damaged. Delete it; the skills now installed then count as your own.")
+        self.path = store.home.ours / State.INSTALLED_SKILLS
+        # Without the file, the skills that are installed count as the user's own.
+        held = state.read(self.path, lambda skills: {name: dict(digests) for name, digests in skills.items()})
+        self.skills: dict[str, Digests] = held or {}
 
     def record(self, name: str, digests: Digests | None) -> None:
         if self.skills.get(name) == digests:
@@ -50,7 +44,7 @@ class SkillsReceipt:
             del self.skills[name]
         else:
             self.skills[name] = digests
-        write_atomic(self.path, json.dumps(self.skills, indent=1, sort_keys=True).encode())
+        state.write(self.path, self.skills)
 
 
 def install(store: Store) -> list[SkillOutcome]:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from typing import TypedDict
 
+from ..base import state
 from ..base.errors import HmemError, Refused
 from ..conversation.health import StepFault, last_faults
 from ..exchange import omh
@@ -153,6 +154,7 @@ def report(store: Store, viewer: Viewer) -> HomeStatus:
 
 def _setup_warnings(store: Store) -> list[str]:
     found = [sighting.warning(store.home)]
+    found += [f"{file} is damaged, and is not used. Restore it or delete it." for file in state.damaged(store.state)]
     try:
         found.append(plugin_copy.difference(store.home))
         if names := skills.outdated(store):

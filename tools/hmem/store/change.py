@@ -34,6 +34,7 @@ class Change:
     by: str = ""
     audience: str = OWNER
     undoes: str | None = None
+    milestone: bool = False
     wanted: dict[str, bytes | None] = field(default_factory=dict)
     record: Record | None = None
     """Set on commit, unless nothing differed."""
@@ -168,7 +169,7 @@ def _commit(change: Change) -> None:
     if store.project is None:
         _observe(store, required=any(name in HOST_FILES for name in names) and not change.encodings)
     facts = (change.kind, credentials.mask(change.summary), files, change.by, change.audience, change.undoes)
-    record = Record(history.next_id(store), clock.stamp(), *facts)
+    record = Record(history.next_id(store), clock.stamp(), *facts, milestone=change.milestone)
     history.save(_pending(store), record)
     try:
         for name in names:

@@ -51,7 +51,7 @@ class Credentials:
 
     @cached_property
     def _allowed(self) -> set[str]:
-        return {path.name for path in (self.home.path / "hmem" / ALLOWED).glob("*")}
+        return {path.name for path in (self.home.ours / ALLOWED).glob("*")}
 
     @property
     def known_values(self) -> list[str]:

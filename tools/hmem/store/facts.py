@@ -178,7 +178,7 @@ def renamed(text: str, rename: Callable[[str], str]) -> str:
 
 
 def files(home: Home) -> list[Path]:
-    return sorted((home.path / "hmem" / FOLDER).glob("*.json"))
+    return sorted((home.ours / FOLDER).glob("*.json"))
 
 
 def _loaded(data: bytes | None) -> dict[str, Any]:
@@ -187,7 +187,7 @@ def _loaded(data: bytes | None) -> dict[str, Any]:
 
 @lru_cache(maxsize=2048)
 def _path(home: Home, text: str) -> Path:
-    return home.path / "hmem" / name_of(text).removeprefix("state/")
+    return home.ours / name_of(text).removeprefix("state/")
 
 
 def _opening(entry: str) -> str:

@@ -15,6 +15,7 @@ from ..base.files import expand_user, make_folder, write_atomic
 from ..hermes import sighting
 from ..hermes.config import PROVIDER
 from ..hermes.home import Home
+from ..hermes.memory_files import Usage
 from .note import NOTE_LIMIT, WINDOWS_DEVICES, Note
 from .settings import Settings, read_settings
 
@@ -53,7 +54,7 @@ class Store:
     @classmethod
     def open(cls, home: Home) -> "Store":
         """The agent's own store. Opening it writes nothing."""
-        state = home.path / "hmem"
+        state = home.ours
         if (version := format_of(home)) > FORMAT:
             raise BadInput(f"{state} has format {version}; this hmem reads up to {FORMAT}. Upgrade hmem.")
         settings = read_settings(state / "config.yaml")
@@ -61,7 +62,7 @@ class Store:
 
     @property
     def settings_path(self) -> Path:
-        return self.home.path / "hmem" / "config.yaml"
+        return self.home.ours / "config.yaml"
 
     @property
     def lock_path(self) -> Path:
@@ -73,6 +74,10 @@ class Store:
         config = self.home.config
         is_loaded = config.plugin_enabled or (config.provider == PROVIDER and bool(sighting.last_hooks(self.home)))
         return is_loaded and self.settings.guard
+
+    def is_short_of_room(self, usage: Usage) -> bool:
+        """Whether the user should hear of it. The guard lets a file fill further, and then makes room itself."""
+        return usage["level"] == "red" if self.is_guarded else usage["level"] != "green"
 
     @property
     def is_cut_short(self) -> bool:
@@ -94,7 +99,7 @@ class Store:
 
     def create(self) -> None:
         """Call before any write: it makes the folder private and records the format."""
-        root = self.home.path / "hmem"
+        root = self.home.ours
         make_folder(root, 0o700)
         if (mode := root.stat().st_mode) & 0o077 and sys.platform != "win32":
             with contextlib.suppress(OSError):  # not ours to change, or a file system without modes

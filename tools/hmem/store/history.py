@@ -54,6 +54,8 @@ class Record:
     undoes: str | None = None
     in_passing: bool = False
     """Observed on the way to a change of our own, not by a scheduled check."""
+    milestone: bool = False
+    """Whether it started or finished a task."""
 
     def as_json(self) -> dict[str, Any]:
         facts = {key: getattr(self, key) for key in ("id", "time", "kind", "summary", "by", "undoes")}

@@ -87,7 +87,9 @@ def _to_facts(store: Store, rewrite: Rewrite) -> list[str]:
     if history.file_of(store, _FIRST_SEEN).exists():
         rewrite.files[_FIRST_SEEN] = None
     rewrite.files |= _without_mirrors(store, credentials)
-    records = ((record, _without_overflow(_unmirrored(record))) for record in history.newest_first(store))
+    records = (
+        (record, _without_overflow(_unmirrored(_with_milestone(record)))) for record in history.newest_first(store)
+    )
     rewrite.records = [new for old, new in records if new != old]
     return told
 
@@ -175,6 +177,10 @@ def _without_mirrors(store: Store, credentials: Credentials) -> dict[str, bytes 
                 ended = note.with_meta(tier="archive", source=dropped_from(target)).render().encode("utf-8", "replace")
                 wanted[f"notes/{path}"] = None if note.text in held else ended
     return wanted
+
+
+def _with_milestone(record: Record) -> Record:
+    return replace(record, milestone=record.kind == "task" and record.summary.endswith((": started", ": finished")))
 
 
 def _unmirrored(record: Record) -> Record:

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..base import clock, yamlio
 from ..base.decoding import BOM, MIB
-from ..base.errors import BadInput
+from ..base.errors import BadInput, OverLimit
 from . import frontmatter
 from .kinds import REVIEWED_TIERS as REVIEWED_TIERS
 from .kinds import Kind, kind_of
@@ -18,7 +18,6 @@ from .scope import OWNER, SCOPE, SHARED
 
 NOTE_LIMIT = 10 * MIB
 FRONTMATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
-OVER_A_LIMIT = re.compile(r" the limit of \d+ (?:levels|MiB)\.\Z")
 PRIVATE_SCOPE = re.compile(rf"""\bscope\W+({SCOPE.pattern}[^"'\n]*)""")
 WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
@@ -41,7 +40,7 @@ class Note:
         try:
             meta = yamlio.load_mapping(header, f"The frontmatter of {path}", strings=True, limit=NOTE_LIMIT)
         except BadInput as error:
-            if not loosely or OVER_A_LIMIT.search(str(error)):
+            if not loosely or isinstance(error, OverLimit):
                 raise
             meta = frontmatter.salvage(header)
             note = cls(path, header, body, meta, str(error)) if meta else cls(path, "", text, {}, str(error))

@@ -23,7 +23,7 @@ def per_note(store: Store, name: str, compute: Callable[[str], Any], depends: st
 
     All are computed again when the known secrets or `depends` change. A note that cannot be read has none.
     """
-    secrets = [scan.stamp_at(path) for path in (store.home.env_path, store.home.path / "hmem" / ALLOWED)]
+    secrets = [scan.stamp_at(path) for path in (store.home.env_path, store.home.ours / ALLOWED)]
     basis = hashlib.sha256(json.dumps([*secrets, depends]).encode()).hexdigest()
 
     def result(path: str) -> str | None:

@@ -80,7 +80,7 @@ def _choose(store: Store, change_id: str | None, audience: str, viewer: Viewer |
 def _is_progress(record: Record) -> bool:
     """Whether a task was started or finished, or a step of it ticked off."""
     ticked = any(file.before and file.name.casefold().endswith("/checklist.md") for file in record.files)
-    return ticked or record.summary.endswith((": started", ": finished"))
+    return ticked or record.milestone
 
 
 def _undone_by_default(record: Record) -> bool:

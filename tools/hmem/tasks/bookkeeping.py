@@ -39,7 +39,7 @@ def new(
         action = action or (steps[0] if steps else "Write the steps in CHECKLIST.md")
         values = {"Next action": action, "Working directory": directory}
         notes[RESUME] = _beaten(notes[RESUME], values | {"Current status": ACTIVE})
-        vault.write(name, notes, "started")
+        vault.write(name, notes, "started", milestone=True)
         return _after_writing(vault, ledger, name)
 
 
@@ -62,7 +62,8 @@ def beat(
                 later = (step.text for step in task.steps if not step.done and step not in chosen)
                 values["Next action"] = next(later, "Close the task")
         notes[RESUME] = _beaten(with_status(task, notes[RESUME], status), values)
-        vault.write(task.name, notes, "finished" if status == COMPLETE else "heartbeat")
+        is_finished = status == COMPLETE
+        vault.write(task.name, notes, "finished" if is_finished else "heartbeat", milestone=is_finished)
         return _after_writing(vault, ledger, task.name)
 
 

@@ -105,9 +105,9 @@ def _check_memory(store: Store, ledger: LoopLedger) -> None:
         return
     full = {
         name: f"{name} is {memory_files.percent(usage)} full ({usage['chars']:,} of {usage['limit']:,} characters). "
-        "`hmem tidy` makes room without losing anything."
+        'To make room without losing anything, tell the agent "audit my memory".'
         for name, usage in usages.items()
-        if usage["level"] != "green"
+        if store.is_short_of_room(usage)
     }
     ledger.warn_once("memory", full)
 

@@ -1,15 +1,15 @@
 """What the loop remembers between runs. It is kept out of the notes, where a model could rewrite it."""
 
 import contextlib
-import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..base.decoding import read_text
+from ..base import state
 from ..base.errors import BadInput
-from ..base.files import locked, write_atomic
+from ..base.files import locked
+from ..base.state import State
 from ..store.folder import Store
 
 DAY = 24 * 3600
@@ -65,13 +65,15 @@ class LoopLedger:
 
 
 def read_ledger(store: Store) -> LoopLedger:
-    if not _path(store).exists():
-        return LoopLedger()
-    try:
-        data = json.loads(read_text(_path(store)))
-        return LoopLedger(**data | {"watches": {name: Watch(**watch) for name, watch in data["watches"].items()}})
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise BadInput(f"{_path(store)} is damaged, so wakes cannot be counted. `hmem loop start` renews it.") from None
+    """A damaged one is not taken for an empty one, which would allow a day's wakes again."""
+
+    def parse(held: Any) -> LoopLedger:
+        return LoopLedger(**held | {"watches": {name: Watch(**watch) for name, watch in held["watches"].items()}})
+
+    ledger = state.read(_path(store), parse)
+    if ledger is None and _path(store).exists():
+        raise BadInput(f"{_path(store)} is damaged, so wakes cannot be counted. `hmem loop start` renews it.")
+    return ledger or LoopLedger()
 
 
 @contextlib.contextmanager
@@ -88,8 +90,8 @@ def open_ledger(store: Store, *, renew: bool = False) -> Iterator[LoopLedger]:
             ledger, before = LoopLedger(), {}
         yield ledger
         if asdict(ledger) != before:
-            write_atomic(_path(store), json.dumps(asdict(ledger), indent=1).encode())
+            state.write(_path(store), asdict(ledger))
 
 
 def _path(store: Store) -> Path:
-    return store.state / "loop.json"
+    return store.state / State.LOOP

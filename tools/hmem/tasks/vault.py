@@ -115,7 +115,7 @@ class Vault:
             raise Refused(" ".join([f"There is no task {wanted!r}. `hmem task list` shows them.", *self.problems]))
         return matches[0]
 
-    def write(self, name: str, notes: dict[str, str], summary: str) -> None:
+    def write(self, name: str, notes: dict[str, str], summary: str, *, milestone: bool = False) -> None:
         """Save a task's notes. In the store this is one change in history."""
         if not self.in_store:
             for note, text in notes.items():
@@ -124,6 +124,7 @@ class Vault:
         from ..store.change import changing
 
         with changing(self.store, "task", f"{name}: {summary}", audience=self.viewer.audience) as change:
+            change.milestone = milestone
             for note, text in notes.items():
                 file = self.path(name, note)
                 path = file.relative_to(self.store.folder).as_posix()
