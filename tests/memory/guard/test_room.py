@@ -259,3 +259,12 @@ def test_uninstalling_leaves_no_file_over_its_limit(agent, home, hmem, choose):
     assert limits(home) == (8000, 1000)
     assert hmem("uninstall", "--put-back", "--json").json["put_back"]["entries"] == 1
     assert (read_entries(home, "USER.md")[-1], limits(home)[1] >= size(home, "USER.md")) == (FACT, True)
+
+
+def test_the_audit_raises_no_alarm_over_a_fill_that_the_guard_allows(agent, home, hmem):
+    talk = agent(limit=1300)
+    for text in DETAILS:
+        talk.add(text, verdict="move")
+    assert (hmem("status", "--json").json["files"]["memory"]["level"], hmem("audit").code) == ("yellow", 0)
+    write_entries(home, *RULES[:16])
+    assert [finding["kind"] for finding in hmem("audit", "--json").json["findings"]] == ["capacity"]

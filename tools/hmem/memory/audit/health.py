@@ -25,7 +25,7 @@ FilterAnswers = dict[str, str | None]
 def capacity(survey: Survey) -> Iterator[Finding]:
     for file in survey.files.values():
         usage = file.usage
-        if usage["level"] != "green":
+        if survey.store.is_short_of_room(usage):
             room = file.limit - int(usage["chars"])
             state = f"{room:,} characters are left" if room >= 0 else "Hermes refuses every add"
             yield Finding(
