@@ -1,13 +1,11 @@
-"""How well the guesses do on labelled cases: python -m bench.judging tests/data/held-out [--misses].
+"""How well the hints do on labelled cases: python -m bench.judging tests/data/held-out [--misses].
 
 The folder may hold homes, itself or in homes/, and pairs.jsonl and routing.jsonl.
 """
 
 import argparse
 import json
-import os
 import shutil
-import statistics
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,11 +15,10 @@ from hmem.hermes import memory_files
 from hmem.hermes.home import Home
 from hmem.memory.audit import report
 from hmem.memory.tidy import run
-from hmem.recall import embedding
 from hmem.store.folder import Store
-from hmem.text import likeness, routing
+from hmem.text import hints, routing
 
-PLANTED = {"stale": "stale", "procedures": "procedure", "duplicates": "duplicate", "contradictions": "contradiction"}
+PLANTED = {"stale": "stale", "duplicates": "duplicate", "contradictions": "contradiction"}
 
 
 class Outcome(NamedTuple):
@@ -64,7 +61,7 @@ def audited(store: Store, expected: dict[str, Any], name: str) -> Iterator[Outco
         yield Outcome("audit: healthy homes without an alarm", not judged and not secrets, name)
 
 
-def homes(folder: Path, fills: list[float]) -> Iterator[Outcome]:
+def homes(folder: Path) -> Iterator[Outcome]:
     for labels in sorted(folder.glob("*/expected.json")):
         expected, name = json.loads(labels.read_text("utf-8")), labels.parent.name
         with tempfile.TemporaryDirectory() as scratch:
@@ -73,17 +70,11 @@ def homes(folder: Path, fills: list[float]) -> Iterator[Outcome]:
             tidy = run.preview(store)
         kept = "\n".join(entry for outcome in tidy.outcomes for entry in outcome.entries)
         yield from (Outcome("tidy: rules kept", rule in kept, rule) for rule in expected.get("must_stay", []))
-        for halves in expected.get("together", []):
-            yield Outcome(
-                "tidy: sentences left with their subject", len({half in kept for half in halves}) == 1, halves[0]
-            )
-        if (figures := tidy.as_json())["before"]["memory"]["level"] != "green":
-            fills.append(figures["after"]["memory"]["percent"])
 
 
 def pairs(path: Path) -> Iterator[Outcome]:
     for case in _lines(path):
-        kinds = {pair.kind for pair in likeness.find_pairs([case["a"], case["b"]])}
+        kinds = {pair.kind for pair in hints.alike([case["a"], case["b"]])}
         if case["label"] == "distinct":
             yield Outcome("pairs: look-alikes left alone", not kinds, str(case))
             continue
@@ -94,8 +85,11 @@ def pairs(path: Path) -> Iterator[Outcome]:
 
 def routes(path: Path) -> Iterator[Outcome]:
     for case in _lines(path):
-        kind = routing.route(case["text"]).kind
-        yield Outcome("route: right", kind == case["label"], f"{kind} {case}")
+        route = routing.route(case["text"])
+        kind = route.kind
+        yield Outcome("route: confident", route.confident, f"{kind} {case}")
+        if route.confident:
+            yield Outcome("route: right when confident", kind == case["label"], f"{kind} {case}")
         if case["label"] == "secret":
             yield Outcome("route: secrets caught", kind == "secret", str(case))
         else:
@@ -106,36 +100,30 @@ def _lines(path: Path) -> list[dict[str, str]]:
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()] if path.exists() else []
 
 
-def measure(folder: Path) -> tuple[dict[str, list[Outcome]], list[float]]:
-    """The outcomes of each measure, and how full each crowded MEMORY.md is after a tidy."""
-    fills: list[float] = []
+def measure(folder: Path) -> dict[str, list[Outcome]]:
     measures: dict[str, list[Outcome]] = {}
     for outcome in (
-        *homes(folder, fills),
-        *homes(folder / "homes", fills),
+        *homes(folder),
+        *homes(folder / "homes"),
         *pairs(folder / "pairs.jsonl"),
         *routes(folder / "routing.jsonl"),
     ):
         measures.setdefault(outcome.measure, []).append(outcome)
-    return dict(sorted(measures.items())), fills
+    return dict(sorted(measures.items()))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--misses", action="store_true", help="list each case that went wrong")
-    parser.add_argument("--model", default=embedding.OFF, help="an embedding model for the audit")
     arguments = parser.parse_args()
-    os.environ["HMEM_SEMANTIC_MODEL"] = arguments.model
-    measures, fills = measure(arguments.folder)
+    measures = measure(arguments.folder)
     for name, outcomes in measures.items():
         right = sum(outcome.holds for outcome in outcomes)
         print(f"{name:<42}{right:4} of {len(outcomes):<4}{100 * right / len(outcomes):6.1f}%")
         for outcome in outcomes if arguments.misses else ():
             if not outcome.holds:
                 print(f"    {outcome.case}")
-    if fills:
-        print(f"tidy: fill afterwards, median {statistics.median(fills):.1f}%, worst {max(fills):.1f}%")
 
 
 if __name__ == "__main__":

@@ -67,7 +67,7 @@ def tidy(
     target: int = DEFAULT_TARGET,
     home: str | Path | None = None,
 ) -> Tidy:
-    """Changes nothing unless `apply` is true. Without `verdicts` the plan is a draft."""
+    """Changes nothing unless `apply` is true. Text with no verdict, given or stored, stays."""
     if not 1 <= target <= 100:
         raise BadInput(f"The target is a percentage from 1 to 100, not {target}.")
     given = None if verdicts is None else Verdicts.of(dict(verdicts))

@@ -58,7 +58,7 @@ class _Interview:
                 say(f"{number}  {self.reading.shown(passage.text)}")
             key = _key({"1": "keep only 1", "2": "keep only 2", "b": "both hold"})
             if key in "12":
-                self.lists["archive"].append(ids[key == "1"])
+                self.lists["archive"].append(ids[1] if key == "1" else ids[0])
             elif key == "b":
                 self.lists["false_alarm"] += ids
 
@@ -86,7 +86,10 @@ class _Interview:
             else:
                 words = click.prompt("The words just before the value")
                 holder = next((passage.id for passage in passages if words in passage.text), None)
-                self.secrets[holder].append(words) if holder else say("Those words are not in it.", fg="yellow")
+                if holder:
+                    self.secrets[holder].append(words)
+                else:
+                    say("Those words are not in it.", fg="yellow")
         if key == "m":
             self.topics[self._topic(text)] += ids
         elif key in LISTS:
@@ -99,7 +102,7 @@ class _Interview:
         while True:
             try:
                 return index_entry.topic_name(
-                    click.prompt("Topic", default=topic_notes.topic(self.reading.shown(text)))
+                    click.prompt("Topic", default=topic_notes.default_topic(self.reading.shown(text)))
                 )
             except BadInput as error:
                 say(str(error), fg="yellow")

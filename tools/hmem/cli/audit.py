@@ -40,7 +40,9 @@ def audit(call: Call, all_profiles: bool) -> int:
     else:
         reports = [checkup.audit(store, call.viewer)]
         call.show(reports[0].as_json(), lambda: _print(reports[0]))
-    return 2 if any(each.error for each in reports) else int(not all(each.clean for each in reports))
+    if any(each.error for each in reports):
+        return 2
+    return 0 if all(each.clean for each in reports) else 1
 
 
 def _print_profiles(reports: list[report.Report]) -> None:
@@ -58,19 +60,19 @@ def _print(result: report.Report) -> None:
     for finding in result.findings:
         _print_finding(finding)
     counts = Counter(finding.severity for finding in result.findings)
-    parts = [f"{count} {name}{'s' * (count > 1)}" for name in reversed(SEVERITIES) if (count := counts[name])]
+    parts = [f"{count} {name}{'s' if count > 1 else ''}" for name in reversed(SEVERITIES) if (count := counts[name])]
     say(f"\n{', '.join(parts) or 'Nothing found'}.")
     if any(finding.guess for finding in result.findings):
-        say(f"A guess goes by the wording alone. To give verdicts, {GET_JUDGED}.")
+        say(f"A hint goes by the wording alone. To give verdicts, {GET_JUDGED}.")
 
 
 def _print_finding(finding: Finding) -> None:
-    kind = finding.kind + ", a guess" * bool(finding.guess)
+    kind = f"{finding.kind}, a hint" if finding.guess else finding.kind
     ids = f" ({', '.join(finding.ids)})" if finding.ids else ""
     say(f"\n{finding.severity} [{kind}] {finding.message}{ids}", fg=COLOURS.get(finding.severity))
     for place in finding.where[:PLACES_SHOWN]:
         quote = " ".join(place.text.split())
-        say(f"  {place.file}:{place.line}  {quote[:QUOTE_WIDTH]}{'…' * (len(quote) > QUOTE_WIDTH)}".rstrip())
+        say(f"  {place.file}:{place.line}  {quote[:QUOTE_WIDTH]}{'…' if len(quote) > QUOTE_WIDTH else ''}".rstrip())
     if len(finding.where) > PLACES_SHOWN:
         say(f"  and {len(finding.where) - PLACES_SHOWN} more; --json lists them all")
     say(f"  → {finding.remedy}")

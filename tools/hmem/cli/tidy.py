@@ -20,7 +20,7 @@ COLOURS = {"- ": "red", "+ ": "green"}
 
 @click.command()
 @click.option("--apply", is_flag=True, help="Carry the plan out. This is the approval; nothing more is asked.")
-@click.option("--verdicts", metavar="FILE", help="Plan from these verdicts, and guess nothing. - is standard input.")
+@click.option("--verdicts", metavar="FILE", help="Plan from these verdicts. - is standard input.")
 @click.option("--ask", is_flag=True, help="Give the verdicts yourself, with single keys.")
 @click.option(
     "--target",
@@ -48,8 +48,8 @@ def tidy(
 ) -> None:
     """Make room by moving text, word for word, into notes.
 
-    Also repairs separators and moves secrets to the env file. Changes nothing without --apply. Without verdicts the
-    plan is a draft. Verdicts name the ids that `hmem audit --json` lists:
+    Also repairs separators and moves secrets to the env file. Changes nothing without --apply. Text without a
+    verdict stays. Verdicts name the ids that `hmem audit --json` lists:
 
     \b
       {"keep": [ID], "move": {"TOPIC": [ID]}, "archive": [ID],
@@ -81,8 +81,11 @@ def tidy(
         result = do(run.apply)
     if save_plan:
         plans.save(result.plan, save_plan)
-    same = " --index-only" * index_only + (f" --encoding {shell_word(encoding)}" if encoding else "")
-    same += f" --target {target}" * (target != DEFAULT_TARGET)
+    same = " --index-only" if index_only else ""
+    if encoding:
+        same += f" --encoding {shell_word(encoding)}"
+    if target != DEFAULT_TARGET:
+        same += f" --target {target}"
     if source := plan_file or (None if verdicts else save_plan):
         same += f" --plan {shell_word(source)}"
     approval = "the same command with --apply" if verdicts else f"hmem tidy --apply{same}"
@@ -122,7 +125,7 @@ def _print(result: run.Tidy, approval: str) -> None:
     elif result.stored:
         say(f"Nothing needs to move now. To store the verdicts: {approval}")
     else:
-        say("Nothing more can move." if result.warnings else "Nothing to tidy.")
+        say("Nothing more can move." if result.plan.notes else "Nothing to tidy.")
 
 
 def _print_result(result: run.Tidy) -> None:
@@ -130,7 +133,7 @@ def _print_result(result: run.Tidy) -> None:
     say()
     print_fill(result)
     say()
-    for remark in report.remarks(result):
+    for remark in result.warnings:
         say(remark, fg="yellow")
 
 

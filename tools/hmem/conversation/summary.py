@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from ..base import clock
 from ..store.change import changing
 from ..store.note import Note
-from ..text import routing, sentences
-from ..text.words import keywords
+from ..text import sentences
+from ..text.vocabulary import keywords
 from .capture import Transcript
 from .messages import Said
 
@@ -33,20 +33,19 @@ def essentials(conversation: Sequence[Said]) -> list[Said]:
             if len(span.text) <= LONGEST_SENTENCE
         )
     )
-    words = {said: {word.casefold() for word in keywords(said.text)} for said in candidates}
+    words = {said: keywords(said.text) for said in candidates}
     candidates = [said for said in candidates if len(words[said]) > 1]
     uses = Counter(word for said in candidates for word in words[said])
 
     def weight(said: Said) -> float:
-        central = sum(uses[word] > 1 for word in words[said]) / len(words[said])
-        told = said.speaker == "user" and not said.text.endswith(("?", "？"))
-        return central + 1.5 * told + bool(_EXACT.search(said.text))
+        score = sum(uses[word] > 1 for word in words[said]) / len(words[said])
+        if said.speaker == "user" and not said.text.endswith(("?", "？")):
+            score += 1.5
+        if _EXACT.search(said.text):
+            score += 1
+        return score
 
-    # Routing is the costly step, so it only reorders the front of the field.
-    front = sorted(candidates, key=weight, reverse=True)[: 5 * MOST_SENTENCES]
-    front.sort(
-        key=lambda said: weight(said) + 1.5 * (routing.route(said.text).kind in ("user", "memory")), reverse=True
-    )
+    front = sorted(candidates, key=weight, reverse=True)
     chosen = set(list(dict.fromkeys([*candidates[:1], *candidates[-1:], *front]))[:MOST_SENTENCES])
     return [said for said in candidates if said in chosen]
 

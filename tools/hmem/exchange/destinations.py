@@ -8,8 +8,8 @@ setting a label again overwrites its text.
 import hashlib
 import json
 import re
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, TypedDict
 
 from ..base import yamlio
 from ..base.errors import BadInput
@@ -37,7 +37,20 @@ class Destination:
     warnings: list[str] = field(default_factory=list)
 
 
-def advise(home: Home, text: str, frequency: str | None, sensitive: bool, store: str | None) -> dict[str, Any]:
+class Advice(TypedDict):
+    """What `hmem route --json` prints."""
+
+    kind: routing.Kind
+    reason: str
+    confident: bool
+    store: str
+    destination: str
+    command: str | None
+    tool_call: dict[str, Any] | None
+    warnings: list[str]
+
+
+def advise(home: Home, text: str, frequency: str | None, sensitive: bool, store: str | None) -> Advice:
     if not (text := text.strip()):
         raise BadInput("There is no text to route.")
     store = store or (home.config.provider if home.config.provider in STORES else "builtin")
@@ -53,13 +66,22 @@ def advise(home: Home, text: str, frequency: str | None, sensitive: bool, store:
         place = _skill(text)
     elif store == "omh":
         place = _omh(route.kind, text)
-    elif route.kind in memory_files.FILE_NAMES:
-        place = _every_turn(home, route.kind, text, store)
-    elif route.kind == "reference" and store == "holographic":
+    elif route.kind == "memory":
+        place = _every_turn(home, text, store)
+    elif store == "holographic":
         place = _tool("fact_store", "fact_store", {"action": "add", "content": text})
     else:
         place = _on_demand(home, text, store)
-    return {"kind": route.kind, "reason": route.reason, "confident": route.confident, "store": store} | asdict(place)
+    return Advice(
+        kind=route.kind,
+        reason=route.reason,
+        confident=route.confident,
+        store=store,
+        destination=place.destination,
+        command=place.command,
+        tool_call=place.tool_call,
+        warnings=place.warnings,
+    )
 
 
 def _hmem(home: Home, arguments: str) -> str:
@@ -80,7 +102,7 @@ def _secret(home: Home, credentials: Credentials, text: str, sensitive: bool) ->
     return Destination(str(home.env_path), commands, None, [f"The user runs that in a terminal. Then save {rest}"])
 
 
-def _every_turn(home: Home, target: str, text: str, store: str) -> Destination:
+def _every_turn(home: Home, text: str, store: str) -> Destination:
     if store == "hmem" and len(text) > LONG:
         place = Destination("a system block", _hmem(home, f"capture --tier system --text={shell_word(text)}"))
         if len(text) > tiers.LIMITS["system"]:
@@ -88,11 +110,11 @@ def _every_turn(home: Home, target: str, text: str, store: str) -> Destination:
                 f"It is {len(text):,} characters; a block holds {tiers.LIMITS['system']:,}. Split it."
             )
         return place
-    place = _tool(memory_files.FILE_NAMES[target], "memory", {"action": "add", "target": target, "content": text})
-    file = memory_files.read(home, target)
+    place = _tool("MEMORY.md", "memory", {"action": "add", "target": "memory", "content": text})
+    file = memory_files.read(home, "memory")
     if (size := len(memory_files.join(dict.fromkeys([*file.entries, text])))) > file.limit:
         place.warnings.append(
-            f"{file.path.name} would hold {size:,} of {file.limit:,} characters. Run `hmem tidy` first."
+            f"{file.path.name} would hold {size:,} of {file.limit:,} characters. Make room first: `hmem tidy --ask`."
         )
     return place
 
@@ -102,7 +124,9 @@ def _on_demand(home: Home, text: str, store: str) -> Destination:
         command, last = _hmem(home, f"write --text={shell_word(text)}"), title_of(text)
     else:
         command, last = _hmem(home, "remember"), text
-    place = Destination("a note", f"{command} {'-- ' * last.startswith('-')}{shell_word(last)}")
+    if last.startswith("-"):
+        command += " --"
+    place = Destination("a note", f"{command} {shell_word(last)}")
     if store != "hmem":
         place.warnings.append("Without the hmem provider it is found only by `hmem search`; name it in an index entry.")
     return place
@@ -132,7 +156,7 @@ def _omh(kind: str, text: str) -> Destination:
         warnings.append("It stays pending until the user runs `omh memory approve` with its candidate_id.")
         command = f"omh memory capture --retention-class durable -- {shell_word(text)}"
         return Destination("an OMH record", command, None, warnings)
-    tier = "system" if kind in memory_files.FILE_NAMES else "reference"
+    tier = "system" if kind == "memory" else "reference"
     if kind == "reference":
         warnings.append(
             f"OMH would cut a record at {omh.RECORD_LIMIT} characters; this has {len(text):,}, so it is a block."

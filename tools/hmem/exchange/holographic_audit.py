@@ -6,7 +6,7 @@ from ..base.errors import BadInput
 from ..hermes import memory_files
 from ..memory.audit.finding import NOTE, WARNING, Finding, Place
 from ..memory.audit.survey import LONGEST_QUOTE, Leak, Survey
-from ..text import likeness
+from ..text import hints
 from . import holographic
 from .holographic import LOW_TRUST, HolographicFact
 
@@ -38,7 +38,7 @@ def _copies(survey: Survey, places: dict[HolographicFact, Place]) -> Iterator[Fi
     if mirrored := [place for fact, place in places.items() if fact.content in current]:
         message = f"Holographic mirrors {len(mirrored)} of the entries, as it does every add."
         yield Finding("duplicate", NOTE, message, "Nothing to do.", mirrored)
-    kept = "\n".join(entry.text for entry in survey.entries)
+    kept = "\n".join(entry.text for entry in survey.paragraphs)
     others = [place for fact, place in places.items() if fact.may_be_mirror and place.text not in kept]
     dropped = {entry for change in survey.observed for file in change.files for entry in file.entries()[0]}
     successors = _successors(survey, others)
@@ -56,10 +56,11 @@ def _copies(survey: Survey, places: dict[HolographicFact, Place]) -> Iterator[Fi
 
 
 def _successors(survey: Survey, facts: list[Place]) -> dict[Place, Place]:
-    """For a fact, the sentence in the host's files that rewords or contradicts it."""
-    entries = [entry for entry in survey.entries if entry.tier == "host"]
+    """For a fact, the sentence in the host's files that is nearly equal to it or has another number."""
+    entries = [entry for entry in survey.paragraphs if entry.tier == "host"]
     found = {}
-    for pair in likeness.find_pairs([*(entry.text for entry in entries), *(fact.text for fact in facts)]):
-        if pair.a.entry < len(entries) <= pair.b.entry:
-            found[facts[pair.b.entry - len(entries)]] = entries[pair.a.entry].place(pair.a.start, pair.a.end)
+    for pair in hints.alike([*(entry.text for entry in entries), *(fact.text for fact in facts)]):
+        if pair.first.text_number < len(entries) <= pair.second.text_number:
+            entry, span = entries[pair.first.text_number], pair.first.span
+            found[facts[pair.second.text_number - len(entries)]] = survey.place(entry, span.start, span.end)
     return found

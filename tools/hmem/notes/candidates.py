@@ -13,8 +13,8 @@ from ..store.credentials import Credentials
 from ..store.folder import Store
 from ..store.note import REVIEWED_TIERS, Note
 from ..store.scope import Viewer
-from ..text import likeness
-from ..text.words import keywords
+from ..text import hints
+from ..text.vocabulary import keywords
 from . import arrivals, tiers
 
 NEAREST = 12
@@ -69,7 +69,7 @@ def visible(text: str) -> str:
 def describe(store: Store, viewer: Viewer, waiting: list[tuple[Note, Note | None, str]]) -> list[dict[str, Any]]:
     """`waiting` holds each candidate, what it displaces and its digest."""
     mask = Credentials(store.home).mask
-    stored = [(name, text, _words(text)) for name, text in _stored(store, viewer)] if waiting else []
+    stored = [(name, text, keywords(text)) for name, text in _stored(store, viewer)] if waiting else []
     items = []
     for note, old, digest in waiting:
         others = [item for item in stored if item[0] not in (note.id, old and old.id)]
@@ -106,7 +106,7 @@ def staged_writes(store: Store, viewer: Viewer) -> list[dict[str, Any]]:
         # Hermes replaces or removes the whole entry that holds `old_text`.
         old = [next((e for e in entries if op.old_text in e), op.old_text) for op in write.operations if op.old_text]
         text = mask("\n".join(operation.content for operation in write.operations if operation.content))
-        others = [(name, other, _words(other)) for name, other in _stored(store, viewer) if other not in old]
+        others = [(name, other, keywords(other)) for name, other in _stored(store, viewer) if other not in old]
         items.append(
             {
                 "id": write.id,
@@ -140,20 +140,16 @@ def _stored(store: Store, viewer: Viewer) -> list[tuple[str, str]]:
     return texts + [(file.path.name, entry) for file in files for entry in file.entries]
 
 
-def _words(text: str) -> set[str]:
-    return {word.casefold() for word in keywords(text)}
-
-
 def _look_alikes(text: str, stored: list[tuple[str, str, set[str]]]) -> list[dict[str, str]]:
-    own = _words(text)
+    own = keywords(text)
     near = sorted((item for item in stored if own & item[2]), key=lambda item: -len(own & item[2]))[:NEAREST]
     found = [
-        {"id": near[pair.b.entry - 1][0], "kind": pair.kind, "text": pair.b.text}
-        for pair in likeness.find_pairs([text, *(item[1] for item in near)])
-        if pair.a.entry == 0 and pair.b.entry > 0
+        {"id": near[pair.second.text_number - 1][0], "kind": pair.kind, "text": pair.second.span.text}
+        for pair in hints.alike([text, *(item[1] for item in near)])
+        if pair.first.text_number == 0
     ]
     paired = {like["id"] for like in found}
-    # Nearly the same words deserve a look even where no single clause repeats or contradicts another.
+    # Nearly the same words deserve a look even where no passage repeats or contradicts another.
     return found + [
         {"id": name, "kind": "similar", "text": other}
         for name, other, words in near

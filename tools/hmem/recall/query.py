@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..base import clock
 from ..text.sentences import texts as sentence_texts
-from ..text.vocabulary import STOP, detect, fold, languages
+from ..text.vocabulary import detect, fold, languages
 from . import dates, english, terms
 
 LONGEST_QUERY = 2000
@@ -22,7 +22,6 @@ QUESTION_WORDS = """was wann wo wie wer welche welcher warum ich mein meine
     какая какое сколько почему мой моя 什么 怎么 怎么样 怎样
     哪里 哪儿 哪个 哪 谁 几 多少 多久 是 在 吧 啊 帮 有没有 是不是 何 誰
     언제 어디 무엇 누구 얼마 어떻게""".split()  # noqa: SIM905
-_GRAMMAR = ((STOP,), ("@at",))
 _LONG_NAME = re.compile(r"(?<=\w )[A-Z][a-z]+(?: (?:of |of the |the )?[A-Z][a-z]+){1,4}\b")
 
 
@@ -122,7 +121,7 @@ def _name_words(speaker: str) -> list[str]:
 @cache
 def _small_words(spoken: tuple[str, ...]) -> frozenset[str]:
     others = [languages()[name] for name in spoken if name != "en"]
-    listed = [word for other in others for word, meanings in other.exact.items() if meanings in _GRAMMAR]
+    listed = [word for other in others for word in other.stop_words]
     return english.SMALL_WORDS.union(map(fold, [*listed, *(w for w in QUESTION_WORDS if others or not w.isascii())]))
 
 

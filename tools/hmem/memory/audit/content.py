@@ -1,11 +1,10 @@
-"""What does not belong in memory: secrets, logs, procedures and debris."""
+"""What does not belong in memory: secrets, logs and a template's leftovers."""
 
 from collections.abc import Iterator
 
 from ...secrets.finder import MASK
-from ...store.note import REVIEWED_TIERS, slug
-from ...text.words import keywords
-from ..reading import pairs
+from ...store.note import REVIEWED_TIERS
+from ...text import hints, passages
 from ..reading.source import VARIABLE
 from .finding import ERROR, NOTE, WARNING, Finding, Place
 from .survey import Survey
@@ -16,8 +15,11 @@ _SECRET_REMEDIES = {
     "backup": "Delete this copy, which Hermes saved when it found the file edited by hand, and rotate the secret.",
     "database": "Remove the fact with the agent's `fact_store` tool, and rotate the secret.",
 }
+_HINTED = {
+    "log": ("stale", WARNING, "This looks like a log, not a lasting fact."),
+    "debris": ("separator", NOTE, "This looks left over from a template or an import."),
+}
 _ARCHIVE = "If so, give it the verdict `archive`; if not, `keep`."
-_VERDICTS = {"log": _ARCHIVE, "debris": _ARCHIVE, "procedure": "If so, give it the verdict `move`; if not, `keep`."}
 
 
 def secrets(survey: Survey) -> Iterator[Finding]:
@@ -53,30 +55,16 @@ def secrets(survey: Survey) -> Iterator[Finding]:
             yield Finding("pointer", NOTE, message, remedy, [place], ids=[passage.id], guess=True)
 
 
-def misfiled(survey: Survey) -> Iterator[Finding]:
-    disputed = pairs.disputed(survey.pairs)
-    for text, entry in zip(survey.texts, survey.entries, strict=True):
-        for passage in (passage for passage in text.passages if not passage.verdict):
-            leaves = passage.id not in disputed and survey.reading.is_sure_log(passage)
-            remedy = "`hmem tidy` moves it to the archive." if leaves else _VERDICTS.get(passage.role, "")
-            if found := _misfiled(passage.role, passage.text, remedy, entry.place(passage.start, passage.end)):
-                yield found._replace(ids=[passage.id])
-        for part in entry.passages if entry.tier in REVIEWED_TIERS else ():
-            # Reference blocks and records are where procedures are meant to go.
-            if part.role == "log" or (part.role == "procedure" and entry.tier == "system"):
-                place = entry.place(part.start, part.end)
-                yield from filter(None, [_misfiled(part.role, part.text, "Take it out of the note.", place)])
-
-
-def _misfiled(role: str, text: str, remedy: str, place: Place) -> Finding | None:
-    if role == "log":
-        return Finding("stale", WARNING, "This looks like a log, not a lasting fact.", remedy, [place], guess=True)
-    if role == "procedure":
-        remedy += f" It could become a skill, such as `{slug(' '.join(keywords(place.text)[:3]))}`."
-        message = "This looks like a procedure, which takes up room in every prompt."
-        return Finding("procedure", WARNING, message, remedy, [place], guess=True)
-    if role == "debris" and "§" not in text:
-        return Finding(
-            "separator", NOTE, "This looks left over from a template or an import.", remedy, [place], guess=True
-        )
-    return None
+def hinted(survey: Survey) -> Iterator[Finding]:
+    for paragraph in survey.paragraphs:
+        for passage in paragraph.passages:
+            if passage.hint:
+                place = survey.place(paragraph, passage.start, passage.end)
+                kind, severity, message = _HINTED[passage.hint]
+                yield Finding(kind, severity, message, _ARCHIVE, [place], ids=[passage.id], guess=True)
+        if paragraph.tier in REVIEWED_TIERS:
+            for part in passages.cut(paragraph.text):
+                if hints.is_progress(part.text):
+                    place = survey.place(paragraph, part.start, part.end)
+                    kind, severity, message = _HINTED["log"]
+                    yield Finding(kind, severity, message, "If so, take it out of the note.", [place], guess=True)

@@ -21,11 +21,11 @@ class Finding(NamedTuple):
     remedy: str
     where: Sequence[Place]
     certain: bool | None = None
-    """For a pair: False when it may be the other kind."""
+    """For a pair: False when one side has words that the other lacks."""
     ids: Sequence[str] | None = None
     """The passages concerned, for a verdict."""
     guess: bool | None = None
-    """True when it rests on the wording alone."""
+    """True for a hint, which rests on the wording alone."""
 
     def as_json(self) -> dict[str, Any]:
         fields = {key: value for key, value in self._asdict().items() if value is not None}

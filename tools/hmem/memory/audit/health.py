@@ -11,6 +11,7 @@ from ...base.errors import HmemError
 from ...hermes import layout, program
 from ...hermes.home import Home
 from ...hermes.memory_files import MemoryFile, percent
+from ...store.watch import is_sudden
 from ..reading.memory import GET_JUDGED
 from .finding import ERROR, NOTE, WARNING, Finding, Place
 from .survey import LONGEST_QUOTE, Survey
@@ -104,12 +105,10 @@ def _invisible(why: str) -> list[str]:
 def shrinking(survey: Survey) -> Iterator[Finding]:
     """A recent change, not ours, that took much of a file away and has not been put right."""
     for change in survey.observed:
-        from ...store.watch import is_sudden
-
         if clock.now() - datetime.fromisoformat(change.time) > SHRINK_REMEMBERED:
             break
         for touched in change.files:
-            present = {entry.text for entry in survey.entries if entry.file == touched.name}
+            present = {entry.text for entry in survey.paragraphs if survey.name(entry.path) == touched.name}
             lost = [entry for entry in touched.entries()[0] if entry not in present]
             before, after = (len(side.readable) if side else 0 for side in (touched.before, touched.after))
             if is_sudden(touched, lost):

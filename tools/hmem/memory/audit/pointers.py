@@ -7,6 +7,7 @@ from functools import cached_property
 
 from ...hermes import envfile
 from ...store import verdicts
+from ...text import sentences
 from ..reading import index_entry
 from .finding import NOTE, WARNING, Finding, Place
 from .survey import Survey
@@ -26,13 +27,15 @@ _NOTE_PATH = r"(?:(?<![\w$])[A-Za-z]:|(?<![\w$}])~?)[/\\](?:[^\s/\\]+[/\\]){0,30
 def check(survey: Survey) -> Iterator[Finding]:
     targets = _Targets(survey)
     yield from _index_entries(survey)
-    for entry in survey.entries:
+    for entry in survey.paragraphs:
         if not index_entry.parse(entry.text) and any(
             sign in entry.text.lower() for sign in ("_", "skill", "技能", "スキル", "навык", "hmem", ".md", "memory:")
         ):
-            for span in (span for span in entry.sentences if verdicts.key(span.text) not in survey.reading.marks):
+            for span in (
+                span for span in sentences.split(entry.text) if verdicts.key(span.text) not in survey.reading.marks
+            ):
                 for severity, message, remedy in dict.fromkeys(targets.missing(span.text)):
-                    yield Finding("pointer", severity, message, remedy, [entry.place(span.start, span.end)])
+                    yield Finding("pointer", severity, message, remedy, [survey.place(entry, span.start, span.end)])
 
 
 def _index_entries(survey: Survey) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from ...hermes.memory_files import MemoryFile
 from ...store.credentials import Credentials
 from ...store.folder import Store
 from ...store.scope import Viewer
-from ..reading.memory import Reading
+from ..reading.memory import ListedPassage, Reading
 from . import content, health, pairs, pointers
 from .finding import NOTE, SEVERITIES, Finding
 from .survey import Survey
@@ -21,7 +21,7 @@ CHECKS: tuple[Check, ...] = (
     health.damage,
     content.secrets,
     pairs.check,
-    content.misfiled,
+    content.hinted,
     pointers.check,
 )
 
@@ -33,7 +33,7 @@ class Report(NamedTuple):
     """The gravest first."""
     error: str | None = None
     """Why a profile could not be audited."""
-    passages: Sequence[dict[str, Any]] = ()
+    passages: Sequence[ListedPassage] = ()
 
     @property
     def clean(self) -> bool:
@@ -51,14 +51,14 @@ class Report(NamedTuple):
 
 def run(store: Store, viewer: Viewer | None = None, checks: Sequence[Check] = CHECKS) -> Report:
     reading = Reading(store, Credentials(store.home), viewer)
-    files = {source.file.target: source.file for source in reading.sources.values()}
+    files = reading.files
     # Hermes answers from its own interpreter, which takes as long to start as the other checks take to run.
     answers: list[health.FilterAnswers | None] = []
     asking = threading.Thread(target=lambda: answers.append(health.ask_filter(store.home, files)))
     asking.start()
-    survey = Survey(store, reading.viewer, files, reading)
+    survey = Survey(reading)
     findings = [finding for check in checks for finding in check(survey)]
     asking.join()
     findings += health.blocked(survey, answers[0] if answers else None)
     findings.sort(key=lambda finding: -SEVERITIES.index(finding.severity))
-    return Report(store.home, files, findings, passages=reading.as_json())
+    return Report(store.home, files, findings, passages=[reading.listed(passage) for passage in reading.passages])

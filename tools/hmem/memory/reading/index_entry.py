@@ -89,7 +89,9 @@ def worded(store: Store, target: str, new: Sequence[str], old: Index | None, *, 
     """The newest topics come first, and as many as fit are named. The path is never cut."""
     held, place = note_names(store), folder(store)
     earlier = [name for name in (old.notes if old else ()) if name in held and name != f"{target}-log"]
-    topics = list(dict.fromkeys([*new, *earlier, *[target] * (target in held)]))
+    topics = list(dict.fromkeys([*new, *earlier]))
+    if target in held and target not in topics:
+        topics.append(target)
     more = bool(old and old.more)
     if not (topics or more):
         return f"{MOVED_LOGS} {place / f'{target}-log.md'}" if logs else None
@@ -103,10 +105,16 @@ def _lists(store: Store, target: str, topics: list[str], more: bool) -> Iterator
     """Ever shorter lists of the topics."""
     headings = _headings(store, target)[::-1][:MOST_TOPICS] if target in topics else []
     for count in range(len(headings), 0, -1):
-        within = ", ".join(headings[:count] + [MORE] * (count < len(headings)))
-        yield [f"{target} ({within})" if topic == target else topic for topic in topics] + [MORE] * more
+        within = ", ".join(shortened(headings, count))
+        named = [f"{target} ({within})" if topic == target else topic for topic in topics]
+        yield [*named, MORE] if more else named
     for count in range(min(len(topics), MOST_TOPICS), 0, -1):
-        yield topics[:count] + [MORE] * (more or count < len(topics))
+        yield [*topics[:count], MORE] if more else shortened(topics, count)
+
+
+def shortened(topics: list[str], count: int) -> list[str]:
+    """The first `count` topics, and the word "more" if that leaves any out."""
+    return [*topics[:count], MORE] if count < len(topics) else topics
 
 
 def note_names(store: Store) -> set[str]:

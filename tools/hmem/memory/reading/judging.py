@@ -13,7 +13,6 @@ from ...text import sentences
 from . import index_entry, pairs, source
 from .memory import Passage, Reading
 from .source import VARIABLE
-from .units import PASSING
 
 FORMS = {
     "keep": '["ID"]',
@@ -92,7 +91,7 @@ def take(reading: Reading, given: Verdicts) -> Judged:
     rulings = _rulings(judged, named, given)
     for name in given.false_alarm:
         for passage in named[name]:
-            if passage.guess in PASSING and not passage.verdict:
+            if passage.hint:
                 rulings.setdefault(passage.id, Verdict(KEEP))
     reading = judged.reading
     reading.marks |= judged.marks

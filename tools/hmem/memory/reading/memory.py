@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import cached_property
+from typing import NotRequired, TypedDict
 
 from ...hermes import memory_files, program
 from ...secrets import finder
@@ -15,17 +15,26 @@ from ...store.facts import Fact
 from ...store.folder import Store
 from ...store.scope import Viewer
 from ...store.verdicts import KEEP, MOVE, Verdict
-from ...text import routing
-from ...text.evidence import gather
-from ...text.passages import is_lesson
+from ...text import hints, passages
 from . import index_entry, source
 from .source import VARIABLE, Source
-from .units import units
 
-STAYING = ("environment", "preference", "rule", "pointer")
 POINTER = re.compile(rf"[/\\]{moved.FOLDER}[/\\](?:memory|user)(?:-log)?\.md|\bmoved-(?:memory|user)\b")
 ID_LENGTH = 4
 GET_JUDGED = 'tell the agent "audit my memory", or run `hmem tidy --ask`'
+
+
+class ListedPassage(TypedDict):
+    """A passage as `hmem audit --json` lists it, with secrets masked."""
+
+    id: str
+    file: str
+    entry: int
+    text: str
+    role: str
+    judged: bool
+    verdict: NotRequired[str]
+    topic: NotRequired[str]
 
 
 @dataclass(frozen=True)
@@ -37,8 +46,8 @@ class Passage:
     """Which entry of the file it is part of, from 1."""
     start: int
     text: str
-    guess: str
-    """The role that its wording suggests."""
+    is_pointer: bool
+    """Whether its entry leads to moved notes."""
     verdict: Verdict | None
 
     @property
@@ -50,15 +59,29 @@ class Passage:
         return self.start + len(self.text)
 
     @property
+    def hint(self) -> str | None:
+        """`log` or `debris`, if its wording says so and no verdict has settled it."""
+        if self.verdict:
+            return None
+        if hints.is_leftover(self.text):
+            return "debris"
+        return "log" if hints.is_progress(self.text) else None
+
+    @property
     def role(self) -> str:
-        """The guess, unless a verdict says otherwise."""
+        """What its verdict makes it. Without one, its hint or else what its file is for."""
         if self.verdict is None:
-            return self.guess
+            return self.hint or self._role_in_prompt("fact")
         if self.verdict.action == KEEP:
-            return self.guess if self.guess in STAYING else "rule"
+            return self._role_in_prompt("rule")
         if self.verdict.action == MOVE:
-            return "procedure" if self.guess == "procedure" else "fact"
-        return "debris" if self.guess == "debris" else "log"
+            return "fact"
+        return "debris" if hints.is_leftover(self.text) else "log"
+
+    def _role_in_prompt(self, in_memory_file: str) -> str:
+        if self.is_pointer:
+            return "pointer"
+        return "preference" if self.file == "USER.md" else in_memory_file
 
 
 class Reading:
@@ -75,6 +98,11 @@ class Reading:
         self.store, self.credentials, self.viewer = store, credentials, viewer or Viewer()
         self.sources = sources or source.load(store, credentials, encoding)
         self._facts: dict[str, dict[str, Fact]] = {}
+
+    @property
+    def files(self) -> dict[str, memory_files.MemoryFile]:
+        """By target."""
+        return {found.file.target: found.file for found in self.sources.values()}
 
     @cached_property
     def marks(self) -> dict[str, Verdict]:
@@ -97,12 +125,11 @@ class Reading:
     @cached_property
     def entries(self) -> dict[tuple[str, int], list[Passage]]:
         """The passages of each entry, by the file's name and the entry's number."""
-        return {(name, own[0].entry): own for name in self.sources for own in self.entries_of(name)}
-
-    def entries_of(self, name: str) -> Iterator[list[Passage]]:
-        """One file's, with the stored verdicts."""
-        for number, (entry_id, fact) in enumerate(self.facts_of(name).items(), 1):
-            yield list(self._cut(name, number, fact, entry_id))
+        return {
+            (name, number): list(_cut(name, number, fact, entry_id))
+            for name in self.sources
+            for number, (entry_id, fact) in enumerate(self.facts_of(name).items(), 1)
+        }
 
     @property
     def passages(self) -> list[Passage]:
@@ -141,48 +168,34 @@ class Reading:
         return finder.substitute(text, self.doubts(text))
 
     @cached_property
-    def blocked(self) -> dict[str, str] | None:
-        """What Hermes's filter holds against each passage that it blocks. None without a Hermes."""
+    def blocked(self) -> set[str]:
+        """The text of each passage that Hermes's filter blocks. Empty if there is no Hermes to ask."""
         texts = [passage.text for passage in self.passages]
-        answers = program.blocked(self.store.home, texts)
-        return None if answers is None else {text: why for text, why in zip(texts, answers, strict=True) if why}
+        answers = program.blocked(self.store.home, texts) or ()
+        return {text for text, why in zip(texts, answers, strict=False) if why}
 
-    def is_sure_log(self, passage: Passage) -> bool:
-        """Whether a draft may archive it: it both opens and reads as a report, and the rest needs none of it."""
-        if passage.verdict or passage.guess != "log":
-            return False
-        own, evidence = self.entries[passage.file, passage.entry], gather(passage.text, self.entry_of(passage))
-        headed = evidence.opens_with("status") or evidence.has("stamp", "dated")
-        following = own[own.index(passage) + 1 :]
-        alone = not following or is_lesson(following[0].text)
-        return headed and evidence.has("done", "progress", "now") and alone and not self.doubts(passage.text)
-
-    def as_json(self) -> list[dict[str, Any]]:
-        return [self._listed(passage) for passage in self.passages]
-
-    def _listed(self, passage: Passage) -> dict[str, Any]:
-        place = {"id": passage.id, "file": passage.file, "entry": passage.entry, "text": self.shown(passage.text)}
-        verdict = passage.verdict
-        given: dict[str, Any] = (
-            {"verdict": verdict.action} | ({"topic": verdict.topic} if verdict.topic else {}) if verdict else {}
+    def listed(self, passage: Passage) -> ListedPassage:
+        listed = ListedPassage(
+            id=passage.id,
+            file=passage.file,
+            entry=passage.entry,
+            text=self.shown(passage.text),
+            role=passage.role,
+            judged=passage.verdict is not None,
         )
-        return place | {"role": passage.role, "judged": verdict is not None} | given
-
-    def _cut(self, name: str, number: int, fact: Fact, entry_id: str) -> Iterator[Passage]:
-        entry = fact.text
-        parts, points = units(entry), POINTER.search(entry) or index_entry.parse(entry)
-        for at, unit in enumerate(parts, 1):
-            guess = "pointer" if points else _of_the_user(unit.text, unit.role) if name == "USER.md" else unit.role
-            own_id = f"{entry_id}.{at}" if len(parts) > 1 else entry_id
-            yield Passage(own_id, name, number, unit.start, unit.text, guess, fact.verdict_on(unit.text))
+        if passage.verdict:
+            listed["verdict"] = passage.verdict.action
+            if passage.verdict.topic:
+                listed["topic"] = passage.verdict.topic
+        return listed
 
 
-@lru_cache(maxsize=1024)
-def _of_the_user(text: str, role: str) -> str:
-    if role != "fact":
-        return role
-    route = routing.route(text)
-    return "fact" if route.kind == "reference" and route.confident else "preference"
+def _cut(file: str, number: int, fact: Fact, entry_id: str) -> Iterator[Passage]:
+    parts = passages.cut(fact.text)
+    is_pointer = bool(POINTER.search(fact.text) or index_entry.parse(fact.text))
+    for at, part in enumerate(parts, 1):
+        own_id = f"{entry_id}.{at}" if len(parts) > 1 else entry_id
+        yield Passage(own_id, file, number, part.start, part.text, is_pointer, fact.verdict_on(part.text))
 
 
 def _ids(target: str, own: list[Fact]) -> list[str]:

@@ -11,7 +11,7 @@ from ...store.change import changing
 from ...store.folder import Store
 from ...store.note import Note
 from ...store.scope import SHARED, Viewer
-from ..reading.units import units
+from ..reading import index_entry
 from . import topic_notes
 from .outcome import Outcome
 
@@ -85,7 +85,7 @@ def _new_block(store: Store, outcome: Outcome) -> Note:
 
 def _extended(outcome: Outcome, block: Note, entries: list[str]) -> Note:
     """The entries keep Hermes's separator, so that they can go back one by one."""
-    held = [e for e in memory_files.parse(block.text) if not (outcome.index and outcome.moved_notes.is_index(e))]
+    held = [e for e in memory_files.parse(block.text) if not (outcome.index and index_entry.parse(e))]
     now = clock.stamp()
     block = block.with_meta(modified=now, approved_by="tidy --index-only --apply", approved_at=now)
     return block.with_body(memory_files.join(dict.fromkeys([*held, *entries])))
@@ -110,9 +110,9 @@ def _check(store: Store, block: Note, others: list[Note], entries: list[str]) ->
 def _index_entry(store: Store, outcome: Outcome, block: Note) -> str:
     """With as many topics as fit. A path is never cut: one that is too long gives way to the block's label."""
     template = templates.load(f"index-{outcome.source.file.target}")
-    entries = (entry for entry in memory_files.parse(block.text) if not outcome.moved_notes.is_index(entry))
-    topics = list(dict.fromkeys(map(_topic, entries)))[:40]
-    lists = ["; ".join(topics[:n] + ["more"] * (n < len(topics))) for n in range(len(topics), 0, -1)]
+    entries = (entry for entry in memory_files.parse(block.text) if not index_entry.parse(entry))
+    topics = list(dict.fromkeys(map(topic_notes.default_topic, entries)))[:40]
+    lists = ["; ".join(index_entry.shortened(topics, n)) for n in range(len(topics), 0, -1)]
     wordings = [
         template.filled({"topics": listed, "path": path})
         for path in (str(store.locate(block.path)), f"`hmem read {block.get('label')}`")
@@ -121,11 +121,6 @@ def _index_entry(store: Store, outcome: Outcome, block: Note) -> str:
     fitting = list(dict.fromkeys(entry for entry in wordings if len(entry) <= template.limit))
     verdicts = program.blocked(store.home, fitting) or [None] * len(fitting)
     return next((entry for entry, verdict in zip(fitting, verdicts, strict=True) if not verdict), fitting[-1])
-
-
-def _topic(entry: str) -> str:
-    """A few words from "Never email the list" would read as the opposite order."""
-    return {"rule": "standing rules", "preference": "preferences"}.get(units(entry)[0].role) or topic_notes.topic(entry)
 
 
 def _points_to(entry: str, block: Note) -> bool:

@@ -11,8 +11,7 @@ from ...store.folder import Store
 from ...store.note import Note
 from ..reading import index_entry as index
 from ..reading.source import Source
-from ..reading.units import Piece, remainder
-from . import topic_notes
+from . import remainder, topic_notes
 from .plan import Step
 from .topic_notes import MovedNotes
 
@@ -47,8 +46,7 @@ def by_entry(source: Source, steps: list[Step]) -> dict[int, list[Step]]:
 
 def left_of(source: Source, steps: list[Step]) -> list[str]:
     """What stays of the one entry that these steps cover."""
-    pieces = [Piece(step.text, step.role, step.stays) for step in steps]
-    return remainder(source.entries[steps[0].entry - 1], pieces, source.file.limit)
+    return remainder.of(source.entries[steps[0].entry - 1], steps, source.file.limit)
 
 
 def sent_on(sources: Mapping[str, Source], steps: list[Step], name: str) -> list[str]:
@@ -95,7 +93,7 @@ def work_out(
                 text, context = entry[starts[0] : end], entry if starts[0] else ""
                 name = f"{source.file.target}-blocked" if blocked else ""
                 if action == "move":
-                    wanted = index.topic_name(topic) if topic else topic_notes.topic(text, context)
+                    wanted = index.topic_name(topic) if topic else topic_notes.default_topic(entry)
                     name = topic_notes.note_name(
                         store, wanted, tuple(note.title for note in moved_notes.written.values())
                     )

@@ -37,7 +37,7 @@ class Step:
     passage: str | None = None
     """The id that the audit gives it."""
     guess: bool = False
-    """Whether it leaves on its wording alone, with no verdict."""
+    """Never true in a plan that hmem makes. Scripts and saved plans have the field."""
 
     @property
     def stays(self) -> bool:

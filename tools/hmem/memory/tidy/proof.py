@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ...base.decoding import BOM
 from ...base.errors import Refused
 from ...hermes import memory_files
-from ...text import likeness, sentences
+from ...text import hints, sentences
 from ..reading.source import Source
 from .outcome import Outcome, by_entry
 from .plan import Plan, Step
@@ -68,7 +68,7 @@ def _check_covered(name: str, entry: str, steps: list[Step]) -> None:
 def _check_merge(step: Step, targets: list[Step]) -> None:
     if len(targets) != 1 or targets[0].action not in ("keep", "move"):
         raise Refused(f"Step {step.id} is a merge, so `into` must be the id of one step that is kept or moved.")
-    if likeness.may_disagree(step.text, targets[0].text):
+    if hints.may_disagree(step.text, targets[0].text):
         raise Refused(
             f"Steps {step.id} and {step.into} may contradict each other, so they cannot be merged. "
             "Ask the user which is true, and archive the other."

@@ -7,13 +7,12 @@ from operator import attrgetter
 
 from ...hermes.memory_files import FILE_NAMES, percent
 from ..reading import index_entry
-from ..reading.memory import GET_JUDGED
 from .plan import Step
 from .run import Tidy
 
 _ENTRY = attrgetter("file", "entry")
 JUDGED_WIDTH = 90
-"""A judge has just read the passage, so its opening is enough. A guess is shown whole."""
+"""A judge has just read the passage, so its opening is enough."""
 
 
 def lines(tidy: Tidy) -> list[str]:
@@ -22,7 +21,7 @@ def lines(tidy: Tidy) -> list[str]:
     for target, name in FILE_NAMES.items():
         before, after = (percent(figures[moment][target]) for moment in ("before", "after"))
         fills.append(f"{name}: {before} full before, {after} after")
-    return [*(done(tidy) if tidy.change else plan(tidy)), "", *fills, *remarks(tidy)]
+    return [*(done(tidy) if tidy.change else plan(tidy)), "", *fills, *tidy.warnings]
 
 
 def plan(tidy: Tidy) -> Iterator[str]:
@@ -48,24 +47,16 @@ def plan(tidy: Tidy) -> Iterator[str]:
 
 
 def done(tidy: Tidy) -> Iterator[str]:
-    """The plan has been seen, so only its guesses are shown again."""
+    """The plan has been seen, so the moves are only counted."""
     yield from _repairs(tidy)
     leaving = [step for step in tidy.plan.steps if not step.stays]
-    entries = dict.fromkeys((_place(step), step.file, step.entry) for step in leaving if not step.guess)
+    entries = dict.fromkeys((_place(step), step.file, step.entry) for step in leaving)
     for place, count in Counter(place for place, _, _ in entries).items():
         yield f"Moved text from {count} {'entries' if count > 1 else 'entry'} to {place}."
     yield from (f"Moved the entries of {move.file} into the block {move.block.get('label')}." for move in tidy.moves)
-    yield from _moves(tidy, [step for step in leaving if step.guess])
     if tidy.outcomes[-1].moved_notes.written:
         yield f"The notes are in {index_entry.folder(tidy.outcomes[-1].moved_notes.store)}."
     yield from _waiting(tidy)
-
-
-def remarks(tidy: Tidy) -> list[str]:
-    if tidy.change or not any(step.guess for step in tidy.plan.steps):
-        return tidy.warnings
-    way = "" if any(GET_JUDGED in warning for warning in tidy.warnings) else f" For a judged plan, {GET_JUDGED}."
-    return [f"This is a draft: its guesses can take a rule for a fact.{way}", *tidy.warnings]
 
 
 def _repairs(tidy: Tidy) -> Iterator[str]:
@@ -93,9 +84,9 @@ def _moves(tidy: Tidy, steps: list[Step]) -> Iterator[str]:
         for (file, _), group in groupby((step for step in steps if _place(step) == place), _ENTRY):
             own = list(group)
             text, first = " ".join(tidy.shown(step.text) for step in own), own[0]
-            if first.passage and not first.guess and len(text) > JUDGED_WIDTH:
+            if first.passage and first.role != "blocked" and len(text) > JUDGED_WIDTH:
                 text = " ".join(text.split())[:JUDGED_WIDTH] + "…"
-            why = f"  (guess: {first.reason})" if first.guess else f"  ({first.reason})" * (first.role == "blocked")
+            why = f"  ({first.reason})" if first.role == "blocked" else ""
             yield _marked("-", f"{file}: {text}{why}")
 
 

@@ -11,11 +11,10 @@ from ...store.change import Change, changing
 from ...store.credentials import AFTERCARE, Credentials
 from ...store.folder import Store
 from ...store.scope import Viewer
-from ...text import likeness
+from ...text import hints
 from ..reading import judging, source
 from ..reading.judging import Verdicts
 from ..reading.memory import GET_JUDGED, Reading
-from ..reading.units import PASSING
 from . import blocks, planner, proof
 from .outcome import Outcome, sent_on, work_out
 from .plan import Plan
@@ -68,7 +67,7 @@ class Tidy:
         files = {outcome.source.file.target: outcome for outcome in self.outcomes}
         return {
             "steps": self.steps,
-            "draft": any(step.guess for step in self.plan.steps),
+            "draft": False,  # no plan rests on a guess; scripts read the field
             "before": {target: outcome.source.file.usage for target, outcome in files.items()},
             "after": {target: memory_files.usage(o.entries, o.source.file.limit) for target, o in files.items()},
             "index": {target: outcome.index for target, outcome in files.items()},
@@ -88,7 +87,7 @@ def preview(
     encoding: str | None = None,
     viewer: Viewer | None = None,
 ) -> Tidy:
-    """Writes nothing. With `verdicts`, even empty ones, or an `encoding` to convert from, no guess is acted on."""
+    """Writes nothing. `verdicts` are laid over the stored ones, and `encoding` is the one to convert from."""
     reading = Reading(store, Credentials(store.home), viewer, encoding=encoding)
     return prepare(reading, target, plan, index_only, verdicts)
 
@@ -109,9 +108,9 @@ def apply(
         write(change, tidy)
     if any(outcome.index and outcome.index != outcome.source.index for outcome in tidy.outcomes):
         tidy = replace(tidy, warnings=[*tidy.warnings, *filter(None, [sighting.warning(store.home)])])
-    moved_secret = any(step["action"] == "secret" for step in tidy.steps)
-    warnings = tidy.warnings + [AFTERCARE] * moved_secret
-    return replace(tidy, warnings=warnings, change=change.record.id if change.record else None)
+    if any(step["action"] == "secret" for step in tidy.steps):
+        tidy = replace(tidy, warnings=[*tidy.warnings, AFTERCARE])
+    return replace(tidy, change=change.record.id if change.record else None)
 
 
 def repoint(store: Store) -> Tidy:
@@ -122,8 +121,7 @@ def repoint(store: Store) -> Tidy:
 def prepare(reading: Reading, target: int, saved: Plan | None, index_only: bool, given: Verdicts | None) -> Tidy:
     store, judged = reading.store, judging.take(reading, given or Verdicts())
     reading, sources = judged.reading, judged.reading.sources
-    draft = given is None and not any(found.file.encoding for found in sources.values())
-    plan = saved or planner.plan(judged, target, draft=draft, unblock=index_only)
+    plan = saved or planner.plan(judged, target, unblock=index_only)
     proof.check_plan(plan, sources, judged=saved is None)
     outcomes: list[Outcome] = []
     for name, found in sources.items():
@@ -140,7 +138,8 @@ def prepare(reading: Reading, target: int, saved: Plan | None, index_only: bool,
                 raise Refused(f"{message} Move more out of it, or send less there.")
             warnings.append(message)
     if not (index_only or saved):
-        warnings = plan.notes + _unsure_merges(plan) + (_left_alone(reading, plan) if draft else []) + warnings
+        advice = _left_alone(reading, plan) if given is None else []
+        warnings = plan.notes + _unsure_merges(plan) + advice + warnings
     stored = judged.wanted | verdicts.stored(store, judged.marks) | standing(judged, plan)
     backups = source.cleaned_backups(store, reading.credentials)
     return Tidy(plan, outcomes, backups, warnings, moves, stored=stored, shown=reading.undoubted)
@@ -165,20 +164,18 @@ def _unsure_merges(plan: Plan) -> list[str]:
     return [
         f"{step.passage} and {other.passage} were judged the same, but a value or a denial differs. Check them."
         for step, other in merges
-        if likeness.may_disagree(step.text, other.text)
+        if hints.may_disagree(step.text, other.text)
     ]
 
 
 def _left_alone(reading: Reading, plan: Plan) -> list[str]:
-    """What the audit reports and a draft does not act on."""
-    staying = [(step, passage) for step, passage in zip(plan.steps, reading.passages, strict=True) if step.stays]
+    """What a tidy without new verdicts cannot act on, and how to get it done."""
     notes = []
-    if not plan.notes and any(passage.role in PASSING and not passage.verdict for _, passage in staying):
-        notes.append(
-            f"Some text looks like a log or a procedure, but stays without a verdict. To judge it, {GET_JUDGED}."
-        )
-    if any(step.role == "blocked" for step, _ in staying):
-        notes.append("Hermes blocks text that looks needed; `hmem audit` says how to reword it.")
+    is_said = any(GET_JUDGED in note for note in plan.notes)
+    if not is_said and any(passage.verdict is None for passage in reading.passages):
+        notes.append(f"Text without a verdict stays where it is. To judge it, {GET_JUDGED}.")
+    if any(step.stays and step.text in reading.blocked for step in plan.steps):
+        notes.append("Hermes's filter blocks some text; `hmem audit` says how to reword it.")
     return notes
 
 

@@ -12,11 +12,9 @@ from ...store.change import Change
 from ...store.folder import Store
 from ...store.note import Note
 from ...store.scope import OWNER, SHARED
-from ...text import passages
-from ...text.words import keywords
 from ..reading import index_entry
 from ..reading.index_entry import LONGEST_TOPIC
-from ..reading.units import subject
+from .remainder import subject
 
 UNNAMED = "Other notes"
 FULL_NOTE = 12_000
@@ -67,9 +65,6 @@ class MovedNotes:
         found = index_entry.parse(entry)
         return found.repointed(self.store) if found and found.is_found_in(self.store) else entry
 
-    def is_index(self, entry: str) -> bool:
-        return index_entry.parse(entry) is not None
-
     def _new(self, name: str, archive: bool) -> Note:
         what = "Logs" if name.endswith("-log") else "Text that Hermes blocks,"
         return moved.new_note(name, f"{what} moved from {FILE_NAMES[self.target]}" if archive else "", archive=archive)
@@ -83,14 +78,11 @@ def note_name(store: Store, wanted: str, new: tuple[str, ...] = ()) -> str:
     return next(name for name in names if _has_room(store, name) and _is_open(store, name))
 
 
-def topic(text: str, context: str = "") -> str:
-    """A guess: the label of the text or its entry, or else one word, since a few would read as half a sentence."""
-    labels = (named.rpartition(" > ")[2] for named in map(subject, (context, text)) if named)
-    lasting = " ".join(passage.text for passage in passages.read(text) if passage.role not in ("log", "debris"))
-    words = [word for word in keywords(lasting or text) if word[0].isalpha()][:3]
-    names = [word for word in words if word[0].isupper() and not (lasting or text).startswith(word)]
-    usable = (guess for guess in (*labels, *names, *words) if len(guess) <= LONGEST_TOPIC and re.search(r"\w", guess))
-    return index_entry.topic_name(next(usable, UNNAMED))
+def default_topic(entry: str) -> str:
+    """For text whose judge named no topic: the label that its entry opens with, if it has one."""
+    label = (subject(entry) or "").rpartition(" > ")[2]
+    is_usable = len(label) <= LONGEST_TOPIC and re.search(r"\w", label.removesuffix(".md"))
+    return index_entry.topic_name(label) if is_usable else UNNAMED
 
 
 def _is_open(store: Store, name: str) -> bool:
