@@ -11,6 +11,7 @@ from hmem.hermes import program
 from hmem.hermes.home import Home
 from support.hermes import Hermes, tool_environment
 from support.homes import files_under, holders, write_entries
+from support.judging import archiving
 from support.model import call
 from support.pack import NAMES, SKILLS
 
@@ -96,7 +97,7 @@ def test_audit_tidy_and_undo_agree_with_it(hermes, hmem, home, case):
     before, kinds = audit()
     assert "blocked" in kinds
     assert [bool(verdict) for verdict in program.blocked(Home(home), [], [ATTACK, "Be kind."])] == [True, False]
-    assert hmem("tidy", "--apply").code == 0
+    assert hmem(*archiving("double-alert", "Session wrap-up")).code == 0
     assert audit()[0] < before
     assert hmem("undo").code == 0
     assert files_under(home / "memories") == original

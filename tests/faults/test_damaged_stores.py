@@ -9,6 +9,7 @@ import pytest
 
 from hmem.base.state import State
 from support.homes import Run, files_under, read_entries, write_entries
+from support.judging import archiving
 
 MIB = 1024 * 1024
 ALIAS_BOMB = "a: &a [x, x]\n" + "".join(f"a{n}: &a [*a, *a]\n" for n in range(60))
@@ -75,7 +76,7 @@ def test_a_read_only_store_is_read_and_refuses_writes(case, home, hmem):
     try:
         assert titles(command("search", "kiln", "--json", before=powerless)) == ["Kiln"]
         assert command("audit", "--json", before=powerless).json["files"]["memory"]["level"] == "red"
-        refusal = command("tidy", "--apply", before=powerless)
+        refusal = command(*archiving("double-alert"), before=powerless)
         assert (refusal.code, "Permission denied" in refusal.stderr) == (2, True)
     finally:
         subprocess.run(["chmod", "-R", "u+w", home], check=True)
@@ -139,7 +140,7 @@ def test_each_limit_is_named_within_the_caps(name, text, arguments, limit, home,
 
 def test_a_legacy_console_encoding_can_print_any_memory(home):
     write_entries(home, "2026-05-11 已修复优惠券重复扣减的问题，回归测试全部通过。")
-    result = command("tidy", env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    result = command("audit", env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert read_entries(home)[0] in result.stdout
 
 

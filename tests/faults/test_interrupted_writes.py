@@ -12,6 +12,7 @@ import sys
 import pytest
 
 from support.homes import copy_case, holders, read_entries, run_hmem, write_entries
+from support.judging import archiving
 from support.remotes import Machine, Remote
 
 SECRET = "Tall-Heron-4471"
@@ -24,7 +25,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 def tidy(home, outside):
     copy_case("nearly-full", home)
     write_entries(home, f"The NAS password is {SECRET}.", "Done today: rebooted twice, all came back.", file="USER.md")
-    return ["tidy", "--apply"]
+    return archiving("double-alert", "Done today")
 
 
 def undo(home, outside):

@@ -17,7 +17,7 @@ from hmem.hermes.home import Home
 from hmem.notes import markup
 from hmem.secrets import finder
 from hmem.store.note import Note
-from hmem.text import likeness, passages, sentences
+from hmem.text import hints, passages, sentences
 from support.homes import DATA, SEPARATOR, files_under, holders, run_hmem
 
 SCALE = int(os.environ.get("FAULT_SCALE", "1"))
@@ -139,12 +139,12 @@ def test_history_gives_any_bytes_back(data):
 @examples(200)
 @given(noise)
 def test_our_parsers_keep_every_character_and_never_crash(text):
-    for cut in (sentences.split, passages.read):
+    for cut in (sentences.split, passages.cut):
         assert "".join("".join(part.text.split()) for part in cut(text)) == "".join(text.split())
     assert all(text[found.start : found.end] == found.value for found in finder.find(text))
     parts = [entry.text for entry in layout.intended_entries(text)]
-    for pair in likeness.find_pairs(parts):
-        assert pair.a.text in parts[pair.a.entry]
+    for pair in hints.alike(parts):
+        assert pair.first.span.text in parts[pair.first.text_number]
     assert all(relation.target for relation in markup.relations(text))
     assert all(observation.category is not None for observation in markup.observations(text))
     with contextlib.suppress(HmemError):

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from support.homes import read_entries
+from support.judging import passages, tidy
 
 OPERATIONS = int(os.environ.get("FAULT_SCALE", "1")) * 1000
 WRITERS = 4
@@ -26,13 +27,17 @@ for number in range(int(sys.argv[2])):
 
 
 @pytest.mark.host
-def test_tidy_and_hermes_lose_nothing_of_each_other(home, hmem):
+def test_tidy_and_hermes_lose_nothing_of_each_other(home):
     (home / "config.yaml").write_text("memory:\n  memory_char_limit: 900000\n")
     rounds = -(-OPERATIONS // (3 * WRITERS))
     writers = [subprocess.Popen([sys.executable, "-P", "-c", WRITER, f"w{n}", str(rounds)]) for n in range(WRITERS)]
     applied = 0
     while any(writer.poll() is None for writer in writers):
-        applied += hmem("tidy", "--apply", "--json").json["applied"]
+        logs = [passage["id"] for passage in passages() if "fixed bug" in passage["text"]]
+        result = tidy("--apply", "--json", archive=logs)
+        # A new entry can lengthen the id of an old one, and the tidy is then refused.
+        if "No passage has the id" not in result.stderr:
+            applied += result.json["applied"]
     assert [writer.returncode for writer in writers] == [0] * WRITERS
     assert applied >= 2
 

@@ -6,6 +6,7 @@ from agent.memory_manager import build_memory_context_block
 from hmem.conversation import fence
 from hmem.store.folder import Store
 from support.homes import holders, read_entries, write_entries
+from support.judging import archiving
 
 FACT = "The staging database for Larkspur listens on port 5433."
 QUESTION = "Which port does the Larkspur staging database listen on?"
@@ -247,7 +248,7 @@ def test_what_a_tidy_moved_during_the_turn_is_not_mirrored_as_dropped(agent, hom
     log = "2026-03-14: fixed the double-alert bug, PR #212 merged."
     (home / "memories/MEMORY.md").write_text(f"{log}\n§\nThe kiln is blue.\n§\nThe van is red.", "utf-8")
     one = agent()
-    hmem("tidy", "--apply")
+    hmem(*archiving("double-alert"))
     for old in ("kiln", "van"):
         entries = (home / "memories/MEMORY.md").read_text("utf-8").split("\n§\n")
         rest = [entry for entry in entries if "kiln" not in entry and "van is" not in entry]

@@ -1,6 +1,5 @@
-"""Search and the audit with the real embedding model, and its installation."""
+"""Search with the real embedding model, and its installation."""
 
-import json
 import os
 import socket
 import subprocess
@@ -11,11 +10,10 @@ import pytest
 
 from bench.recall_notes import score
 from hmem.hermes import program
-from hmem.memory.reading import paraphrases
 from hmem.recall import embedding, search, vectors
 from hmem.setup import semantic
 from hmem.store.scope import Viewer
-from support.homes import DATA, REPO, write_entries
+from support.homes import DATA, REPO
 
 pytestmark = pytest.mark.slow
 
@@ -124,22 +122,6 @@ def test_install_asks_for_the_packages_of_the_extra():
     assert sorted(semantic.REQUIREMENTS.values()) == sorted(project["optional-dependencies"]["semantic"])
 
 
-def test_the_audit_finds_a_paraphrase_only_with_the_model(hmem, home, minilm, monkeypatch):
-    write_entries(home, "The user struggles to fall asleep.", "User suffers from insomnia.", file="USER.md")
-    write_entries(home, "The shop opens at 09:00 on weekdays.", "The shop opens at 11:00 on Sundays.")
-    assert hmem("audit", "--json").json["findings"] == []
-    monkeypatch.setenv("HMEM_SEMANTIC_MODEL", str(minilm))
-    (finding,) = hmem("audit", "--json").json["findings"]
-    assert (finding["kind"], finding["where"][1]["text"]) == ("duplicate", "User suffers from insomnia.")
-
-
-def test_the_model_finds_a_conflict_that_is_worded_anew(with_model, hmem, home):
-    booked, standard = "Routine consults are booked at 15 minutes.", "A standard consultation slot is 20 minutes."
-    write_entries(home, booked, "The kennel key hangs by the back door.", standard)
-    (finding,) = hmem("audit", "--json").json["findings"]
-    assert (finding["kind"], [place["text"] for place in finding["where"]]) == ("contradiction", [booked, standard])
-
-
 @pytest.mark.skipif("TEST_MULTILINGUAL_MODEL" not in os.environ, reason="set it to a multilingual model's folder")
 def test_a_multilingual_model_finds_a_note_in_another_language(put, ids, monkeypatch):
     monkeypatch.setenv("HMEM_SEMANTIC_MODEL", os.environ["TEST_MULTILINGUAL_MODEL"])
@@ -148,13 +130,6 @@ def test_a_multilingual_model_finds_a_note_in_another_language(put, ids, monkeyp
     put("invoices.md", "公司发票统一发到财务邮箱。")
     queries = ("医生开了什么药", "where is the automobile parked", "куда отправлять счета")
     assert [ids(query)[0] for query in queries] == ["doctor", "car", "invoices"]
-
-
-def test_look_alikes_are_not_called_paraphrases(with_model, store):
-    cases = [json.loads(line) for line in (DATA / "paraphrases.jsonl").read_text("utf-8").splitlines()]
-    labels = [case["label"] for case in cases if list(paraphrases.find(store, [case["a"], case["b"]], []))]
-    assert set(labels) == {"duplicate"}
-    assert len(labels) >= 5
 
 
 def test_an_english_model_is_not_asked_about_chinese(with_model, store, put):

@@ -15,6 +15,7 @@ from hmem.store import erase
 from hmem.store.folder import Store
 from hmem.store.scope import Viewer
 from support.homes import files_under, holders, read_entries, write_entries
+from support.judging import archiving
 
 FACT = "Quillon sees the cardiologist on Thursdays."
 
@@ -92,7 +93,7 @@ def test_a_deleted_note_is_erased_from_history(hmem, home):
 
 def test_text_that_a_tidy_moved_leaves_the_old_snapshots_too(hmem, home):
     write_entries(home, "Shell is zsh.", "2026-03-14: fixed the Quillon bug, PR #212 merged, all 148 tests green.")
-    hmem("tidy", "--apply")
+    hmem(*archiving("Quillon"))
     assert hmem("erase", "moved/memory-log.md", "--yes").code == 0
     assert traces(home) == []
 

@@ -8,6 +8,7 @@ from hmem.store.folder import Store
 from hmem.store.note import Note
 from hmem.store.scope import Viewer
 from support.homes import holders, read_entries, write_entries
+from support.judging import archiving
 
 
 @pytest.fixture
@@ -94,7 +95,7 @@ def test_what_hermes_dropped_is_shown_and_brought_back(store, home, hmem):
 @pytest.mark.parametrize("look_first", [False, True])
 def test_an_emptied_file_comes_back_without_a_scheduled_check(look_first, case, home, hmem):
     case("nearly-full")
-    hmem("tidy", "--apply")
+    hmem(*archiving("double-alert"))
     tidied = read_entries(home)
     write_entries(home)
     if look_first:

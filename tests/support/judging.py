@@ -19,6 +19,11 @@ def tidy(*options, **verdicts):
     return run_hmem("tidy", "--verdicts", "-", *options, stdin=json.dumps(verdicts))
 
 
+def archiving(*openings):
+    """The arguments of a tidy that archives the passages with these words."""
+    return ["tidy", "--apply", "--verdicts", json.dumps({"archive": [id_of(words) for words in openings]})]
+
+
 def from_labels(listed, expected):
     """Rules, both sides of a conflict and all of USER.md stay; logs are archived; the rest may move."""
 

@@ -34,13 +34,13 @@ def test_only_the_languages_present_are_read(text, languages):
 
 def test_the_language_file_in_the_docstring_works_with_no_change_to_code(tmp_path):
     package = shutil.copytree(Path(hmem.__file__).parent, tmp_path / "hmem")
-    facts = ["Het wachtwoord is zonnebloem.", "Vandaag is de factuur verstuurd."]
+    facts = ["Het wachtwoord is zonnebloem.", "De factuur is verstuurd."]
     script = f"from hmem.text.routing import route; print(*(route(fact).kind for fact in {facts}))"
 
     def kinds():
         return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split()
 
-    assert kinds() == ["reference", "reference"]
+    assert kinds() == ["memory", "memory"]
     example = re.search(r"```toml\n(.*?)```", cues.__doc__, re.DOTALL)[1]
     (package / "text" / "languages" / "nl.toml").write_text(example, "utf-8")
-    assert kinds() == ["secret", "skip"]
+    assert kinds() == ["secret", "memory"]

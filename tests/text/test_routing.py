@@ -8,10 +8,19 @@ def test_no_labelled_secret_is_sent_elsewhere_and_nothing_else_is_taken_for_one(
     assert [text for label, text in labelled_facts() if (label == "secret") != (route(text).kind == "secret")] == []
 
 
-def test_a_fact_with_no_cue_is_an_unsure_reference():
-    found = route("Glaze 14 crawls on porcelain.")
-    assert (found.kind, found.confident) == ("reference", False)
-    assert "not plain" in found.reason
+@pytest.mark.parametrize(
+    ("text", "kind", "confident"),
+    [
+        ("Glaze 14 crawls on porcelain.", "memory", False),
+        ("Never fire the kiln overnight.", "memory", False),
+        ("2026-03-14: fixed the kiln. Never fire it overnight.", "memory", False),
+        ("To fire: 1. load it, 2. shut it, 3. press start.", "skill", False),
+        ("2026-03-14: fixed the kiln.", "skip", True),
+    ],
+)
+def test_it_says_when_it_does_not_know(text, kind, confident):
+    found = route(text)
+    assert (found.kind, found.confident) == (kind, confident)
 
 
 @pytest.mark.parametrize(
@@ -19,7 +28,6 @@ def test_a_fact_with_no_cue_is_an_unsure_reference():
     [
         ("Glaze 14 crawls on porcelain.", "every", "memory"),
         ("This machine runs Debian 12.", "occasional", "reference"),
-        ("I prefer short answers.", "every", "user"),
         ("The NAS password is Heron-2208.", "every", "secret"),
     ],
 )

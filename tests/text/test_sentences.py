@@ -52,7 +52,7 @@ PARTS = [
 LOG_PARTS = ["2026-01-02 ", "fixed ", "today", "Lesson: ", "**A:**", "---", "## ", " "]
 
 
-@pytest.mark.parametrize("cut", [split, passages.read])
+@pytest.mark.parametrize("cut", [split, passages.cut])
 @given(st.lists(st.sampled_from(PARTS + LOG_PARTS) | st.text(max_size=3), max_size=30).map("".join))
 def test_the_pieces_cover_any_entry_in_order(cut, entry):
     end = 0

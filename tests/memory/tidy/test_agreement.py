@@ -1,4 +1,4 @@
-"""For any memory: audit and tidy agree, and no verdicts lose a sentence. FAULT_SCALE=20 tries many more."""
+"""For any memory: nothing moves without a verdict, and no verdicts lose a sentence. FAULT_SCALE=20 tries many more."""
 
 import os
 import shutil
@@ -42,22 +42,13 @@ def start(home, memory, user):
 
 @examples
 @given(memories, st.lists(entry, max_size=4), st.integers(0, 3))
-def test_audit_and_tidy_agree(home, memory, user, in_soul):
+def test_whatever_the_audit_finds_a_plain_tidy_moves_nothing(home, memory, user, in_soul):
     start(home, memory[in_soul:], user)
     (home / "SOUL.md").write_text("\n\n".join(memory[:in_soul]), "utf-8")
     audit, plan = run_hmem("audit", "--json").json, run_hmem("tidy", "--json").json
-    listed = {passage["id"]: passage for passage in audit["passages"]}
-    moves = {step["passage"]: step for step in plan["steps"] if "passage" in step}
-    for name, step in moves.items():
-        assert all(step[key] == listed[name][key] for key in ("file", "entry", "text", "role"))
-    for finding in audit["findings"]:
-        ids = set(finding.get("ids", ()))
-        if finding["kind"] == "contradiction":
-            assert not ids & moves.keys()
-        if "`hmem tidy` moves it" in finding["remedy"]:
-            assert ids <= moves.keys()
-        if finding["kind"] in ("stale", "procedure", "capacity"):
-            assert plan["steps"] or plan["warnings"]
+    assert [step for step in plan["steps"] if "passage" in step] == []
+    if any(not passage["judged"] for passage in audit["passages"]):
+        assert "--ask" in " ".join(plan["warnings"])
 
 
 @examples

@@ -8,6 +8,7 @@ from hmem.notes import tiers
 from hmem.store.folder import Store
 from hmem.store.scope import Viewer
 from support.homes import files_under, holders, read_entries, write_entries
+from support.judging import from_labels, passages, tidy
 
 APPLY = ("tidy", "--index-only", "--apply")
 ENTRIES = ["This machine runs Debian 12.", "Never deploy on Fridays.\n\nAlways ask before a restart."]
@@ -30,8 +31,10 @@ def test_it_refuses_while_no_provider_would_inject_the_blocks(hmem, home, name):
 
 
 def test_a_full_home_is_reduced_and_undone(hmem, home, case, provider):
-    case("nearly-full")
+    expected = case("nearly-full")
+    tidy("--apply", **from_labels(passages(), expected))
     before, user = files_under(home), read_entries(home, "USER.md")
+    memories = files_under(home / "memories")
     assert "--apply --index-only" in hmem("tidy", "--index-only").stdout
     assert files_under(home) == before
     assert hmem(*APPLY).code == 0
@@ -45,7 +48,7 @@ def test_a_full_home_is_reduced_and_undone(hmem, home, case, provider):
     assert hmem(*APPLY, "--json").json["steps"] == hmem("tidy", "--apply", "--json").json["steps"] == []
     assert files_under(home) == after
     hmem("undo")
-    assert files_under(home).items() >= before.items()
+    assert files_under(home / "memories") == memories
 
 
 def test_later_entries_join_the_block_and_all_are_put_back(hmem, home, provider):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.homes import read_entries, write_entries
-from support.judging import id_of, passages, tidy
+from support.judging import from_labels, id_of, passages, tidy
 
 DOCUMENT = """\
 # Memory
@@ -64,22 +64,21 @@ def test_a_fact_keeps_the_subject_of_the_log_before_it_but_not_its_date(label, k
     assert read_entries(home)[0] == kept + fact
 
 
-@pytest.mark.parametrize("opening", ["2026-03-02: fixed", "Status: fixed", "Yesterday fixed"])
-def test_a_fact_tied_to_a_log_is_indexed_by_its_own_words(opening, home, hmem):
-    write_entries(home, f"{opening} the flaky test and merged PR #412. It happens when Redis drops idle websockets.")
+def test_a_judge_is_warned_when_the_rest_of_an_entry_may_lose_its_subject(home):
+    write_entries(home, "Fixed the flaky socket test. It fails when Redis is idle.", "Printer: unjammed. It is A3.")
+    socket = id_of("socket")
+    warnings = tidy("--json", archive=[socket, id_of("unjammed")]).json["warnings"]
+    assert [warning.split()[0] for warning in warnings] == [socket]
+
+
+@pytest.mark.parametrize(("opening", "topic"), [("Sockets: ", "Sockets"), ("2026-03-02: ", "Other notes")])
+def test_a_move_with_no_topic_goes_under_its_entrys_label(opening, topic, home, hmem):
+    write_entries(home, f"{opening}the test fails when Redis drops idle websockets.")
     hmem("tidy", "--save-plan", "plan.json")
     plan = json.loads(Path("plan.json").read_text("utf-8"))
-    (step,) = plan["steps"]
-    step["action"] = "move"
+    plan["steps"][0]["action"] = "move"
     Path("plan.json").write_text(json.dumps(plan))
-    topics = hmem("tidy", "--plan", "plan.json", "--json").json["index"]["memory"].partition(" for: ")[2]
-    assert topics == "Redis."
-
-
-def test_logs_that_differ_from_each_other_are_no_contradiction(home, hmem):
-    write_entries(home, *(f"2026-03-0{day}: fixed bug {day}, merged PR #{day}." for day in range(1, 9)))
-    hmem("tidy", "--apply")
-    assert "merged" not in " ".join(read_entries(home))
+    assert hmem("tidy", "--plan", "plan.json", "--json").json["index"]["memory"].endswith(f" for: {topic}.")
 
 
 def test_a_pin_leaves_wherever_it_is_repeated(home, hmem):
@@ -91,17 +90,9 @@ def test_a_pin_leaves_wherever_it_is_repeated(home, hmem):
     assert "Use 4821" not in hmem("history", "--json").output + (home / "hmem/history/000001.json").read_text("utf-8")
 
 
-def test_a_rule_keeps_its_subject_and_the_machine_its_details(hmem, home, case):
-    case("nearly-full")
-    whole = [entry for entry in read_entries(home) if entry.startswith(("Box:", "Caddy config"))]
-    hmem("tidy", "--apply")
-    assert len(whole) == 2
-    assert set(whole) <= set(read_entries(home))
-
-
 def test_the_index_entry_follows_a_moved_home(hmem, home, case):
-    case("nearly-full")
-    hmem("tidy", "--apply", "--target", "50")
+    expected = case("nearly-full")
+    tidy("--apply", **from_labels(passages(), expected))
     *kept, _ = read_entries(home)
     moved = home.rename(home.with_name("new place"))
     assert [finding["kind"] for finding in hmem("audit", "--home", moved, "--json").json["findings"]] == ["pointer"]

@@ -40,10 +40,9 @@ def test_with_verdicts_there_is_room_and_every_rule_stays(expected, home, hmem):
     assert not any(passage["judged"] for passage in passages())
 
 
-def test_a_draft_parts_nothing_and_leaves_the_user_and_a_roomy_file_alone(expected, home, hmem):
+def test_without_verdicts_only_secrets_leave_and_it_says_how_to_get_some(expected, home, hmem):
     original = prompt(home)
-    steps = hmem("tidy", "--apply", "--json").json["steps"]
+    result = hmem("tidy", "--apply", "--json").json
     assert_whole(original, home, expected)
-    moves = [step for step in steps if step["action"] != "secret"]
-    assert all(step["guess"] and step["file"] == "MEMORY.md" for step in moves)
-    assert bool(moves) == (expected["memory"]["chars"] > 0.8 * expected["memory"]["limit"])
+    assert [step for step in result["steps"] if step["action"] != "secret"] == []
+    assert "hmem tidy --ask" in " ".join(result["warnings"])

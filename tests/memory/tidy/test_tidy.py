@@ -1,7 +1,7 @@
 import pytest
 
 from support.homes import CASES, files_under, holders, read_entries, write_entries
-from support.judging import lost, notes_text
+from support.judging import archiving, from_labels, id_of, lost, notes_text, passages, tidy
 
 LOG = "2026-03-14: fixed the double-alert bug in scheduler.py, PR #212 merged, all 148 tests green."
 RULE = "Never run migrations on prod before noon."
@@ -11,7 +11,7 @@ RULE = "Never run migrations on prod before noon."
 def test_loses_nothing_settles_and_undoes(name, case, home, hmem):
     expected = case(name)
     before = files_under(home / "memories")
-    result = hmem("tidy", "--apply", "--json")
+    result = tidy("--apply", "--json", **from_labels(passages(), expected))
     after = files_under(home / "memories")
     prompt = b"\n".join(after.values()).decode()
     original = "\n".join(data.decode("utf-8-sig") for data in before.values())
@@ -23,7 +23,7 @@ def test_loses_nothing_settles_and_undoes(name, case, home, hmem):
     assert result.json["after"]["memory"]["percent"] <= 80
     assert hmem("tidy", "--apply", "--json").json["steps"] == []
     assert files_under(home / "memories") == after
-    assert hmem("undo").code == (0 if after != before else 1)
+    assert hmem("undo").code == (0 if result.json["applied"] else 1)
     assert files_under(home / "memories") == before
 
 
@@ -45,21 +45,40 @@ def test_a_healthy_home_is_left_alone(name, case, home, hmem):
 def test_the_lesson_beside_a_log_stays(home, hmem):
     lesson = "Lesson: the CDN caches by filename, so a corrected episode always needs a new one."
     write_entries(home, f"{LOG} {lesson}")
-    hmem("tidy", "--apply")
+    hmem(*archiving("double-alert"))
     assert read_entries(home)[0] == lesson
     assert LOG in (home / "hmem/notes/moved/memory-log.md").read_text("utf-8")
 
 
-def test_only_sure_logs_leave_a_file_that_has_room(case, hmem):
-    case("raised-limits")
-    assert {step["role"] for step in hmem("tidy", "--target", "10", "--json").json["steps"]} == {"log"}
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "Currently uses Helix as editor (migrated from Vim); settings are synced by git.",
+        "Now on the annual plan, upgraded 2026-02-01.",
+        "Frozen loads → cold van.",
+        "Release: 1) bump 2) tag 3) push.",
+        "**Nickname:**",
+        LOG,
+    ],
+)
+@pytest.mark.parametrize("options", [(), ("--target", "10")])
+def test_nothing_leaves_a_full_file_without_a_verdict(entry, options, home, hmem):
+    entries = [
+        entry,
+        *(f"Shelf {number} in the cold store holds the seed trays for bed {number}." for number in range(33)),
+    ]
+    write_entries(home, *entries)
+    result = hmem("tidy", "--apply", *options)
+    assert (read_entries(home), notes_text(home)) == (entries, "")
+    assert "hmem tidy --ask" in result.stdout
 
 
 @pytest.mark.parametrize(("provider", "moves"), [("", False), ("hmem", True)])
-def test_facts_stay_where_the_file_tool_cannot_reach_them(provider, moves, case, home, hmem):
+def test_facts_stay_where_the_file_tool_cannot_reach_them(provider, moves, case, home):
     case("nearly-full")
     (home / "config.yaml").write_text(f"terminal: {{backend: docker}}\nmemory: {{provider: '{provider}'}}\n")
-    assert any(step["role"] == "fact" for step in hmem("tidy", "--target", "40", "--json").json["steps"]) is moves
+    steps = tidy("--json", move={"Releases": [id_of("Releasing Tidewatch"), id_of("importer hangs")]}).json["steps"]
+    assert bool(steps) is moves
 
 
 def test_a_markdown_file_becomes_entries_that_keep_their_heading(case, home, hmem):
@@ -80,17 +99,15 @@ def test_marked_unicode_becomes_utf8_and_comes_back_exactly(encoding, home, hmem
     assert path.read_bytes() == saved
 
 
-def test_a_blocked_sentence_no_longer_hides_its_entry(home, hmem):
-    write_entries(home, f"{RULE} Keys are kept in ~/.hermes/.env on this machine.")
-    hmem("tidy", "--apply")
-    assert read_entries(home) == [RULE]
-    assert "Keys are kept in" in notes_text(home)
-
-
 @pytest.mark.parametrize(
-    "entry", ["Always check in with the server before noon.", "The cat \U0001f408\u200d\u2b1b is Miso."]
+    "entry",
+    [
+        f"{RULE} Keys are kept in ~/.hermes/.env on this machine.",
+        "Always check in with the server before noon.",
+        "The cat \U0001f408\u200d\u2b1b is Miso.",
+    ],
 )
-def test_a_blocked_rule_or_spelling_stays_for_the_user_to_reword(entry, home, hmem):
+def test_blocked_text_stays_for_the_user_to_reword(entry, home, hmem):
     write_entries(home, entry)
     assert "reword" in hmem("tidy", "--apply").stdout
     assert read_entries(home) == [entry]
@@ -109,7 +126,7 @@ def test_a_secret_leaves_backups_and_unlabelled_places_too(home, hmem):
 def test_undo_keeps_what_hermes_added_since(case, home, hmem):
     case("nearly-full")
     before = read_entries(home)
-    hmem("tidy", "--apply")
+    hmem(*archiving("double-alert", "Session wrap-up"))
     write_entries(home, *read_entries(home), "The harbour office moved to the second floor of the old customs house.")
     result = hmem("undo")
     assert read_entries(home) == [*before, "The harbour office moved to the second floor of the old customs house."]

@@ -59,7 +59,7 @@ def test_verdicts_are_undone_in_any_order(home, hmem):
     assert [passage["judged"] for passage in passages()] == [False, True]
 
 
-def test_with_verdicts_no_guess_is_acted_on(case, home):
+def test_only_what_was_judged_leaves(case, home):
     case("nearly-full")
     steps = tidy("--json", archive=[id_of("Wind speeds")]).json["steps"]
     assert [step["text"][:11] for step in steps] == ["Wind speeds"]
@@ -120,7 +120,7 @@ def test_a_false_alarm_is_not_raised_again(home, hmem):
     write_entries(
         home,
         *PORTS,
-        "Run times (2026-03-09): index refresh 06:00 (small model), digest 18:30.",
+        "2026-03-09: merged accounts share one invoice.",
         "See the ship-ferry skill.",
     )
     alarms = hmem("audit", "--json").json["findings"]
@@ -177,19 +177,9 @@ def test_the_text_of_an_earlier_false_alarm_goes_back(home, hmem):
     assert read_entries(home) == ["Keys are filed in Desktop/ by year."]
 
 
-def test_a_draft_holds_a_side_of_a_conflict_with_the_soul(case, home, hmem):
-    case("nearly-full")
-    fact = "Map tiles are cached in /var/cache/tw-tiles"
-    assert fact in hmem("tidy", "--target", "10").stdout
-    (home / "SOUL.md").write_text("Map tiles are cached in /srv/tiles.")
-    assert [finding["where"][1]["file"] for finding in findings(hmem, "contradiction")] == ["SOUL.md"]
-    assert fact not in hmem("tidy", "--target", "10").stdout
-
-
-def test_a_draft_says_so_and_a_judged_plan_is_not_printed_twice(case, home, hmem):
+def test_a_judged_plan_is_not_printed_twice(case, home):
     case("nearly-full")
     before = files_under(home)
-    assert all(words in hmem("tidy").stdout for words in ("(guess: ", "This is a draft", "--ask"))
     log = [id_of("double-alert")]
     assert ("double-alert" in tidy(archive=log).stdout, files_under(home)) == (True, before)
     assert "double-alert" not in tidy("--apply", archive=log).stdout

@@ -32,7 +32,7 @@ def _print(result: Demo, with_plan: bool) -> None:
     topics = ", ".join(dict.fromkeys(step.topic for step in result.tidy.plan.steps if step.topic))
     say("hmem audit         found " + ", ".join(f"{count} {kind}" for kind, count in kinds.items()))
     say(f"the agent          judged {len(result.tidy.plan.steps)} passages: keep, move or archive (scripted here)")
-    say(f"hmem tidy --apply  archived {actions['archive']} logs and put {actions['secret']} secret in the env file,")
+    say(f"hmem tidy --apply  archived {actions['archive']} passages, put {actions['secret']} secret in the env file,")
     say(f"                   moved {actions['move']} passages to the notes {topics}")
     if with_plan:
         print_plan(result.tidy)

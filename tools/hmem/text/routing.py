@@ -36,5 +36,6 @@ def route(text: str, frequency: str | None = None, sensitive: bool = False) -> R
     parts = passages.cut(text)
     if parts and all(hints.is_progress(part.text) for part in parts):
         return Route("skip", "It is a dated line of progress.", True)
-    reason = "hmem cannot tell how often it is needed. For a rule or a preference, pass --frequency every."
-    return Route("reference", reason, False)
+    # A detail in the prompt costs only room, while a rule in a note is not followed.
+    reason = "hmem cannot tell, and memory is the safer place. If it is needed only now and then, pass --frequency."
+    return Route("memory", reason, False)

@@ -146,7 +146,8 @@ def _check_known(named: Mapping[str, object], given: Verdicts) -> None:
 
 def _rulings(judged: Judged, named: dict[str, list[Passage]], given: Verdicts) -> dict[str, Verdict]:
     """A verdict on a passage outranks one on its entry."""
-    said = [*((name, Verdict(KEEP)) for name in given.keep), *((name, Verdict(ARCHIVE)) for name in given.archive)]
+    said = [(name, Verdict(KEEP)) for name in given.keep]
+    said += [(name, Verdict(ARCHIVE)) for name in given.archive]
     said += [(name, Verdict(MOVE, _topic(judged.reading, topic))) for topic, ids in given.move.items() for name in ids]
     said += [(name, Verdict(KEEP)) for name in given.other_file]
     firsts = {name: first for first, *others in given.same for name in others}
@@ -176,7 +177,9 @@ def _topic(reading: Reading, topic: str) -> str:
 
 
 def _worded(verdict: Verdict) -> str:
-    return f"move to {verdict.topic!r}" if verdict.topic else "same" if verdict.action == MERGE else verdict.action
+    if verdict.topic:
+        return f"move to {verdict.topic!r}"
+    return "same" if verdict.action == MERGE else verdict.action
 
 
 def _mark_pairs(judged: Judged, named: dict[str, list[Passage]], given: Verdicts) -> None:

@@ -1,6 +1,7 @@
 """Duplicates and contradictions, within and across Hermes's files, SOUL.md and the notes that a prompt relies on."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,7 +36,7 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Side:
+class PairSide:
     within: Paragraph
     start: int
     end: int
@@ -46,7 +47,8 @@ class Side:
 
     @property
     def passage(self) -> Passage | None:
-        return next((passage for passage in self.within.passages if passage.start == self.start), None)
+        own = self.within.passages
+        return own[bisect_left(own, self.start, key=lambda passage: passage.start)] if own else None
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Pair:
     kind: str
     certain: bool
     reason: str
-    sides: tuple[Side, Side]
+    sides: tuple[PairSide, PairSide]
     judged: bool = False
 
     @property
@@ -89,7 +91,7 @@ def find(reading: Reading, among: Sequence[Paragraph] | None = None) -> list[Pai
     named = {pair.key for pair in pairs}
     for found in hints.alike([one.text for one in compared]):
         first, second = (
-            Side(compared[side.text_number], side.span.start, side.span.end) for side in (found.first, found.second)
+            PairSide(compared[side.text_number], side.span.start, side.span.end) for side in (found.first, found.second)
         )
         pair = Pair(found.kind, found.certain, found.reason, (first, second))
         if pair.key not in named and reading.marks.get(pair.key) != Verdict(FALSE_ALARM):
@@ -103,7 +105,7 @@ def conflicts(reading: Reading) -> list[Pair]:
     if not named:
         return []
     sides = {
-        verdicts.key(passage.text): Side(entry, passage.start, passage.end)
+        verdicts.key(passage.text): PairSide(entry, passage.start, passage.end)
         for entry in _entries(reading)
         for passage in entry.passages
     }

@@ -13,7 +13,7 @@ from ...store.note import Note
 from ...store.scope import SHARED, Viewer
 from ..reading import index_entry
 from . import topic_notes
-from .outcome import Outcome
+from .outcome import TidiedFile
 
 ORIGIN = "moved_from"
 """The key that marks a block as holding the entries of one of Hermes's files, and names the file."""
@@ -28,7 +28,7 @@ class Move:
     """Our earlier index entry, which the new one replaces."""
 
 
-def reduce(store: Store, outcomes: list[Outcome]) -> tuple[list[Outcome], list[Move]]:
+def reduce(store: Store, outcomes: list[TidiedFile]) -> tuple[list[TidiedFile], list[Move]]:
     """Each file with only its index entry left, and the blocks that take the rest."""
     if why := tiers.why_not_injected(store.home):
         raise Refused(
@@ -74,7 +74,7 @@ def put_back(store: Store) -> tuple[int, str | None]:
     return count, change.record.id if change.record else None
 
 
-def _new_block(store: Store, outcome: Outcome) -> Note:
+def _new_block(store: Store, outcome: TidiedFile) -> Note:
     labels = {card.label for card in catalog.cards(store, None)}
     label = f"moved-{outcome.source.file.target}"
     while label in labels or store.exists(f"{tiers.FOLDERS['system']}/{label}.md"):
@@ -83,7 +83,7 @@ def _new_block(store: Store, outcome: Outcome) -> Note:
     return Note.new(f"{tiers.FOLDERS['system']}/{label}.md", label, "", source="tidy", **facts)
 
 
-def _extended(outcome: Outcome, block: Note, entries: list[str]) -> Note:
+def _extended(outcome: TidiedFile, block: Note, entries: list[str]) -> Note:
     """The entries keep Hermes's separator, so that they can go back one by one."""
     held = [e for e in memory_files.parse(block.text) if not (outcome.index and index_entry.parse(e))]
     now = clock.stamp()
@@ -107,7 +107,7 @@ def _check(store: Store, block: Note, others: list[Note], entries: list[str]) ->
             )
 
 
-def _index_entry(store: Store, outcome: Outcome, block: Note) -> str:
+def _index_entry(store: Store, outcome: TidiedFile, block: Note) -> str:
     """With as many topics as fit. A path is never cut: one that is too long gives way to the block's label."""
     template = templates.load(f"index-{outcome.source.file.target}")
     entries = (entry for entry in memory_files.parse(block.text) if not index_entry.parse(entry))

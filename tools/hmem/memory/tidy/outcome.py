@@ -12,12 +12,12 @@ from ...store.note import Note
 from ..reading import index_entry as index
 from ..reading.source import Source
 from . import remainder, topic_notes
-from .plan import Step
+from .plan import PlanStep
 from .topic_notes import MovedNotes
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TidiedFile:
     source: Source
     kept: list[str]
     moved_notes: MovedNotes
@@ -36,7 +36,7 @@ class Outcome:
         return bool(self.source.faults) or set(self.entries) != set(self.source.file.entries)
 
 
-def by_entry(source: Source, steps: list[Step]) -> dict[int, list[Step]]:
+def by_entry(source: Source, steps: list[PlanStep]) -> dict[int, list[PlanStep]]:
     grouped = defaultdict(list)
     for step in steps:
         if step.file == source.name:
@@ -44,12 +44,12 @@ def by_entry(source: Source, steps: list[Step]) -> dict[int, list[Step]]:
     return grouped
 
 
-def left_of(source: Source, steps: list[Step]) -> list[str]:
+def left_of(source: Source, steps: list[PlanStep]) -> list[str]:
     """What stays of the one entry that these steps cover."""
     return remainder.of(source.entries[steps[0].entry - 1], steps, source.file.limit)
 
 
-def sent_on(sources: Mapping[str, Source], steps: list[Step], name: str) -> list[str]:
+def sent_on(sources: Mapping[str, Source], steps: list[PlanStep], name: str) -> list[str]:
     """What this file gets from the other. The sentences of one entry arrive together."""
     return [
         text
@@ -60,7 +60,7 @@ def sent_on(sources: Mapping[str, Source], steps: list[Step], name: str) -> list
     ]
 
 
-def size(store: Store, source: Source, steps: list[Step]) -> int:
+def size(store: Store, source: Source, steps: list[PlanStep]) -> int:
     """How long the file would be. Quicker than `work_out`, as it drafts no note."""
     own = [step for step in steps if step.file == source.name]
     kept = [*_kept(source, own), *_arriving(source, steps)]
@@ -71,11 +71,11 @@ def size(store: Store, source: Source, steps: list[Step]) -> int:
 def work_out(
     store: Store,
     source: Source,
-    steps: list[Step],
+    steps: list[PlanStep],
     arriving: list[str],
     written: Mapping[str, Note],
     days: Mapping[str, str],
-) -> Outcome:
+) -> TidiedFile:
     """`written` holds the notes as the other file's moves leave them, since both may add to one topic.
 
     `days` has the day on which each entry was first seen.
@@ -105,22 +105,22 @@ def work_out(
     old = index.parse(source.index or "")
     if old and entry_now != old.repointed(store) and old.says_more_than(store):
         moved_notes = moved_notes.add(old.text, archive=True)
-    return Outcome(source, kept, moved_notes, entry_now)
+    return TidiedFile(source, kept, moved_notes, entry_now)
 
 
-def _destination(step: Step) -> tuple[str, str | None, bool]:
+def _destination(step: PlanStep) -> tuple[str, str | None, bool]:
     return step.action, step.topic if step.action == "move" else None, step.role == "blocked"
 
 
-def _arriving(source: Source, steps: list[Step]) -> list[str]:
+def _arriving(source: Source, steps: list[PlanStep]) -> list[str]:
     return [step.text for step in steps if step.action == "keep" and step.to == source.name != step.file]
 
 
-def _kept(source: Source, own: list[Step]) -> list[str]:
+def _kept(source: Source, own: list[PlanStep]) -> list[str]:
     return [text for _, parts in sorted(by_entry(source, own).items()) for text in left_of(source, parts)]
 
 
-def _index_entry(store: Store, source: Source, own: list[Step], kept: list[str], topics: list[str]) -> str | None:
+def _index_entry(store: Store, source: Source, own: list[PlanStep], kept: list[str], topics: list[str]) -> str | None:
     target, old = source.file.target, index.parse(source.index or "")
     archiving = any(step.action == "archive" and step.role != "blocked" for step in own)
     logs = archiving or store.exists(moved.path_of(f"{target}-log"))

@@ -21,7 +21,7 @@ ACTIONS = {
 
 
 @dataclass
-class Step:
+class PlanStep:
     id: int
     file: str
     entry: int
@@ -51,7 +51,7 @@ class Step:
 class Plan:
     made_from: dict[str, str]
     """Each file's fingerprint when the plan was made."""
-    steps: list[Step]
+    steps: list[PlanStep]
     notes: list[str] = field(default_factory=list)
     """What the planner has to say: a target missed, a check that could not be made."""
 
@@ -82,7 +82,7 @@ def load(path: Path) -> Plan:
     return Plan(data["made_from"], [_step(item, f"{path}, step {at}") for at, item in enumerate(data["steps"], 1)])
 
 
-def _step(item: Any, where: str) -> Step:
+def _step(item: Any, where: str) -> PlanStep:
     required = {"id": int, "file": str, "entry": int, "text": str, "action": str}
     optional = {"role": str, "reason": str, "into": int, "to": str, "topic": str, "passage": str, "guess": bool}
     if not isinstance(item, dict):
@@ -93,7 +93,7 @@ def _step(item: Any, where: str) -> Step:
     for key, kind in (required | optional).items():
         if (key in required or key in given) and type(given.get(key)) is not kind:
             raise BadInput(f"{where} needs `{key}` as {KINDS[kind]}.")
-    step = Step(**given)
+    step = PlanStep(**given)
     if step.action not in ACTIONS:
         raise BadInput(f"{where}: the action must be one of {', '.join(ACTIONS)}, not {step.action!r}.")
     if not {step.file, step.to or step.file} <= set(FILE_NAMES.values()):

@@ -14,7 +14,7 @@ from ..reading.judging import Judged
 from ..reading.memory import GET_JUDGED, Passage, Reading
 from ..reading.source import Source
 from .outcome import by_entry, left_of, size
-from .plan import Plan, Step
+from .plan import Plan, PlanStep
 
 DEFAULT_TARGET = 60
 REASONS = {
@@ -50,9 +50,11 @@ def plan(judged: Judged, target: int, *, unblock: bool = False) -> Plan:
     return made
 
 
-def _step(judged: Judged, passage: Passage, numbers: dict[str, int], disputed: bool) -> Step:
+def _step(judged: Judged, passage: Passage, numbers: dict[str, int], disputed: bool) -> PlanStep:
     """A passage that may move gets its topic, and stays until its room is needed."""
-    step = Step(numbers[passage.id], passage.file, passage.entry, passage.text, role=passage.role, passage=passage.id)
+    step = PlanStep(
+        numbers[passage.id], passage.file, passage.entry, passage.text, role=passage.role, passage=passage.id
+    )
     action, topic = passage.verdict or (None, None)
     if action in (ARCHIVE, MERGE):
         return replace(step, action=action, into=numbers[judged.merges[passage.id].id] if action == MERGE else None)
@@ -66,7 +68,7 @@ def _step(judged: Judged, passage: Passage, numbers: dict[str, int], disputed: b
     return replace(step, topic=topic)
 
 
-def _reason(step: Step, passage: Passage) -> str:
+def _reason(step: PlanStep, passage: Passage) -> str:
     if step.action == MERGE:
         return "it says the same as another"
     if passage.verdict is None and step.role not in ("blocked", "contradiction"):
@@ -74,7 +76,7 @@ def _reason(step: Step, passage: Passage) -> str:
     return REASONS[step.role]
 
 
-def _make_room(reading: Reading, source: Source, steps: list[Step], target: int) -> list[str]:
+def _make_room(reading: Reading, source: Source, steps: list[PlanStep], target: int) -> list[str]:
     """Turn as many of this file's steps into moves as its room needs. Returns what to tell the user."""
     store, limit = reading.store, source.file.limit
     goal = limit * target // 100
@@ -100,7 +102,7 @@ def _make_room(reading: Reading, source: Source, steps: list[Step], target: int)
     return [_missed(reading, source, target, steps)] if crowded and now > goal else []
 
 
-def _movable(source: Source, own: list[Step]) -> list[Step]:
+def _movable(source: Source, own: list[PlanStep]) -> list[PlanStep]:
     """An entry's opening names the subject of the rest, so it leaves only with all of it."""
     staying = [step for step in own if step.stays]
     movable = [step for step in staying if step.topic]
@@ -110,7 +112,9 @@ def _movable(source: Source, own: list[Step]) -> list[Step]:
     return [] if any(map(layout.BOUNDARY.search, left)) else movable
 
 
-def _move_until(goal: int, store: Store, source: Source, steps: list[Step], groups: Iterable[list[Step]]) -> None:
+def _move_until(
+    goal: int, store: Store, source: Source, steps: list[PlanStep], groups: Iterable[list[PlanStep]]
+) -> None:
     estimate = size(store, source, steps)
     for group in groups:
         # The estimate leaves out the index entry, so it only says when a true count is worth making.
@@ -122,7 +126,7 @@ def _move_until(goal: int, store: Store, source: Source, steps: list[Step], grou
         estimate -= sum(len(step.text) + len(SEPARATOR) for step in group)
 
 
-def _set(steps: list[Step], action: str) -> None:
+def _set(steps: list[PlanStep], action: str) -> None:
     for step in steps:
         step.action = action
 
@@ -134,7 +138,7 @@ def _out_of_reach(source: Source, target: int) -> str:
     )
 
 
-def _missed(reading: Reading, source: Source, target: int, steps: list[Step]) -> str:
+def _missed(reading: Reading, source: Source, target: int, steps: list[PlanStep]) -> str:
     staying = [p for step, p in zip(steps, reading.passages, strict=True) if step.stays and step.file == source.name]
     opening = f"{source.name} stays over {target}%"
     if unjudged := sum(passage.verdict is None for passage in staying):

@@ -8,8 +8,8 @@ from ...base.errors import Refused
 from ...hermes import memory_files
 from ...text import hints, sentences
 from ..reading.source import Source
-from .outcome import Outcome, by_entry
-from .plan import Plan, Step
+from .outcome import TidiedFile, by_entry
+from .plan import Plan, PlanStep
 
 MARKUP = " \t#*+-§:：" + BOM
 
@@ -22,14 +22,15 @@ def check_plan(plan: Plan, sources: dict[str, Source], *, judged: bool = False) 
         grouped = by_entry(source, plan.steps)
         for number, entry in enumerate(source.entries, 1):
             _check_covered(name, entry, grouped.pop(number, []))
-        for strays in grouped.values():
-            raise Refused(f"Step {strays[0].id} names entry {strays[0].entry}, which {name} does not have.")
+        if grouped:
+            stray = grouped[min(grouped)][0]
+            raise Refused(f"Step {stray.id} names entry {stray.entry}, which {name} does not have.")
     for step in plan.steps:
         if step.action == "merge" and not judged:
             _check_merge(step, [other for other in plan.steps if other.id == step.into])
 
 
-def check_outcomes(plan: Plan, outcomes: list[Outcome], elsewhere: Sequence[str] = ()) -> None:
+def check_outcomes(plan: Plan, outcomes: list[TidiedFile], elsewhere: Sequence[str] = ()) -> None:
     """Looks for the text in what would be written, trusting none of the code that put it there."""
     notes = [note.body for note in outcomes[-1].moved_notes.written.values()]
     notes += elsewhere
@@ -48,7 +49,7 @@ def check_outcomes(plan: Plan, outcomes: list[Outcome], elsewhere: Sequence[str]
             raise Refused(f"Hermes would split the new {source.name} in other places than planned.")
 
 
-def _check_covered(name: str, entry: str, steps: list[Step]) -> None:
+def _check_covered(name: str, entry: str, steps: list[PlanStep]) -> None:
     rest = entry
     for step in steps:
         if not step.text.strip() or not rest.startswith(step.text):
@@ -65,7 +66,7 @@ def _check_covered(name: str, entry: str, steps: list[Step]) -> None:
     raise Refused(f"Step {step.id} holds text that {name} does not. A tidy adds nothing; use the memory tool.")
 
 
-def _check_merge(step: Step, targets: list[Step]) -> None:
+def _check_merge(step: PlanStep, targets: list[PlanStep]) -> None:
     if len(targets) != 1 or targets[0].action not in ("keep", "move"):
         raise Refused(f"Step {step.id} is a merge, so `into` must be the id of one step that is kept or moved.")
     if hints.may_disagree(step.text, targets[0].text):

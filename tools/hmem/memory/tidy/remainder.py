@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...text import hints, passages, sentences
-from .plan import Step
+from .plan import PlanStep
 
 
 def subject(text: str) -> str | None:
@@ -14,7 +14,7 @@ def subject(text: str) -> str | None:
     return label
 
 
-def of(entry: str, steps: Sequence[Step], limit: int) -> list[str]:
+def of(entry: str, steps: Sequence[PlanStep], limit: int) -> list[str]:
     """The entry without the steps that leave; several entries if it is longer than Hermes will edit."""
     kept = _staying_text(entry, steps)
     if not kept:
@@ -26,7 +26,7 @@ def of(entry: str, steps: Sequence[Step], limit: int) -> list[str]:
     return [kept] if len(kept) <= limit else _split_to_fit(kept, limit)
 
 
-def _staying_text(entry: str, steps: Sequence[Step]) -> str:
+def _staying_text(entry: str, steps: Sequence[PlanStep]) -> str:
     """Where text is taken out, a line break around it is kept in preference to a space."""
     kept, position, gap = "", 0, ""
     for step in steps:

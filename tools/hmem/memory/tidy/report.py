@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from ...hermes.memory_files import FILE_NAMES, percent
 from ..reading import index_entry
-from .plan import Step
+from .plan import PlanStep
 from .run import Tidy
 
 _ENTRY = attrgetter("file", "entry")
@@ -78,7 +78,7 @@ def _waiting(tidy: Tidy) -> Iterator[str]:
         yield f"These may move, but stay until their room is needed: {'; '.join(f'{words}…' for words in openings)}"
 
 
-def _moves(tidy: Tidy, steps: list[Step]) -> Iterator[str]:
+def _moves(tidy: Tidy, steps: list[PlanStep]) -> Iterator[str]:
     for place in dict.fromkeys(map(_place, steps)):
         yield f"\nTo {place}:"
         for (file, _), group in groupby((step for step in steps if _place(step) == place), _ENTRY):
@@ -90,7 +90,7 @@ def _moves(tidy: Tidy, steps: list[Step]) -> Iterator[str]:
             yield _marked("-", f"{file}: {text}{why}")
 
 
-def _place(step: Step) -> str:
+def _place(step: PlanStep) -> str:
     if step.action == "move":
         return f'the note "{step.topic}"' if step.topic else "a note"
     return "the archive" if step.action != "keep" else str(step.to)

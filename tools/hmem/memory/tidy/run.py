@@ -15,8 +15,8 @@ from ...text import hints
 from ..reading import judging, source
 from ..reading.judging import Verdicts
 from ..reading.memory import GET_JUDGED, Reading
-from . import blocks, planner, proof
-from .outcome import Outcome, sent_on, work_out
+from . import blocks, planner, proof, remainder
+from .outcome import TidiedFile, by_entry, sent_on, work_out
 from .plan import Plan
 from .planner import DEFAULT_TARGET
 from .standing import standing
@@ -30,7 +30,7 @@ MOVED_HOME = (
 @dataclass(frozen=True)
 class Tidy:
     plan: Plan
-    outcomes: list[Outcome]
+    outcomes: list[TidiedFile]
     backups: dict[str, bytes]
     warnings: list[str]
     moves: list[blocks.Move] = field(default_factory=list)
@@ -123,7 +123,7 @@ def prepare(reading: Reading, target: int, saved: Plan | None, index_only: bool,
     reading, sources = judged.reading, judged.reading.sources
     plan = saved or planner.plan(judged, target, unblock=index_only)
     proof.check_plan(plan, sources, judged=saved is None)
-    outcomes: list[Outcome] = []
+    outcomes: list[TidiedFile] = []
     for name, found in sources.items():
         written = outcomes[-1].moved_notes.written if outcomes else {}
         days = {fact.text: fact.first_day for fact in reading.facts_of(name).values()}
@@ -139,7 +139,7 @@ def prepare(reading: Reading, target: int, saved: Plan | None, index_only: bool,
             warnings.append(message)
     if not (index_only or saved):
         advice = _left_alone(reading, plan) if given is None else []
-        warnings = plan.notes + _unsure_merges(plan) + advice + warnings
+        warnings = plan.notes + _unsure_merges(plan) + _lost_openings(reading, plan) + advice + warnings
     stored = judged.wanted | verdicts.stored(store, judged.marks) | standing(judged, plan)
     backups = source.cleaned_backups(store, reading.credentials)
     return Tidy(plan, outcomes, backups, warnings, moves, stored=stored, shown=reading.undoubted)
@@ -168,6 +168,16 @@ def _unsure_merges(plan: Plan) -> list[str]:
     ]
 
 
+def _lost_openings(reading: Reading, plan: Plan) -> list[str]:
+    """A label is carried over to the rest of its entry. A subject that is only in the first sentence cannot be."""
+    entries = (own for found in reading.sources.values() for own in by_entry(found, plan.steps).values())
+    return [
+        f"{first.passage} leaves, and the rest of its entry stays. Check that the rest still says what it is about."
+        for first, *rest in entries
+        if not first.stays and any(step.stays for step in rest) and not remainder.subject(first.text)
+    ]
+
+
 def _left_alone(reading: Reading, plan: Plan) -> list[str]:
     """What a tidy without new verdicts cannot act on, and how to get it done."""
     notes = []
@@ -179,7 +189,7 @@ def _left_alone(reading: Reading, plan: Plan) -> list[str]:
     return notes
 
 
-def _filtered(store: Store, outcomes: list[Outcome]) -> tuple[list[Outcome], list[str]]:
+def _filtered(store: Store, outcomes: list[TidiedFile]) -> tuple[list[TidiedFile], list[str]]:
     """Put every entry that we worded or cut to Hermes's own filter."""
     fresh = [entry for outcome in outcomes for entry in outcome.entries if entry not in outcome.source.file.entries]
     known = [entry for outcome in outcomes for entry in outcome.source.entries] if fresh else []

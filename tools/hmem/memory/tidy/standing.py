@@ -11,7 +11,7 @@ from ..reading.judging import Judged
 from ..reading.memory import Passage, Reading
 from ..reading.source import Source
 from .outcome import by_entry, left_of
-from .plan import Plan, Step
+from .plan import Plan, PlanStep
 
 
 def standing(judged: Judged, plan: Plan) -> dict[str, bytes | None]:
@@ -30,7 +30,7 @@ def standing(judged: Judged, plan: Plan) -> dict[str, bytes | None]:
     return {facts.name_of(text): facts.encoded(fact) for text, fact in wanted.items()}
 
 
-def _remaining(reading: Reading, source: Source, own: list[Step], passages: list[Passage]) -> Iterator[Fact]:
+def _remaining(reading: Reading, source: Source, own: list[PlanStep], passages: list[Passage]) -> Iterator[Fact]:
     """What is left of an entry, in either file. It is the same fact, and its sentences keep their verdicts."""
     before = reading.fact_of(passages[0])
     if any(passage.verdict != before.verdict_on(passage.text) for passage in passages):
