@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from support.homes import read_entries
-from support.judging import passages, tidy
+from support.judging import notes_text, passages, tidy
 
 OPERATIONS = int(os.environ.get("FAULT_SCALE", "1")) * 1000
 WRITERS = 4
@@ -42,7 +42,7 @@ def test_tidy_and_hermes_lose_nothing_of_each_other(home):
     assert applied >= 2
 
     entries = read_entries(home)
-    everything = "\n".join([*entries, (home / "hmem/notes/moved/memory-log.md").read_text("utf-8")])
+    everything = "\n".join([*entries, notes_text(home, "moved")])
     names = [f"w{writer}x{number}y" for writer in range(WRITERS) for number in range(rounds)]
     assert [name for name in names if everything.count(f"fixed bug {name},") != 1] == []
     assert [name for name in names if f"Never touch {name}." not in entries] == []
