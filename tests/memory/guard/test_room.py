@@ -262,9 +262,10 @@ def test_uninstalling_leaves_no_file_over_its_limit(agent, home, hmem, choose):
 
 
 def test_the_audit_raises_no_alarm_over_a_fill_that_the_guard_allows(agent, home, hmem):
+    hmem("install", "--guard")
     talk = agent(limit=1300)
     for text in DETAILS:
         talk.add(text, verdict="move")
     assert (hmem("status", "--json").json["files"]["memory"]["level"], hmem("audit").code) == ("yellow", 0)
-    write_entries(home, *RULES[:16])
+    write_entries(home, *RULES[:17])
     assert [finding["kind"] for finding in hmem("audit", "--json").json["findings"]] == ["capacity"]

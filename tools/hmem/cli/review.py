@@ -11,7 +11,8 @@ from ..base.errors import BadInput, HmemError, Refused
 from ..base.shell import has_terminal
 from ..notes import candidates, review, tiers
 from ..store.credentials import Credentials
-from ..store.note import NOTE_LIMIT, REVIEWED_TIERS, Note
+from ..store.kinds import REVIEWED_TIERS
+from ..store.note import NOTE_LIMIT, Note
 from ..store.scope import SHARED
 from .common import Call, given_text, project_option, say, standard, text_options
 

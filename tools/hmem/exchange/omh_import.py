@@ -19,7 +19,8 @@ from pathlib import Path
 from ..base.errors import BadInput, Refused
 from ..notes import review, tiers
 from ..store import catalog, history
-from ..store.note import REVIEWED_TIERS, Note, title_of
+from ..store.kinds import REVIEWED_TIERS
+from ..store.note import Note, title_of
 from . import omh
 from .importing import Import
 

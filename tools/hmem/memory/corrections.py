@@ -17,8 +17,8 @@ from ..recall.passages import Passage
 from ..store import catalog, workspaces
 from ..store.change import Change, changing
 from ..store.credentials import Credentials
-from ..store.kinds import QUOTED_SOURCE, Kind
-from ..store.note import REVIEWED_TIERS, Note, title_of
+from ..store.kinds import QUOTED_SOURCE, REVIEWED_TIERS, Kind
+from ..store.note import Note, title_of
 from ..text import sentences
 
 LONGEST_FACT = 200

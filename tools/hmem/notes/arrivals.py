@@ -16,7 +16,8 @@ from ..base.files import locked
 from ..store import sync_form
 from ..store.change import Change
 from ..store.folder import Store
-from ..store.note import REVIEWED_TIERS, Note
+from ..store.kinds import REVIEWED_TIERS
+from ..store.note import Note
 from ..store.sync_ledger import Ledger
 
 SHORT_NAME = re.compile(r"~\d")

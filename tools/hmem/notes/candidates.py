@@ -11,7 +11,8 @@ from ..hermes import memory_files, staged
 from ..store import catalog
 from ..store.credentials import Credentials
 from ..store.folder import Store
-from ..store.note import REVIEWED_TIERS, Note
+from ..store.kinds import REVIEWED_TIERS
+from ..store.note import Note
 from ..store.scope import Viewer
 from ..text import hints
 from ..text.vocabulary import keywords

@@ -14,7 +14,8 @@ from ..store import catalog, projects, workspaces
 from ..store.change import Change, changing
 from ..store.credentials import Credentials
 from ..store.folder import Store
-from ..store.note import REVIEWED_TIERS, Note, new_id
+from ..store.kinds import REVIEWED_TIERS
+from ..store.note import Note, new_id
 from ..store.scope import Viewer
 from . import edits, graph, markup, review
 

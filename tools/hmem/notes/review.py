@@ -17,7 +17,8 @@ from ..store.card import DUPLICATE, Card
 from ..store.change import Change, changing
 from ..store.credentials import WAY_OUT
 from ..store.folder import Store
-from ..store.note import REVIEWED_TIERS, Note, slug, title_of
+from ..store.kinds import REVIEWED_TIERS
+from ..store.note import Note, slug, title_of
 from ..store.scope import Viewer
 from . import arrivals, tiers
 

@@ -10,7 +10,8 @@ from ..base.errors import BadInput, Refused
 from ..hermes.memory_files import SEPARATOR
 from ..store.credentials import WAY_OUT, Credentials
 from ..store.folder import Store
-from ..store.note import REVIEWED_TIERS, Note
+from ..store.kinds import REVIEWED_TIERS
+from ..store.note import Note
 from ..store.scope import Viewer
 from . import review
 

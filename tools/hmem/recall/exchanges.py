@@ -39,7 +39,7 @@ class Exchange(NamedTuple):
     end: int
 
 
-class Reading(NamedTuple):
+class ExchangeTerms(NamedTuple):
     """An exchange's terms, by the part that they stand in."""
 
     told: list[str]
@@ -70,7 +70,7 @@ def split(passages: Sequence[Passage]) -> Iterator[Exchange]:
         yield Exchange(start, reply, len(passages))
 
 
-def read(passages: Sequence[Passage], exchange: Exchange) -> Reading:
+def read(passages: Sequence[Passage], exchange: Exchange) -> ExchangeTerms:
     message = " ".join(passage.text for passage in passages[exchange.place : exchange.reply])
     answer = terms.of("\n".join(passage.text for passage in passages[exchange.reply : exchange.end]))
     statements, requests = parted(message)
@@ -83,7 +83,7 @@ def read(passages: Sequence[Passage], exchange: Exchange) -> Reading:
     }
     held = sum(cue.value for cue, found in cues.items() if found)
     rest = answer[OPENING_TERMS:] + terms.of(" ".join(_CODE.findall(message)))
-    return Reading(
+    return ExchangeTerms(
         told, terms.of(" ".join(requests)), answer[:OPENING_TERMS], rest, held, _changed(_CODE.sub("", message))
     )
 

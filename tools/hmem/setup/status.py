@@ -16,7 +16,8 @@ from ..recall import embedding
 from ..store import catalog, moved, note_cache, oddities
 from ..store.credentials import Credentials
 from ..store.folder import Store
-from ..store.note import REVIEWED_TIERS, Note
+from ..store.kinds import REVIEWED_TIERS
+from ..store.note import Note
 from ..store.scope import Viewer
 from . import backup, gaps, plugin_copy, skills, upgrade
 

@@ -10,7 +10,8 @@ from ..base.errors import BadInput, HmemError, Refused
 from . import database, in_prompt, scan
 from .card import DUPLICATE, Card
 from .folder import Store
-from .note import REVIEWED_TIERS, Note
+from .kinds import REVIEWED_TIERS
+from .note import Note
 from .scan import refresh
 from .scope import Viewer
 

@@ -12,8 +12,7 @@ from ..base import clock, yamlio
 from ..base.decoding import BOM, MIB
 from ..base.errors import BadInput, OverLimit
 from . import frontmatter
-from .kinds import REVIEWED_TIERS as REVIEWED_TIERS
-from .kinds import Kind, kind_of
+from .kinds import REVIEWED_TIERS, Kind, kind_of
 from .scope import OWNER, SCOPE, SHARED
 
 NOTE_LIMIT = 10 * MIB

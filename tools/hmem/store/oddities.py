@@ -15,13 +15,13 @@ MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
-class Survey:
+class Oddities:
     problems: list[str]
     """Text that is out of use until the user acts."""
     warnings: list[str]
 
 
-def survey(store: Store, viewer: Viewer, cards: Sequence[Card] | None = None) -> Survey:
+def survey(store: Store, viewer: Viewer, cards: Sequence[Card] | None = None) -> Oddities:
     """For the owner. `cards` are those of every scope, if the caller has them at hand."""
     cards = catalog.cards(store, None) if cards is None else cards
     scopes = viewer.scopes
@@ -35,7 +35,7 @@ def survey(store: Store, viewer: Viewer, cards: Sequence[Card] | None = None) ->
     ]
     warnings = [*_oddities([card for card in own if card.status != DUPLICATE]), *_passed_over(store)]
     mask = Credentials(store.home).mask
-    return Survey(list(map(mask, problems)), list(map(mask, warnings)))
+    return Oddities(list(map(mask, problems)), list(map(mask, warnings)))
 
 
 def _oddities(cards: list[Card]) -> Iterator[str]:

@@ -9,7 +9,8 @@ from . import catalog, excerpts, steps
 from .card import Card
 from .change import Change, content
 from .history import Record
-from .note import REVIEWED_TIERS, Note, new_id
+from .kinds import REVIEWED_TIERS
+from .note import Note, new_id
 from .snapshot import Snapshots
 from .steps import NOTES, Step, Version
 

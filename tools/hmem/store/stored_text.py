@@ -29,8 +29,8 @@ from .card import Card
 from .change import content
 from .folder import Store
 from .history import HOST_FILES, Record
-from .kinds import Kind, dropped_from
-from .note import FRONTMATTER, NOTE_LIMIT, REVIEWED_TIERS, Note
+from .kinds import REVIEWED_TIERS, Kind, dropped_from
+from .note import FRONTMATTER, NOTE_LIMIT, Note
 from .rewrite import Rewrite
 from .scope import Viewer
 from .steps import NOTES

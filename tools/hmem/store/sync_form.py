@@ -6,7 +6,8 @@ import json
 import re
 
 from ..base.errors import BadInput
-from .note import REVIEWED_TIERS, Note
+from .kinds import REVIEWED_TIERS
+from .note import Note
 
 LOCAL_KEYS = (
     *("scope", "digest", "replaces", "removes", "arrival"),

@@ -11,7 +11,7 @@ from ..hermes import activity, cron, memory_files, program
 from ..notes import tiers
 from ..store import catalog, workspaces
 from ..store.folder import Store
-from ..store.note import REVIEWED_TIERS
+from ..store.kinds import REVIEWED_TIERS
 from ..store.scope import OWNER
 from . import schedule
 from .ledger import DAY, LoopLedger

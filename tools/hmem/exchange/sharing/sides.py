@@ -9,7 +9,8 @@ from ...notes import arrivals
 from ...store import sync_form
 from ...store.credentials import Credentials
 from ...store.folder import PassedOver, Store
-from ...store.note import NOTE_LIMIT, REVIEWED_TIERS, Note
+from ...store.kinds import REVIEWED_TIERS
+from ...store.note import NOTE_LIMIT, Note
 from ...store.scope import OWNER, SHARED
 from .originals import Originals
 from .remote import Clone, GitEntry

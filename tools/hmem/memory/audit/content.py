@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...secrets.finder import MASK
-from ...store.note import REVIEWED_TIERS
+from ...store.kinds import REVIEWED_TIERS
 from ...text import hints, passages
 from ..reading.source import VARIABLE
 from .finding import ERROR, NOTE, WARNING, Finding, Place

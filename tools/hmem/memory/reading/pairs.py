@@ -11,7 +11,8 @@ from ...base.errors import HmemError
 from ...secrets import finder
 from ...store import catalog, verdicts
 from ...store.folder import Store
-from ...store.note import NOTE_LIMIT, REVIEWED_TIERS, Note
+from ...store.kinds import REVIEWED_TIERS
+from ...store.note import NOTE_LIMIT, Note
 from ...store.verdicts import CONFLICT, FALSE_ALARM, Verdict
 from ...text import hints
 from . import index_entry
