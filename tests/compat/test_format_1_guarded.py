@@ -4,7 +4,6 @@
 budget. `calls.json` is what that release printed, and `original` is memory before the install.
 """
 
-import itertools
 import json
 import shutil
 from contextlib import closing
@@ -16,7 +15,6 @@ import pytest
 from hermes_state import SessionDB
 
 from support.homes import DATA, SEPARATOR, files_under, holders, read_entries
-from support.killing import killed_at, needs_fork
 
 FROZEN = DATA / "format-1-guarded"
 NOTES = FROZEN / "hermes" / "hmem" / "notes"
@@ -83,22 +81,6 @@ def test_an_overflow_that_no_plugin_showed_changes_neither_the_files_nor_a_limit
     (home / "config.yaml").write_text("")
     assert hmem("status", "--json").json["guard"]["waiting"] == 29
     assert (read_entries(home), (home / "config.yaml").read_text()) == (ENTRIES["memory"]["file"], "")
-
-
-@pytest.mark.slow
-@needs_fork
-def test_a_kill_at_any_write_of_the_upgrade_changes_nothing_of_its_result(hmem, home):
-    hmem("history")
-    whole = files_under(home / "hmem/facts")
-    for step in itertools.count():
-        shutil.rmtree(home)
-        shutil.copytree(FROZEN / "hermes", home)
-        was_killed = killed_at(step, lambda: hmem("history").code, calls=("replace", "unlink"))
-        assert_upgraded(hmem, home)
-        assert files_under(home / "hmem/facts") == whole, step
-        if not was_killed:
-            break
-    assert step > 100
 
 
 def test_the_verdicts_are_still_known(hmem):

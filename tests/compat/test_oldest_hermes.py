@@ -104,7 +104,7 @@ def test_audit_tidy_and_undo_agree_with_it(hermes, hmem, home, case):
 
 
 def test_the_skills_and_the_provider_load_and_a_fact_is_recalled(hermes, hmem, home, model):
-    assert "only a pre_tool_call hook" in hmem("install", "--provider").stderr
+    assert "has no middleware" in hmem("install", "--provider").stderr
     hmem("approve", hmem("remember", "--explicit", "Answer in British English.", "--json").json["id"], "--yes")
     calls = [call("skill_view", name="memory-audit"), call("hmem_write", title="Cache", content="Keys expire hourly.")]
     model.play([*calls, "Noted.", "Done."])

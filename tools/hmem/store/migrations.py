@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..base import clock, yamlio
+from ..base import clock, state, yamlio
 from ..base.decoding import MIB, read_text, verbatim
 from ..base.errors import BadInput
 from ..base.files import locked, write_atomic
+from ..base.state import State
 from ..hermes import memory_files
 from ..hermes.config import PROVIDER
 from ..hermes.memory_files import FILE_NAMES, MOVED_NOTES, SEPARATOR
@@ -71,6 +72,8 @@ def _to_facts(store: Store, rewrite: Rewrite) -> list[str]:
     credentials, overflow = Credentials(store.home), sorted(_overflow(store))
     judged = _verdicts_by_sentence(store)
     told = _return_overflow(store, credentials, overflow, judged) if overflow else []
+    if seen := watch.seen_texts(store):
+        rewrite.files[f"state/{State.SEEN}"] = state.encoded(_seen_with(store, credentials, seen, overflow))
     days = _days_by_sentence(store)
     for target in FILE_NAMES:
         entries = [one.text for one in overflow if one.target == target]
@@ -110,7 +113,6 @@ def _return_overflow(
 ) -> list[str]:
     """What was in the prompt goes to its file, whatever the limit. The rest goes there if it fits, and else waits."""
     home, told, shown = store.home, [], _in_prompt(store, overflow, judged)
-    watch.observe(store, in_passing=True)
     for target, file in memory_files.read_both(home).items():
         entries = memory_files.parse(file.text)
         own = {credentials.replace(one.text): one in shown for one in overflow if one.target == target}
@@ -132,8 +134,20 @@ def _return_overflow(
         told.append(f"The overflow of {file.path.name} is gone: {len(back):,} of its {len(own):,} entries returned.")
         if limit != file.limit:
             told.append(f"The limit of {file.path.name} is now {limit:,} characters.")
-    watch.accept(store)
     return told
+
+
+def _seen_with(
+    store: Store, credentials: Credentials, seen: Mapping[str, str], overflow: list[_Overflowed]
+) -> dict[str, str]:
+    """The entries that returned count as seen, or the next look would take them for a save by Hermes."""
+    texts = {}
+    for name, target in HOST_FILES.items():
+        now = entries_of(content(store, name))
+        own = (credentials.replace(one.text) for one in overflow if one.target == target)
+        earlier = memory_files.parse(seen[name])
+        texts[name] = memory_files.join(dict.fromkeys([*earlier, *(text for text in own if text in now)]))
+    return texts
 
 
 def _in_prompt(store: Store, overflow: list[_Overflowed], judged: Mapping[str, Verdict | None]) -> set[_Overflowed]:

@@ -129,7 +129,8 @@ class StoredText:
 
     def sweep(self) -> None:
         """Remove what killed writers left behind."""
-        for top in (history.folder(self.store), self.store.folder, self.store.home.path / "memories"):
+        home = self.store.home
+        for top in (history.folder(self.store), self.store.folder, home.path / "memories", home.ours / facts.FOLDER):
             for folder, folders, names in os.walk(top):
                 folders[:] = [name for name in folders if not name.startswith(".")]
                 for name in (name for name in names if name.endswith(TEMPORARY)):
