@@ -24,6 +24,7 @@ RULES_BY_CASE = {
     "budget-lines": "body-too-long",
     "hermes-fetch": "link-broken link-wrong-case backtick-missing hermes-fenced-missing hermes-glob-mention "
     "hermes-directory-link",
+    "file-missing": "backtick-missing hermes-fenced-missing",
     "hermes-unnamed": "orphan-reference link-wrong-case",
     "hermes-outside": "hermes-sibling-file",
 }
@@ -48,6 +49,9 @@ RULES_BY_PACK = {
     "hermes-platforms": "platforms-word",
     "hermes-condition": "condition-text-toolsets",
     "hermes-unnamed": "needed-file-import",
+    "hermes-open": "metadata-date-bare",
+    "hermes-command": "name-is-command",
+    "script-command": "script-not-executable",
     "claude-tag": "description-tag-element",
     "claude-bang": "bang-span-prose",
     "file-missing": "missing-file-variable",
@@ -188,6 +192,6 @@ def test_a_finding_has_a_place_the_value_the_limit_and_a_remedy():
 
 
 def test_the_spec_profile_refuses_hermes_fields_and_skips_hermes_rules():
-    assert faults(CASES / "ok-hermes-fields", "--profile", "spec") == {"field-unknown"}
-    assert faults(CASES / "ok-hermes-metadata", "--profile", "spec") == {"field-invalid"}
+    assert faults(CASES / "ok-hermes-fields", "--profile", "spec") == {"field-unknown", "yaml-subset"}
+    assert faults(CASES / "ok-hermes-metadata", "--profile", "spec") == {"field-invalid", "yaml-subset"}
     assert faults(CASES / "bad-hermes-glob-mention", "--profile", "spec") == set()

@@ -11,7 +11,7 @@ import yaml
 from support.lint import HEADER, REPO, faults, findings, run, skill, with_fields, write
 
 BROKEN = "[a](no.md)"
-UNSCANNED = "Hermes's security scanner was not asked, and can still block an install: add --scan.\n"
+UNSCANNED = "Hermes's security scanner was not asked, and can still block an install: you gave --no-scan.\n"
 
 
 def test_a_skill_a_folder_or_any_of_its_files_checks_it_once(monkeypatch):
@@ -57,9 +57,9 @@ def test_exit_codes():
         ("lint/bad-name-not-folder", "--profile spec", ["error"]),
         ("lint/bad-duplicate-key", "", ["error"]),
         ("lint/bad-duplicate-key", "--target hermes", ["warning"]),
-        ("lint/bad-backtick-missing", "--target hermes", ["error"]),
-        ("lint/bad-backtick-missing", "--target claude,hermes-0.19", ["error"]),
-        ("lint/bad-backtick-missing", "--target hermes-later", []),
+        ("lint/bad-backtick-missing", "--target hermes", ["warning", "error"]),
+        ("lint/bad-backtick-missing", "--target claude,hermes-0.19", ["warning", "error"]),
+        ("lint/bad-backtick-missing", "--target hermes-later", ["warning"]),
         ("lint/bad-link-escapes", "--target copilot", ["warning"]),
         ("lint-packs/bad-platforms-word", "--target hermes-later", ["error"]),
         ("lint-packs/bad-description-tag-element", "", ["warning"]),
@@ -96,10 +96,10 @@ def test_a_run_for_hermes_says_that_the_scanner_was_not_asked():
 
 
 def test_many_files_and_mentions_make_one_finding_and_a_remedy_is_printed_once():
-    skill("`assets/a` `assets/a` `assets/b`", {f"scripts/s{number}.py": "" for number in range(50)})
+    skill("`assets/a` `assets/a` `assets/b` [c](c.md) [c](c.md)", {f"scripts/s{number}.py": "" for number in range(50)})
     lines = run().stdout.splitlines()
     assert "scripts/s0.py, scripts/s1.py, scripts/s10.py and 47 more: not named in SKILL.md (hermes-0.19)" in lines[1]
-    assert [line.startswith(" ") for line in lines[1:-1]] == [False, True, False, True, False]
+    assert [line.startswith(" ") for line in lines[1:-1]] == [False, True, False, True, False, True, False]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -31,9 +31,9 @@ needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 def test_skills_that_the_installer_does_not_offer(folders, files, hidden, root):
     pack(*folders.split(), root=root)
     write({".git/HEAD": "", **files}, root)
-    assert [(f["rule"], f["actual"]) for f in findings(root)] == [("pack-hidden", hidden.replace(" ", ", "))] * bool(
-        hidden
-    )
+    assert [(f["rule"], f["actual"]) for f in findings(root, "--ignore", "hermes-command")] == [
+        ("pack-hidden", hidden.replace(" ", ", "))
+    ] * bool(hidden)
     assert json.loads(run(root, "--format", "json").stdout)["skills"] == len(folders.split())
 
 

@@ -1,4 +1,4 @@
-"""`--scan`, with the installed hermes-agent behind each kind of `hermes` command."""
+"""The scanner, with the installed hermes-agent behind each kind of `hermes` command."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from skill_lint import scanner
-from support.lint import findings, run, skill, write
+from support.lint import findings, run, run_scanning, skill, write
 
 pytestmark = [pytest.mark.host, pytest.mark.skipif(os.name == "nt", reason="the launchers are shell scripts")]
 
@@ -28,9 +28,7 @@ def launcher(monkeypatch):
         return Path(name).resolve()
 
     monkeypatch.setenv("PATH", f"{Path('bin').resolve()}:/usr/bin:/bin")
-    scanner._command.cache_clear()
-    yield put
-    scanner._command.cache_clear()
+    return put
 
 
 @pytest.fixture
@@ -80,3 +78,22 @@ def test_a_python_without_hermes_is_named(launcher, bare_python):
     skill()
     result = run("notes", "--scan")
     assert (result.exit_code, "needs hermes-agent" in result.stderr, "bare" in result.stderr) == (2, True, True)
+
+
+def test_the_scanner_is_asked_by_default_in_one_process(launcher):
+    python = launcher(f'#!/bin/sh\necho started >> starts\nexec "{sys.executable}" "$@"\n', "env/python")
+    launcher(f"#!{python}\n")
+    for name in ("a", "b", "c"):
+        skill(SECRET, root=f"{name}/notes")
+    result = run_scanning()
+    assert (result.exit_code, result.stdout.count("[hermes-scan]")) == (1, 3)
+    assert run_scanning("--no-scan").exit_code == run_scanning("--target", "claude").exit_code == 0
+    assert Path("starts").read_text("utf-8") == "started\n"
+
+
+def test_without_a_working_hermes_the_run_goes_on_and_adds_no_file_to_the_download(launcher, bare_python):
+    launcher(f"#!{bare_python}\n")
+    skill("`python scripts/a.py`", {"scripts/a.py": "import b", "scripts/b.py": ""})
+    result = run_scanning("notes", "--fix")
+    assert (result.exit_code, "was not asked" in result.stdout, "Not fixed" in result.stdout) == (0, True, True)
+    assert run_scanning("notes", "--fix", "--no-scan", "--strict").exit_code == 0

@@ -24,8 +24,13 @@ def skill(body="", files=(), header=HEADER, root="notes"):
     write({"SKILL.md": header + body, **dict(files)}, root)
 
 
-def run(*arguments):
+def run_scanning(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def run(*arguments):
+    """Without the scanner, which starts a process, unless `--scan` is given."""
+    return run_scanning("--no-scan", *arguments)
 
 
 def findings(*arguments):
@@ -80,3 +85,19 @@ LAYOUTS = [
     ),
     ("skills/test skills/tests/a evals", {}, ""),
 ]
+
+# Frontmatter, and the rule that finds it: test_journey.py asks the real Hermes about the same.
+LOADING = [
+    ("metadata:\n  checked: 2031-02-11", "hermes-open"),
+    ("metadata:\n  at: 2031-02-11T10:00:00Z", "hermes-open"),
+    ("metadata:\n  hermes:\n    tags: [frost, 2031-02-11]", "hermes-open"),
+    ("metadata:\n  log:\n    - day: 2031-02-11", "hermes-open"),
+    ("metadata:\n  2031-02-11: first", "hermes-open"),
+    ("version: &day 2031-02-11\nmetadata:\n  checked: *day", "hermes-open"),
+    ("compatibility: 2031-02-11", "hermes-open"),
+    ("metadata:\n  icon: !!binary aGk=", "hermes-open"),
+    ("metadata:\n  hermes: frost", "field-invalid"),
+    ("metadata:\n  checked: '2031-02-11'\n  month: 2031-02\n  at: 10:30\n  live: yes", None),
+    ("version: 2031-02-11", None),
+]
+SHELL = "#!/bin/sh\nfor n in 1; do\n  echo 12\ndone\n"

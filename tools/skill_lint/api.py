@@ -14,7 +14,7 @@ __all__ = ["ConfigError", "Finding", "lint"]
 
 
 def lint(
-    paths: Iterable[str | Path] = (".",), *, fix: bool = False, scan: bool = False, target: Iterable[str] = ()
+    paths: Iterable[str | Path] = (".",), *, fix: bool = False, scan: bool | None = None, target: Iterable[str] = ()
 ) -> list[Finding]:
     """Every finding, notes too, with absolute paths. Raises ConfigError for bad settings, OSError for a bad path."""
     agents = [target] if isinstance(target, str) else list(target)
@@ -32,4 +32,5 @@ def prepare(paths: Iterable[str | Path], file: str | None = None, ignore: Iterab
     if unknown := sorted(set(given.get("target", ())) - set(AGENTS)):
         raise ConfigError(f"there is no agent {unknown[0]!r}; choose from {', '.join(AGENTS)}")
     config = config._replace(ignore=[*(() if given.get("select") else config.ignore), *ignore])
-    return Search(tops, config._replace(git_ignored=git_ignored(tops), **{key: v for key, v in given.items() if v}))
+    chosen = {key: value for key, value in given.items() if value or key == "scan"}
+    return Search(tops, config._replace(git_ignored=git_ignored(tops), **chosen))

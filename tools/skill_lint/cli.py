@@ -12,8 +12,9 @@ from typing import Any
 import click
 
 from .api import prepare
+from .baseline import new_findings, write_baseline
 from .config import ConfigError, rule_names
-from .findings import AGENTS, RULES
+from .findings import AGENTS
 from .report import FORMATS, as_diff, rule_reference
 from .run import Checker
 from .schema import FRONTMATTER
@@ -43,7 +44,9 @@ def _names(_context: click.Context, option: click.Parameter, values: tuple[str, 
 @click.option("--select", multiple=True, callback=_names, metavar="RULES", help="Run only these rules or families.")
 @click.option("--ignore", multiple=True, callback=_names, metavar="RULES", help="Skip these rules or families.")
 @click.option("--profile", type=click.Choice(list(FRONTMATTER)), help="spec: the Agent Skills specification alone.")
-@click.option("--scan", is_flag=True, help="Also ask the security scanner of the installed Hermes.")
+@click.option("--scan/--no-scan", default=None, help="Require or skip Hermes's scanner (default: ask it if present).")
+@click.option("--baseline", type=click.Path(exists=True, dir_okay=False), help="Report only what this file lacks.")
+@click.option("--write-baseline", type=click.Path(dir_okay=False), help="Accept today's findings into this file.")
 @click.option("--config", "file", type=click.Path(exists=True, dir_okay=False), help="Use this settings file.")
 @click.option("--rules", is_flag=True, help="Print the rule reference and exit.")
 @click.version_option(package_name="hermes-memory-pack")
@@ -59,17 +62,21 @@ def main(paths: tuple[str, ...], style: str, file: str | None, **options: Any) -
         return click.echo(rule_reference())
     here = str(Path.cwd()).rstrip(os.sep) + os.sep
     try:
-        given = {name: options.get(name) or () for name in ("profile", "select", "ignore", "target", "scan")}
-        config = (search := prepare(paths, file, **given)).config
+        given = {name: options[name] for name in ("profile", "select", "ignore", "target", "scan")}
+        search = prepare(paths, file, **given)
         if options.get("diff"):
             click.echo(changes := copy_context().run(_preview, search, here), nl=False)
             sys.exit(int(bool(changes)))
-        findings = Checker(config, options["fix"]).everything(search)
+        findings = (checker := Checker(search.config, options["fix"])).everything(search)
+        if options["write_baseline"]:
+            write_baseline(Path(options["write_baseline"]), findings)
+        if baseline := options["write_baseline"] or options["baseline"]:
+            findings = new_findings(Path(baseline), findings)
     except (ConfigError, OSError) as error:
         raise Unusable(str(error)) from error
     read = style in ("text", "github")  # by a person: data formats always hold the notes, and nothing but data
-    if read and not config.scan and config.enables(RULES["hermes-scan"]) and config.weigh("error", ["hermes"]):
-        click.echo("Hermes's security scanner was not asked, and can still block an install: add --scan.")
+    if read and checker.unscanned:
+        click.echo(f"Hermes's security scanner was not asked, and can still block an install: {checker.unscanned}.")
     notes = {"notes": bool(options.get("notes") or options["select"])} if read else {}
     click.echo(FORMATS[style]([f._replace(path=_shown(f.path, here)) for f in findings], len(search.skills), **notes))
     failing = ("error", "warning") if options["strict"] else ("error",)

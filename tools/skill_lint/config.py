@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .findings import AGENTS, GATES, RULES, SEVERITIES, Rule
+from .scanner import Scanner
 from .schema import FRONTMATTER, TEXT, Schema, violations
 
 # SKILL.md: the specification's advice, and the most that Hermes's skill_manage accepts. 0 is no limit.
@@ -32,12 +33,17 @@ class Config(NamedTuple):
     shared: Iterable[str] = ()
     severity: Mapping[str, str] = {}
     budgets: Mapping[str, Mapping[str, int]] = {}
-    scan: bool = False
+    scan: bool | None = None  # None asks the scanner if Hermes is at hand
+    scanner: Scanner | None = None
     target: Iterable[str] = ()
     git_ignored: frozenset[str] = frozenset()
 
     def budget(self, kind: str, unit: str) -> int:
         return self.budgets.get(kind, {}).get(unit, BUDGETS.get(kind, {}).get(unit, 0))
+
+    @property
+    def wants_spec(self) -> bool:
+        return self.profile == "spec" or "spec" in self.target
 
     def enables(self, rule: Rule) -> bool:
         wanted = covers(self.select, rule.id) if self.select else rule.spec or self.profile != "spec"

@@ -34,6 +34,7 @@ class Header(NamedTuple):
     fields: Any = None
     entries: tuple[Entry, ...] = ()
     fault: Fault | None = None
+    placeholders: tuple[yaml.Node, ...] = ()
 
 
 class Ambiguous(str):
@@ -43,9 +44,13 @@ class Ambiguous(str):
 class _Loader(SafeLoader):  # type: ignore[misc]
     def construct_document(self, node: yaml.Node) -> Header:
         entries = tuple(_entries(node, (), set()))  # first: construction folds merge keys into the nodes
-        return Header(super().construct_document(node), entries)
+        self.placeholders: list[yaml.Node] = []
+        return Header(super().construct_document(node), entries, None, tuple(self.placeholders))
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        if isinstance(node, yaml.MappingNode) and any(isinstance(key, yaml.CollectionNode) for key, _ in node.value):
+            self.placeholders.append(node)  # `{{NAME}}` is valid YAML, but PyYAML cannot build it
+            return {}
         odd = isinstance(node.value, str) and _AMBIGUOUS.fullmatch(f"{node.tag.rpartition(':')[2]} {node.value}")
         return Ambiguous(node.value) if odd else super().construct_object(node, deep)
 

@@ -8,6 +8,7 @@ from jsonschema import Draft202012Validator, FormatChecker, ValidationError
 
 Schema = dict[str, Any]
 
+REQUIRED = ("name", "description")
 TEXT: Schema = {"type": "string"}
 WORDS: Schema = {"type": ["string", "array", "null"]}
 SPEC_FIELDS: Schema = {
@@ -34,7 +35,7 @@ HERMES_FIELDS: Schema = {
     **{name: {} for name in (*_ACTIVE.split(), *LABELS)},
 }
 FRONTMATTER: dict[str, Schema] = {
-    profile: {"type": "object", "required": ["name", "description"], "properties": fields}
+    profile: {"type": "object", "required": list(REQUIRED), "properties": fields}
     for profile, fields in (("hermes", HERMES_FIELDS), ("spec", SPEC_FIELDS))
 }
 TYPE_NAMES = {str: "string", list: "array", dict: "object", int: "integer", float: "number", bool: "boolean"}
@@ -51,7 +52,3 @@ def _is_name(value: object) -> bool:
 
 def violations(value: object, schema: Schema) -> list[ValidationError]:
     return list(Draft202012Validator(schema, format_checker=_FORMATS).iter_errors(value))
-
-
-def surely_valid(value: object, schema: Schema) -> bool:
-    return not violations(value, schema)

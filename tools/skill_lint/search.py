@@ -21,6 +21,7 @@ class Search:
         self.config = config
         self.packs: dict[str, list[str]] = {}
         self.names: dict[str, str] = {}
+        self.loose_pages: list[str] = []
         self.pages: dict[str, dict[str, str]] = {}
         self.loops: list[str] = []
         self.unreadable: dict[str, str] = {}

@@ -31,9 +31,10 @@ class Source:
 
     def __init__(self, path: str) -> None:
         self.path, self.data, self.text, self.size, self.error = path, b"", "", 0, ""
+        self.executable = False
         try:
             status = os.stat(path)
-            self.size = status.st_size
+            self.size, self.executable = status.st_size, os.name == "nt" or bool(status.st_mode & stat.S_IXUSR)
             if not stat.S_ISREG(status.st_mode):
                 self.error = "not a regular file"
             elif self.size <= MAX_BYTES:

@@ -13,6 +13,7 @@ from .fetch import SUPPORT_FOLDERS, Mention, mentions
 from .findings import Place
 from .header import Header, load_header, quoted
 from .markdown import Markdown
+from .scanner import Hit
 from .source import Source
 
 SKILL_FILE = "SKILL.md"
@@ -120,6 +121,11 @@ class Skill(Folder):
 
     def spelling(self, name: str) -> str | None:
         return name if name in self.files else super().spelling(name)
+
+    def blocking(self, *, whole: bool) -> list[Hit]:
+        """What the scanner refuses in the named files, or in the `whole` folder as later versions download it."""
+        names = [name for name in self.files if (os.path.basename(name)[0] != "." if whole else name in self.named)]
+        return self.config.scanner.blocking(self.root, names) if self.config.scanner and self.main.loaded else []
 
     def speaks_of(self, name: str) -> bool:
         return "." in name and not PAPERWORK.match(name) and name in self.main.text

@@ -1,3 +1,3 @@
 """Importing this package registers every rule."""
 
-from . import budgets, fields, files, frontmatter, hermes, links, pack  # noqa: F401
+from . import budgets, fields, files, frontmatter, hermes, links, loading, pack, scripts  # noqa: F401

@@ -9,10 +9,9 @@ from unicodedata import normalize
 
 from ..findings import Problem, rule
 from ..header import Ambiguous
-from ..schema import CONDITIONS, FRONTMATTER, HERMES_FIELDS, LABELS, TYPE_NAMES, violations
+from ..schema import CONDITIONS, FRONTMATTER, HERMES_FIELDS, LABELS, REQUIRED, TYPE_NAMES, violations
 from ..subjects import Skill
 
-_REQUIRED = ("name", "description")
 _QUOTE = "Write it as text, in quotes."
 _COMMENT = re.compile(r"([ \t]+|\s*\n[ \t]+(?=#\S))#(?! *skill-lint:)( ?)[^\r\n]*")
 _HERMES = ("metadata", "hermes")
@@ -28,8 +27,8 @@ def field_invalid(skill: Skill) -> Iterator[Problem]:
         return
     fields, lenient = skill.header.fields, skill.config.profile != "spec"
     if lenient and skill.fields:
-        fields = {key: value for key, value in skill.fields.items() if value not in (None, "") or key in _REQUIRED}
-        for key in (key for key in _REQUIRED if isinstance(fields.get(key), Ambiguous)):
+        fields = {key: value for key, value in skill.fields.items() if value not in (None, "") or key in REQUIRED}
+        for key in (key for key in REQUIRED if isinstance(fields.get(key), Ambiguous)):
             yield Problem(skill.field_place(key), f"Hermes does not read this {key} as text", _QUOTE, agents="hermes")
     for error in violations(fields, FRONTMATTER[skill.config.profile]):
         yield from _explain(skill, error)
@@ -45,12 +44,16 @@ def _explain(skill: Skill, error: Any) -> Iterator[Problem]:
             yield Problem(place, f"{name} is missing", f"Add a line that begins `{name}: `.", "missing", "required")
     elif error.validator == "maxLength":
         message = f"{field} has {len(value):,} characters; the limit is {wanted:,}"
-        yield Problem(place, message, "Shorten it.", len(value), wanted, agents=agents or "copilot claude-upload spec")
+        agents = "hermes spec" if field == "name" else agents or "copilot claude-upload spec"
+        yield Problem(place, message, "Shorten it.", len(value), wanted, agents=agents)
     elif error.validator == "type":
         actual = TYPE_NAMES.get(type(value), type(value).__name__)
         kinds = wanted if isinstance(wanted, str) else " or ".join(kind for kind in wanted if kind != "null")
         message, remedy = f"{field} has the type {actual}, not {kinds}", f"Make it {kinds}."
-        agents = None if field == "name" else agents
+        if field == "name" or (field == "description" and isinstance(value, int | float)):
+            agents = "hermes skills-cli spec"
+        elif field == "metadata.hermes" and kinds == "object" and value:
+            agents = "hermes spec"
         yield Problem(place, message, _QUOTE if kinds == "string" else remedy, actual, kinds, agents=agents)
     elif (field, error.validator) == ("name", "pattern"):
         message = f"the skills CLI drops letters of {value[:80]!r} from the folder's name"
@@ -72,9 +75,9 @@ def field_name_folder(skill: Skill) -> Iterator[Problem]:
 
 @rule("note", Skill, spec=True)
 def field_unknown(skill: Skill) -> Iterator[Problem]:
-    """No known agent defines the field. In the spec profile, any field outside the specification is an error."""
-    severity, agents = ("error", "spec") if skill.config.profile == "spec" else (None, None)
-    for name in map(str, skill.fields.keys() - FRONTMATTER[skill.config.profile]["properties"]):
+    """No known agent defines the field. If you target `spec`, any field outside the specification is an error."""
+    severity, agents = ("error", "spec") if skill.config.wants_spec else (None, None)
+    for name in map(str, skill.fields.keys() - FRONTMATTER[agents or "hermes"]["properties"]):
         message, remedy = f"unknown field {name[:80]!r}", "Check its spelling, or move it under metadata."
         yield Problem(skill.field_place(name), message, remedy, name[:80], severity=severity, agents=agents)
 

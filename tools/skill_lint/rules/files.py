@@ -16,7 +16,8 @@ from ..subjects import SKILL_FILE, Folder, Page, Skill
 
 _VERBS = r"(mkdir|touch|writ|sav|creat|stor|append|export|output|generat|record|log)\w*( -p|[^./`,]* (to|in|into|as))?"
 _WRITTEN = re.compile(rf"""(?i)(\s>>?|\s-o|--out\S*|\b{_VERBS})[ ="`]*$""")
-_DOTTED = re.compile(rf"(\./)(?<![^`\s]\./)((?:{'|'.join(SUPPORT_FOLDERS)})/[\w./-]*\.\w+)(?![\w/*{{<-])")
+_IN_SUPPORT = re.compile(rf"""(?<![^`\s"'])(\./|)((?:{"|".join(SUPPORT_FOLDERS)})/[\w./-]*\.\w+)(?![\w/*{{<-])""")
+_SAMPLE = re.compile(r"(?i)(\bexamples?\b(?!/)|e\.g\.|such as).*`$")
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 _ROOTS = {"CLAUDE_PLUGIN_ROOT": [0, 1, 2, 3], "baseDir": [0, 2]}  # how far above the skill a variable may point
 
@@ -77,24 +78,27 @@ def file_symlink(subject: object) -> Iterator[Problem]:
 
 @rule("warning", Page, spec=True)
 def file_missing(page: Page) -> Iterator[Problem]:
-    """A file behind `${CLAUDE_SKILL_DIR}`, `{baseDir}`, `./scripts/` or the like is missing, and not to be written."""
-    matches = [*_DOTTED.finditer(page.text)] if page.kind == "skill" else []
+    """A file behind `scripts/`, `${CLAUDE_SKILL_DIR}`, `{baseDir}` or the like is missing, and not to be written."""
+    matches = [*_IN_SUPPORT.finditer(page.text)] if page.kind == "skill" else []
     if page.kind in ("skill", "reference") and any(mark in page.text for mark in "${<"):
         matches += THROUGH_VARIABLE.finditer(page.text)
     for name, found in {posixpath.normpath(found[2].rstrip(".:*") or "."): found for found in matches[::-1]}.items():
         paths = ["../" * up + name for up in _ROOTS.get(found[1], [0])]
         before = page.text[max(found.start() - 60, 0) : found.start()].rpartition("\n")[2]
         plain = re.fullmatch(r"[\w./-]*\w[.:*]*", found[2]) and "..." not in found[2] and not _WRITTEN.search(before)
-        if plain and not any(page.folder.spelling(path) == path for path in paths):
+        sample = not found[1] and _SAMPLE.search(page.text[page.text.rfind("\n", 0, found.start()) + 1 : found.start()])
+        if plain and not sample and not any(page.folder.spelling(path) == path for path in paths):
             yield Problem(page.at(found.start()), f"{name} does not exist", "Add the file or correct the path.", name)
 
 
-@rule("warning", Skill, "skills-cli")
+@rule("warning", Skill, "skills-cli hermes-later")
 def file_dropped(skill: Skill) -> Iterator[Problem]:
-    """The skills CLI leaves out every file called `metadata.json`, and all of `__pypackages__`."""
-    dropped = {name for name in skill.files if f"/{name}".endswith("/metadata.json") or "__pypackages__/" in name}
-    if names := sorted(dropped and dropped & needed(skill)):
-        yield Problem(Place(skill.path(names[0])), f"the skills CLI leaves out {some(names)}", "Rename it.", names[0])
+    """The skills CLI leaves out `metadata.json` and `__pypackages__`, and later versions of Hermes every dotfile."""
+    for agent, pattern in (("skills-cli", r"(^|/)metadata\.json$|__pypackages__/"), ("hermes-later", r"/\.[^/]*$")):
+        dropped = {name for name in skill.files if re.search(pattern, name)}
+        if names := sorted(dropped and dropped & needed(skill)):
+            message = f"the installer leaves out {some(names)}"
+            yield Problem(Place(skill.path(names[0])), message, "Rename it.", names[0], agents=agent)
 
 
 @rule("error", Page, spec=True, fixable=True)

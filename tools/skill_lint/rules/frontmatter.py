@@ -4,11 +4,16 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
+import yaml
+from frontmatter.default_handlers import SafeLoader
+
 from ..findings import Problem, rule
 from ..header import Header, load_header, quoted
+from ..schema import REQUIRED
 from ..subjects import Page, Skill
 
 _STRICT = "skills-cli spec"  # Hermes loads such a skill, but may lose its fields
+_REFUSED = {"FlowSequenceStartToken": "[", "FlowMappingStartToken": "{", "AnchorToken": "&", "TagToken": "!"}
 _TEXT_FIELDS = "description|compatibility|license|when_to_use|argument-hint"
 _PLAIN_FIELD = re.compile(rf"""^(?:{_TEXT_FIELDS}): +([^\s"'|>].*?)[ \t]*\r?$(?!\n[ \t])""", re.MULTILINE)
 
@@ -68,6 +73,26 @@ def yaml_syntax(skill: Skill) -> Iterator[Problem]:
             for row, (above, line) in enumerate(pairwise(lines[first : last + 1]), first + 1):
                 if above.endswith("\n") and line[0] not in " \r\n]}#":
                     yield Problem(page.in_yaml(row), "invalid YAML: a value runs on unindented", "Indent it.", 0, 1)
+
+
+@rule("error", Skill, "spec", spec=True, fixable=True)
+def yaml_subset(skill: Skill) -> Iterator[Problem]:
+    """skills-ref refuses a bare `{{placeholder}}`, and Hermes then loses lists and nested fields. If you target `spec`,
+    also brackets, braces, anchors, tags, and a `---` that cuts a value short."""
+    page, header = skill.main, skill.header or Header()
+    for node in header.placeholders:
+        place, fix = page.in_yaml(node.start_mark.line, node.start_mark.column), skill.rewrite(node, None)
+        agents = "hermes spec" if getattr(skill.values.get(("platforms",)), "flow_style", False) else None
+        yield Problem(place, "a bare placeholder is not text", "Put it in quotes.", fix=fix, agents=agents)
+    if not (skill.config.wants_spec and skill.fields) or header.placeholders:
+        return
+    for token in yaml.scan(page.yaml, SafeLoader):
+        if sign := _REFUSED.get(type(token).__name__):
+            place = page.in_yaml(token.start_mark.line, token.start_mark.column)
+            yield Problem(place, f"skills-ref refuses YAML's {sign}", "Write plain lines, or quote it.", sign)
+    above, dashes, _ = page.yaml.partition("---")
+    if dashes and not (isinstance(seen := load_header(above).fields, dict) and all(map(seen.get, REQUIRED))):
+        yield Problem(page.in_yaml(above.count("\n")), "skills-ref ends the frontmatter at this ---", "Reword it.")
 
 
 def _quote(page: Page, line: int) -> Callable[[], None] | None:

@@ -8,7 +8,6 @@ from urllib.parse import quote
 from ..fetch import SUPPORT_FOLDERS
 from ..findings import Place, Problem, rule, some
 from ..needs import needed, used
-from ..scanner import blocking
 from ..schema import CONDITIONS
 from ..subjects import Page, Skill, is_support, is_within
 from .links import faulty_links
@@ -25,9 +24,10 @@ _TOOLSETS = """browser browser-cdp clarify code_execution computer_use cronjob d
 @rule("error", Skill, "hermes-0.19")
 def hermes_fetch(skill: Skill) -> Iterator[Problem]:
     """Hermes 0.19.0 downloads each path in SKILL.md, code blocks too, that begins with `references/`, `templates/`,
-    `scripts/`, `assets/` or `examples/`. A missing file, a glob or a folder aborts it; `..` does in any version."""
+    `scripts/`, `assets/` or `examples/`. A missing file or a glob aborts it; a folder, `..` or `:` aborts any."""
+    aborts: dict[str, list[Problem]] = {}
     unmet = (mention for mention in reversed(skill.mentions) if mention.path not in skill.files)
-    for offset, written, path in {each.path or each.written: each for each in unmet}.values():  # the first of each
+    for offset, written, path in sorted({each.path or each.written: each for each in unmet}.values()):  # first of each
         if path is None:
             cause, remedy = "climbs with ..", "Write the path from the skill's folder."
         elif (spelled := skill.spelling(path)) and spelled != path:
@@ -41,9 +41,14 @@ def hermes_fetch(skill: Skill) -> Iterator[Problem]:
         elif set(written) & set("*?[{"):
             cause, remedy = "is taken for a file name, not a pattern", "Name each file, with a space or ` after it."
         else:
-            cause, remedy = "does not exist", "Add the file; if it is the user's, write $PWD/ before the path."
-        message, agents = f"Hermes aborts the install: {written} {cause}", None if path else "hermes"
-        yield Problem(skill.main.at(offset), message, remedy, written, agents=agents)
+            cause, remedy = "is taken for a file of the skill", "If it is not one, reword it or write $PWD/ before it."
+        later = path is None or cause == "is a folder" or (":" in path and not set(written) & set("*?[]"))
+        problem = Problem(skill.main.at(offset), f"Hermes aborts the install: {written} {cause}", remedy, written)
+        aborts.setdefault("hermes" if later else "hermes-0.19", []).append(problem)
+    for agents, (first, *rest) in aborts.items():
+        others = [str(problem.actual) for problem in rest]
+        message = first.message + (f"; it also stops at {some(others)}" if others else "")
+        yield first._replace(message=message, actual=", ".join([str(first.actual), *others]), agents=agents)
 
 
 @rule("warning", Skill, "hermes-0.19", fixable=True)
@@ -129,9 +134,10 @@ def hermes_name(skill: Skill) -> Iterator[Problem]:
 
 @rule("error", Skill, "hermes")
 def hermes_scan(skill: Skill) -> Iterator[Problem]:
-    """With `--scan`: the installed Hermes's security scanner would block what that version downloads."""
-    version, hits = blocking(skill) if skill.config.scan and skill.main.loaded else ("", [])
-    for file, line, pattern, severity, text in hits:  # the matched text is left out: it may be a secret
+    """The security scanner of the installed Hermes would block what that version downloads."""
+    version = skill.config.scanner.version if skill.config.scanner else ""
+    # The matched text is left out, because it may be a secret.
+    for file, line, pattern, severity, text in skill.blocking(whole=version != "0.19.0"):
         place = Place(skill.path(file) if Path(file).as_posix() in skill.files else skill.main.path, max(line, 1))
         message = f"the scanner of Hermes {version} blocks the install ({severity}): {text}"
         yield Problem(place, message, "Reword or remove it. --force passes high findings, not critical.", pattern)

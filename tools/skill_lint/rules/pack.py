@@ -8,18 +8,34 @@ from ..findings import Place, Problem, rule, some
 from ..installer import manifests, offered, pack_root
 from ..search import Search
 from ..subjects import SKILL_FILE, Skill, is_within
+from .loading import slash_command
 
 
 @rule("warning", Search, "hermes skills-cli")
 def pack_duplicate(search: Search) -> Iterator[Problem]:
-    """Two skills have one name, so only one is listed. A copy of the same SKILL.md for another agent is fine."""
+    """Two skills have one name or slash command, so one is lost. A copy of a SKILL.md for another agent is fine."""
     first: dict[str, str] = {}
     for root, name in sorted(search.names.items()):
-        if (other := first.setdefault(name.lower(), root)) != root:
+        if (other := first.setdefault(slash_command(name) if name.isascii() else name.lower(), root)) != root:
             one, two = Skill(other, search.config), Skill(root, search.config)
             if one.main.text.split() != two.main.text.split():
                 message = f"{os.path.relpath(other, root)} is also called {name[:80]!r}, so one of the two is lost"
                 yield Problem(two.field_place("name"), message, "Rename one, or make them the same.", name[:80])
+
+
+@rule("error", Search, "hermes")
+def pack_ambiguous(search: Search) -> Iterator[Problem]:
+    """Hermes does not open a skill whose name is also another skill's folder. Nor does 0.19.0 if it is that of a page
+    in any skill, outside `references/`, `templates/`, `assets/` and `scripts/`."""
+    rivals = {os.path.basename(path).removesuffix(".md"): (path, "hermes-0.19") for path in search.loose_pages}
+    folders = {root: os.path.basename(root) for root in search.names}
+    rivals |= {folder: (root, "hermes") for root, folder in folders.items() if folder != search.names[root]}
+    for root, name in search.names.items():
+        if name in rivals:
+            path, agents = rivals[name]
+            message = f"Hermes cannot open the skill by its name, which also fits {os.path.relpath(path, root)}"
+            place = Skill(root, search.config).field_place("name")
+            yield Problem(place, message, "Rename one of the two.", name[:80], agents=agents)
 
 
 @rule("error", Search, "skills-cli")
