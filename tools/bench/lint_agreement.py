@@ -134,7 +134,8 @@ def _step(finding: dict[str, Any]) -> str | None:
         return rule.removeprefix("hermes-")
     if error and rule in _DOWNLOAD_RULES:
         return "download"
-    return "open" if error or rule == "pack-duplicate" else None
+    # A condition hides a skill from the prompt alone, and only for some sets of tools.
+    return "open" if (error and rule != "hermes-condition") or rule == "pack-duplicate" else None
 
 
 def _ask(command: list[str], env: dict[str, str], question: str = "") -> Any:

@@ -1,8 +1,9 @@
-"""Time skill-lint beside agnix and skillcheck, as fresh processes, on generated skills that all differ.
+"""Time skill-lint beside agnix and skillcheck, as fresh processes, on generated skills and on real packs.
 
-    python -m bench.lint_speed [--skills 1000] [--runs 7] [--rivals FOLDER]
+    python -m bench.lint_speed [--skills 1000] [--runs 7] [--rivals FOLDER] [--pack FOLDER]...
 
 Install the two others with `pip install agnix skillcheck`; FOLDER is where their commands are, if not on PATH.
+With --pack, only those packs are timed. Hermes's scanner is not asked.
 """
 
 import json
@@ -84,16 +85,19 @@ def laps(commands: dict[str, str], folder: Path, runs: int) -> tuple[dict[str, l
     """Each round's times and the last output. The tools take turns, so a busy spell falls on all of them."""
     times: dict[str, list[Lap]] = {name: [] for name in commands}
     outputs = {}
+    bytecode = Path(tempfile.mkdtemp())
     # An untimed first round compiles each Python tool's bytecode, as pip does when it installs.
-    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder.parent / "bytecode")}
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(bytecode)}
     for _ in range(runs + 1):
         for name, command in commands.items():
             start, cpu = time.perf_counter(), _childrens_cpu()
-            done = subprocess.run([command, "--format", "json", "."], cwd=folder, env=env, capture_output=True)
+            words = [command, "--no-scan"] if name == "skill-lint" else [command]
+            done = subprocess.run([*words, "--format", "json", "."], cwd=folder, env=env, capture_output=True)
             times[name].append(Lap(time.perf_counter() - start, _childrens_cpu() - cpu))
             if done.returncode > 1:
                 raise click.ClickException(f"{name} exited {done.returncode}: {done.stderr[-200:]!r}")
             outputs[name] = done.stdout
+    shutil.rmtree(bytecode)
     return {name: values[1:] for name, values in times.items()}, outputs
 
 
@@ -118,6 +122,10 @@ def measure(commands: dict[str, str], count: int, shares: tuple[float, float], r
     checked = [ours["skills"], *(json.loads(outputs[name])["files_checked"] for name in ("agnix", "skillcheck"))]
     if min(checked) < count or sum(finding["rule"] == "link-broken" for finding in ours["findings"]) != defects:
         raise click.ClickException(f"a tool skipped work: {checked} of {count} skills, {defects} broken links")
+    return _cells(times)
+
+
+def _cells(times: dict[str, list[Lap]]) -> str:
     cells = [f"{statistics.median(lap.wall for lap in values):.3f} s" for values in times.values()]
     columns = (("agnix", "wall"), ("agnix", "cpu"), ("skillcheck", "wall"))
     return " | ".join(cells + [_ratio(times["skill-lint"], times[name], clock) for name, clock in columns])
@@ -142,25 +150,28 @@ def write_oversized(folder: Path) -> None:
 def measure_refusals(command: str, runs: int) -> str:
     with tempfile.TemporaryDirectory() as scratch:
         write_oversized(Path(scratch, "pack"))
-        seconds, outputs = race({"ours": command}, Path(scratch, "pack"), runs)
-    rules = sorted(finding["rule"] for finding in json.loads(outputs["ours"])["findings"])
-    return (
-        f"A 20 MB file, deep YAML, an alias bomb and a link loop together: {seconds['ours']:.3f} s ({', '.join(rules)})"
-    )
+        seconds, outputs = race({"skill-lint": command}, Path(scratch, "pack"), runs)
+    rules = sorted(finding["rule"] for finding in json.loads(outputs["skill-lint"])["findings"])
+    took = f"{seconds['skill-lint']:.3f} s"
+    return f"A 20 MB file, deep YAML, an alias bomb and a link loop together: {took} ({', '.join(rules)})"
 
 
 @click.command(help=__doc__)
 @click.option("--skills", default=1000)
 @click.option("--runs", default=7)
 @click.option("--rivals", type=click.Path(exists=True, file_okay=False, resolve_path=True))
-def main(skills: int, runs: int, rivals: str | None) -> None:
+@click.option("--pack", "packs", multiple=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
+def main(skills: int, runs: int, rivals: str | None, packs: tuple[Path, ...]) -> None:
     search = os.pathsep.join([str(Path(sys.executable).parent), rivals or os.environ["PATH"]])
     commands = {name: shutil.which(name, path=search) or "" for name in ("skill-lint", "agnix", "skillcheck")}
     if missing := [name for name, command in commands.items() if not command]:
         raise click.ClickException(f"not installed: {', '.join(missing)}")
     click.echo("| Skills | skill-lint | agnix | skillcheck | To agnix | To agnix, CPU time | To skillcheck |")
     click.echo("|---" * 7 + "|")
-    for name, shares in CORPORA.items():
+    for pack in packs:
+        times, outputs = laps(commands, pack, runs)
+        click.echo(f"| {json.loads(outputs['skill-lint'])['skills']:,}, {pack.name} | {_cells(times)} |")
+    for name, shares in () if packs else CORPORA.items():
         for count, repeats in ((skills, runs), (1, runs * 3)):
             click.echo(f"| {count:,}, {name} | {measure(commands, count, shares, repeats)} |")
     if sys.platform != "win32":

@@ -12,7 +12,7 @@ from .findings import Finding
 
 
 def write_baseline(file: Path, findings: list[Finding]) -> None:
-    if file.exists():
+    if file.exists() and file.stat().st_size:
         new_findings(file, [])  # refuses a file that is no baseline, such as a SKILL.md given by mistake
     # A run that finds no skill must never pass.
     rows = [json.dumps(_entry(file, finding)) for finding in findings if finding.rule != "skill-missing"]

@@ -43,6 +43,7 @@ def hermes_fetch(skill: Skill) -> Iterator[Problem]:
         else:
             cause, remedy = "is taken for a file of the skill", "If it is not one, reword it or write $PWD/ before it."
         later = path is None or cause == "is a folder" or (":" in path and not set(written) & set("*?[]"))
+        written = written.rstrip(".,;:") if path else written
         problem = Problem(skill.main.at(offset), f"Hermes aborts the install: {written} {cause}", remedy, written)
         aborts.setdefault("hermes" if later else "hermes-0.19", []).append(problem)
     for agents, (first, *rest) in aborts.items():
