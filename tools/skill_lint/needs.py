@@ -55,5 +55,7 @@ def needed(skill: Skill) -> set[str]:
 
 def _words(text: str, *, prose: bool) -> set[str]:
     words = {word.lstrip("./").rstrip(".") for word in set(_WORD.findall(THROUGH_VARIABLE.sub(r" \2", text)))}
+    if prose:
+        return words
     modules = {f"import {word}" for word in re.findall(r"[\w-]+", " ".join(_IMPORT.findall(text)))}
-    return words if prose else words | modules | set(map(posixpath.basename, words))
+    return words | modules | set(map(posixpath.basename, words))

@@ -4,6 +4,7 @@ import os.path
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 
@@ -87,12 +88,17 @@ def field_misspelt(skill: Skill) -> Iterator[Problem]:
     """A near miss of a field that agents act on, or one at the wrong level. Wrong case, `-` or `_` is fixed."""
     for path, key, _ in skill.header.entries if skill.header else ():
         odd = path[:-1] in ((), _HERMES) and path not in _PATHS and path[-1] not in (*LABELS, "mode")
-        for near in get_close_matches(_letters(path[-1]), _EFFECTIVE, 1, 0.8) if odd else ():
+        for near in _near_misses(path[-1]) if odd else ():
             right, typed = _EFFECTIVE[near], ".".join(path)
             if right not in skill.values and (len(path) <= len(right) or near == "platforms"):
                 fix = skill.rewrite(key, right[-1]) if (near, len(right)) == (_letters(path[-1]), len(path)) else None
                 name = ".".join(right)
                 yield Problem(skill.field_place(*path), f"{typed} has no effect", f"Write {name}.", typed, name, fix)
+
+
+@lru_cache
+def _near_misses(key: str) -> list[str]:
+    return get_close_matches(_letters(key), _EFFECTIVE, 1, 0.8)
 
 
 def _letters(name: str) -> str:

@@ -79,7 +79,8 @@ def file_symlink(subject: object) -> Iterator[Problem]:
 @rule("warning", Page, spec=True)
 def file_missing(page: Page) -> Iterator[Problem]:
     """A file behind `scripts/`, `${CLAUDE_SKILL_DIR}`, `{baseDir}` or the like is missing, and not to be written."""
-    matches = [*_IN_SUPPORT.finditer(page.text)] if page.kind == "skill" else []
+    searched = page.kind == "skill" and any(f"{folder}/" in page.text for folder in SUPPORT_FOLDERS)
+    matches = [*_IN_SUPPORT.finditer(page.text)] if searched else []
     if page.kind in ("skill", "reference") and any(mark in page.text for mark in "${<"):
         matches += THROUGH_VARIABLE.finditer(page.text)
     for name, found in {posixpath.normpath(found[2].rstrip(".:*") or "."): found for found in matches[::-1]}.items():

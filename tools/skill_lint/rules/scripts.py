@@ -10,9 +10,11 @@ from ..subjects import Page, Skill
 # A path where a shell expects a program, perhaps behind a variable for the skill's folder.
 _COMMAND = re.compile(
     r"""(?:^[ \t]*(?:\$ )?|(?P<span>`)|(?:&&|[|;]) +|\$\()(?:[A-Z_]+=\S* )*"""
-    r"""(?P<path>"?(?P<prefix>\./|[$<{][\w{}-]+>?"?/)?(?P<name>[\w./-]+)"?)(?=[\s`);]|$)(?=(?P<rest>.*))""",
+    r"""(?P<path>"?(?P<prefix>\./|[$<{][\w{}-]+>?"?/)?(?P<name>[\w./-]+)"?)(?=[\s`);]|$)(?=(?P<rest>.{0,80}))""",
     re.MULTILINE,
 )
+_BLOCK = re.compile(r"\n[ \t]*(`{3,}|~{3,}) *(\w*)(?s:.*?)(?:\n[ \t]*\1|\Z)")
+_SHELLS = ("", "sh", "bash", "zsh", "shell", "console", "text")
 _INTERPRETER = re.compile(r"#! ?\S*/(?:env )?([\w.]+)\r?\n")
 _SCRIPT = re.compile(r"\.(sh|bash|py|[cm]?js|rb|pl)$|(^|/)[\w-]+$")
 
@@ -25,8 +27,9 @@ def script_command(page: Page) -> Iterator[Problem]:
         return
     scripts = {name for name in skill.files if _SCRIPT.search(name) and name in page.text}
     scripts -= {name for name in scripts if re.search(rf"chmod .*{re.escape(name)}", page.text)}
+    blocks = [block.span() for block in _BLOCK.finditer(page.text) if block[2].lower() in _SHELLS] if scripts else []
     for found in _COMMAND.finditer(page.text, page.body_start) if scripts else ():
-        if (name := found["name"]) in scripts and _is_run(page, found, script := skill.page(name)):
+        if (name := found["name"]) in scripts and _is_run(found, script := skill.page(name), blocks):
             scripts.remove(name)  # one finding for each script
             start, interpreter = found.start("path"), _INTERPRETER.match(script.text)
             # A command that `allowed-tools` permits must keep its form.
@@ -40,14 +43,14 @@ def script_command(page: Page) -> Iterator[Problem]:
             yield Problem(page.at(start), f"{name} is run directly, but {cause}", remedy, name, fix=fix, agents=agents)
 
 
-def _is_run(page: Page, found: re.Match[str], script: Page) -> bool:
+def _is_run(found: re.Match[str], script: Page, blocks: list[tuple[int, int]]) -> bool:
     """Tell a command from a file that is only named, as in a listing or in "run `a.py` with Python"."""
-    before, rest = page.text[max(found.start() - 20, 0) : found.start()], found["rest"]
+    before, rest = found.string[max(found.start() - 20, 0) : found.start()], found["rest"]
     if not (script.text.startswith("#!") or "." in script.name) or before.rstrip().endswith("\\"):
         return False
     if not found["span"]:
         listed = not found["prefix"] and re.match(r"\s\s+[^\s\\-]|\s+[-–—→←(]+ ", rest)
-        return not listed and page.at(found.start()).line in page.markdown.code_lines
+        return not listed and any(start < found.start() < end for start, end in blocks)
     told = re.search(r"(?i)\b(run|execute):? $", before) and not re.match(r"` (with|using|via|through|under) ", rest)
     return rest.startswith(" ") or bool(told and (found["prefix"] or script.name.endswith(".sh")))
 
