@@ -51,11 +51,12 @@ def _names(_context: click.Context, option: click.Parameter, values: tuple[str, 
 @click.option("--rules", is_flag=True, help="Print the rule reference and exit.")
 @click.version_option(package_name="hermes-memory-pack")
 def main(paths: tuple[str, ...], style: str, file: str | None, **options: Any) -> None:
-    """Check that Agent Skills will install and load. PATHS are skills, folders or files (default: this folder).
+    """Check that Agent Skills will install, open and run. PATHS are skills, folders or files (default: this folder).
 
     Exits 1 on errors, and 2 on wrong usage or settings.
     """
     atexit.register(gc.freeze)  # spares the collection at exit, a tenth of the time for one skill
+    gc.set_threshold(20_000)  # the run is short, and parsing makes many objects that stay
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     if options["rules"]:

@@ -54,7 +54,8 @@ def needed(skill: Skill) -> set[str]:
 
 
 def _words(text: str, *, prose: bool) -> set[str]:
-    words = {word.lstrip("./").rstrip(".") for word in set(_WORD.findall(THROUGH_VARIABLE.sub(r" \2", text)))}
+    distinct = THROUGH_VARIABLE.sub(r" \2", " ".join(set(text.split())))  # most words repeat, and splitting is cheap
+    words = {word.lstrip("./").rstrip(".") for word in set(_WORD.findall(distinct))}
     if prose:
         return words
     modules = {f"import {word}" for word in re.findall(r"[\w-]+", " ".join(_IMPORT.findall(text)))}

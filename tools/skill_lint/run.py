@@ -56,7 +56,7 @@ class Checker:
 
     def _everything(self, search: Search) -> list[Finding]:
         # Masters are fixed before the skills that copy them.
-        found = [finding for root, kinds in search.pages.items() for finding in self.folder(root, kinds)]
+        found = [finding for root, kinds in search.pages.items() for finding in self._pages(root, kinds)]
         results = dict(zip(search.skills, self._skills(search.skills), strict=True))
         search.names = {root: name for root, (_, name, _) in results.items() if name}
         search.loose_pages = [path for _, _, paths in results.values() for path in paths]
@@ -64,9 +64,8 @@ class Checker:
         found += self._settle(lambda: search)[0]
         return sorted(set(found), key=lambda finding: finding[:6])
 
-    def folder(self, root: str, kinds: dict[str, str] | None = None) -> list[Finding]:
-        """Check a skill, or with `kinds` those pages."""
-        return (self._skill(root) if kinds is None else self._settle(lambda: Folder(root, self.config, kinds)))[0]
+    def _pages(self, root: str, kinds: dict[str, str]) -> list[Finding]:
+        return self._settle(lambda: Folder(root, self.config, kinds))[0]
 
     def _skill(self, root: str) -> Checked:
         findings, skill = self._settle(lambda: Skill(root, self.config))

@@ -20,7 +20,6 @@ SPEC_FIELDS: Schema = {
     "allowed-tools": TEXT,
 }
 CONDITIONS = ("requires_tools", "requires_toolsets", "fallback_for_tools", "fallback_for_toolsets")
-HERMES_LISTS = ("tags", "related_skills", *CONDITIONS)
 # Fields that change what Hermes, Claude Code, Copilot or OpenClaw does, and fields that only describe a skill.
 _ACTIVE = """environments prerequisites setup required_environment_variables required_credential_files
     argument-hint arguments disable-model-invocation user-invocable disallowed-tools model effort context agent
