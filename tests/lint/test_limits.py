@@ -29,9 +29,9 @@ def test_oversized_input_is_refused_within_256_mb():
     assert report["skills"] == 6
     assert [(f["path"], f["rule"], f["limit"]) for f in report["findings"]] == [
         ("pack/bomb/SKILL.md", "yaml-bounds", 1 << 20),
+        ("pack/circle/references", "file-symlink", None),
         ("pack/deep/SKILL.md", "yaml-bounds", 32),
         ("pack/large/SKILL.md", "file-size", 1 << 20),
-        ("pack/loop/references", "file-symlink", None),
         ("pack/notes/SKILL.md", "link-broken", None),
     ]
 

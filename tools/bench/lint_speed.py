@@ -138,13 +138,13 @@ def write_oversized(folder: Path) -> None:
         "large": "#" * 20_000_000,
         "deep": "a: " + "[" * 100_000 + "]" * 100_000,
         "bomb": bomb,
-        "loop": "",
+        "circle": "",
         "sound": "",
     }
     for name, extra in extras.items():
         (folder / name).mkdir(parents=True)
         (folder / name / "SKILL.md").write_text(f"---\nname: {name}\ndescription: Test.\n{extra}\n---\n", "utf-8")
-    (folder / "loop/references").symlink_to(folder / "loop", target_is_directory=True)
+    (folder / "circle/references").symlink_to(folder / "circle", target_is_directory=True)
 
 
 def measure_refusals(command: str, runs: int) -> str:
