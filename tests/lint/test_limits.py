@@ -14,8 +14,9 @@ from support.lint import HEADER, faults, findings, skill
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's memory limit and pipes")
 
 
-def in_own_process(preamble):
-    script = f"{preamble}\nfrom skill_lint.cli import main\nmain(['pack', '--format=json', '--ignore=budget'])"
+def in_own_process(preamble, *options):
+    arguments = ["pack", "--format=json", "--ignore=budget", *options]
+    script = f"{preamble}\nfrom skill_lint.cli import main\nmain({arguments})"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stderr == ""
     return json.loads(done.stdout)
@@ -85,7 +86,7 @@ def test_a_pipe_is_not_opened():
 @pytest.mark.slow
 def test_worker_processes_find_what_one_process_does():
     defects = write_skills(Path("pack"), 200, 0.1, 0.1)
-    alone = in_own_process("import skill_lint.run; skill_lint.run.SKILLS_PER_PROCESS = 1000")
+    alone = in_own_process("import skill_lint.run; skill_lint.run.SKILLS_PER_PROCESS = 1000", "--no-scan")
     assert sum(f["rule"] == "link-broken" for f in alone["findings"]) == defects > 0
-    assert in_own_process("") == alone
-    assert in_own_process("import multiprocessing; multiprocessing.set_start_method('spawn')") == alone
+    assert in_own_process("", "--no-scan") == alone
+    assert in_own_process("import multiprocessing; multiprocessing.set_start_method('spawn')", "--no-scan") == alone

@@ -131,7 +131,7 @@ def compare(python: Path, pack: Path, home: Path) -> Outcome:
 def _step(finding: dict[str, Any]) -> str | None:
     rule, error = finding["rule"], finding["severity"] == "error"
     if rule in ("hermes-scan", "hermes-command"):
-        return rule.removeprefix("hermes-")
+        return str(rule).removeprefix("hermes-")
     if error and rule in _DOWNLOAD_RULES:
         return "download"
     # A condition hides a skill from the prompt alone, and only for some sets of tools.

@@ -125,7 +125,9 @@ class Skill(Folder):
     def blocking(self, *, whole: bool) -> list[Hit]:
         """What the scanner refuses in the named files, or in the `whole` folder as later versions download it."""
         names = [name for name in self.files if (os.path.basename(name)[0] != "." if whole else name in self.named)]
-        return self.config.scanner.blocking(self.root, names) if self.config.scanner and self.main.loaded else []
+        # The scanner can take minutes over a file that is past our limits, and that is refused already.
+        bounded = self.main.loaded and not (self.header and self.header.fault and self.header.fault.kind == "bounds")
+        return self.config.scanner.blocking(self.root, names) if self.config.scanner and bounded else []
 
     def speaks_of(self, name: str) -> bool:
         return "." in name and not PAPERWORK.match(name) and name in self.main.text
