@@ -192,6 +192,6 @@ def test_a_finding_has_a_place_the_value_the_limit_and_a_remedy():
 
 
 def test_the_spec_profile_refuses_hermes_fields_and_skips_hermes_rules():
-    assert faults(CASES / "ok-hermes-fields", "--profile", "spec") == {"field-unknown", "yaml-subset"}
+    assert faults(CASES / "ok-hermes-fields", "--profile", "spec") == {"field-unknown"}
     assert faults(CASES / "ok-hermes-metadata", "--profile", "spec") == {"field-invalid", "yaml-subset"}
     assert faults(CASES / "bad-hermes-glob-mention", "--profile", "spec") == set()

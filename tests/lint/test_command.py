@@ -222,7 +222,7 @@ def test_the_manuals_settings_and_ci_step_and_the_hook_work():
     manual = (REPO / "references/skill-lint.md").read_text("utf-8")
     write({"pyproject.toml": re.search(r"```toml\n(.*?)```", manual, re.S)[1], "README.md": "", "docs/a.md": ""})
     (hook,) = yaml.safe_load((REPO / ".pre-commit-hooks.yaml").read_text("utf-8"))
-    for command in (hook["entry"], re.search(r"- run: (skill-lint .*)", manual)[1]):
+    for command in (hook["entry"], re.search(r"pip install .*\n(skill-lint .*)", manual)[1]):
         for body, code in (("", 0), ("`scripts/no.py`", 1)):
             skill(body)
             assert run(*shlex.split(command)[1:]).exit_code == code
