@@ -276,8 +276,7 @@ def test_the_summaries_of_a_question_asked_again_and_again_do_not_bury_its_answe
     assert agent().tool("search", query="which editor do I use")["hits"][0]["text"] == "The user's editor is Helix."
 
 
-def test_a_look_alike_with_no_id_gets_advice_that_needs_none(hmem, home):
+def test_an_entry_of_memory_is_listed_with_an_id(hmem, home):
     write_entries(home, "The staging database listens on port 5432")
-    said = hmem("remember", "The staging database listens on port 5433").stdout
-    assert ("tell the agent" in said, "--replaces" in said) == (True, False)
+    assert "MEMORY.md#" in hmem("remember", "The staging database listens on port 5433").stdout
     assert "--replaces ID" in hmem("remember", "The staging database listens on port 5434").stdout

@@ -63,5 +63,6 @@ def test_an_entry_that_is_in_memory_stands_in_no_note(hmem, home):
 def test_a_correction_replaces_a_whole_sentence_of_a_block(name, hmem, keep):
     before, after = "The practice opens at eight and closes at six on weekdays. " * 3, " Cancelling costs nothing."
     block = keep(f"{before}Our dentist is {name}.{after}", "--tier", "system", "--label", "teeth")
-    hmem("approve", hmem("remember", "Our dentist is Dr. Lind.", "--replaces", block, "--json").json["id"], "--yes")
+    proposed = hmem("remember", "Our dentist is Dr. Lind.", "--replaces", f"{block}:all", "--json").json
+    hmem("approve", proposed["id"], "--yes")
     assert hmem("read", "teeth", "--json").json["text"] == f"{before}Our dentist is Dr. Lind.{after}"

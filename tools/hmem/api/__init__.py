@@ -15,7 +15,7 @@ from ..hermes.home import find_home
 from ..memory import remember as facts
 from ..memory.audit.report import Report
 from ..memory.reading.judging import Verdicts
-from ..memory.remember import LookAlike
+from ..memory.similar import LookAlike, look_alikes
 from ..memory.tidy import run
 from ..memory.tidy.planner import DEFAULT_TARGET
 from ..memory.tidy.run import Tidy
@@ -93,7 +93,7 @@ def remember(text: str, *, replaces: str | None = None, home: str | Path | None 
     with _opened(home) as (store, viewer):
         notebook = Notebook(store, viewer)
         kept = facts.keep(notebook, text, source="program", replaces=replaces)
-        return Remembered(kept["id"], kept["path"], facts.look_alikes(notebook, text, kept["id"]))
+        return Remembered(kept["id"], kept["path"], look_alikes(notebook, text.strip()))
 
 
 @contextlib.contextmanager

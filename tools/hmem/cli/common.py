@@ -52,6 +52,14 @@ class Call:
 
         return terminal_viewer(self.home)
 
+    @property
+    def by(self) -> str:
+        """Whether the agent runs the command, in the words of history."""
+        from ..conversation.identity import is_agent_terminal
+        from ..store.history import AGENT
+
+        return AGENT if is_agent_terminal() else ""
+
     def project(self, name: str | None) -> Store:
         return open_project(self.store, name, self.viewer)
 

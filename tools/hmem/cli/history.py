@@ -14,7 +14,7 @@ from .common import Call, project_option, say, standard
 @project_option
 @standard
 def undo_change(call: Call, change_id: str | None, project: str | None) -> None:
-    """Take back the latest change, or the one named.
+    """Take back your latest change, or the one named.
 
     Entries that Hermes has added since are kept. To redo, undo the undo by its id.
 
@@ -22,7 +22,7 @@ def undo_change(call: Call, change_id: str | None, project: str | None) -> None:
     Example:
       hmem undo
     """
-    result = undo.undo(call.project(project), change_id, viewer=call.viewer)
+    result = undo.undo(call.project(project), change_id, viewer=call.viewer, by=call.by)
     data = result.change.as_json() | {"undo_id": result.record and result.record.id, "warnings": result.warnings}
     call.show(data, f"Undid change {result.change.id} ({result.change.kind}), which was: {result.change.summary}")
     call.warn(*result.warnings)

@@ -10,7 +10,7 @@ from .common import Call, given_text, project_option, standard, text_options
 
 
 def _notebook(call: Call, project: str | None) -> Notebook:
-    return Notebook(call.project(project), call.viewer)
+    return Notebook(call.project(project), call.viewer, call.by)
 
 
 @click.command()
@@ -27,6 +27,8 @@ def read(call: Call, name: str, project: str | None) -> None:
     note = _notebook(call, project).read(name)
     if note["status"] in ("pending", "rejected"):
         call.warn(f"This is {note['status']}: nobody has approved it.")
+    if note["ended"]:
+        call.warn(f"This is {note['ended']}: it no longer holds.")
     call.show(note, note["text"])
 
 

@@ -2,7 +2,8 @@
 
 import click
 
-from ..memory.remember import keep, look_alikes
+from ..memory.remember import keep
+from ..memory.similar import look_alikes
 from ..notes.operations import Notebook
 from .common import Call, project_option, standard
 
@@ -11,11 +12,22 @@ from .common import Call, project_option, standard
 @click.argument("text")
 @click.option("--explicit", is_flag=True, help="A standing instruction: in every prompt, once approved.")
 @click.option("--workspace/--global", default=None, help="Keep it to this repository, or show it everywhere.")
-@click.option("--replaces", metavar="ID", help="The older fact that this one corrects. It is retired.")
+@click.option("--replaces", metavar="ID", help="The fact to correct. TEXT takes its place, wherever it stands.")
+@click.option("--topic", default="", help="The person or project. `hmem read TOPIC` lists its facts.")
+@click.option("--cues", default="", metavar="WORDS", help="Words that should bring it to mind, with commas.")
+@click.option("--until", default="", metavar="DATE", help="The last day on which it holds.")
 @project_option
 @standard
 def remember(
-    call: Call, text: str, explicit: bool, workspace: bool | None, replaces: str | None, project: str | None
+    call: Call,
+    text: str,
+    explicit: bool,
+    workspace: bool | None,
+    replaces: str | None,
+    project: str | None,
+    topic: str,
+    cues: str,
+    until: str,
 ) -> None:
     """Keep or correct a fact, or propose a standing instruction.
 
@@ -27,8 +39,18 @@ def remember(
       hmem remember "The staging database listens on port 5433"
       hmem remember --explicit "Answer in British English"
     """
-    notebook = Notebook(call.project(project), call.viewer)
-    note = keep(notebook, text, explicit=explicit, workspace=workspace, replaces=replaces, source="command line")
+    notebook = Notebook(call.project(project), call.viewer, call.by)
+    note = keep(
+        notebook,
+        text,
+        explicit=explicit,
+        workspace=workspace,
+        replaces=replaces,
+        source="command line",
+        topic=topic,
+        cues=cues,
+        until=until,
+    )
     said = {
         "pending": f"{note['id']} waits for approval in `hmem review`.",
         "rejected": f"This was rejected before, as {note['id']}.",
@@ -36,12 +58,9 @@ def remember(
     lines = [said.get(note["status"], f"Kept in {note['path']}, as {note['id']}.")]
     if retired := note.get("retired"):
         lines.append(f"Retired: {retired}")
-    similar = look_alikes(notebook, text, note["id"])
+    similar = look_alikes(notebook, text.strip(), topic)
     if similar:
         lines.append("These look alike:")
-        lines += (f"  {one.id or one.path}  {one.date}  {' '.join(one.text.split())}" for one in similar)
-        if any(one.id for one in similar):
-            lines.append("To retire one, run this again with --replaces ID.")
-        if not all(one.id for one in similar):
-            lines.append("One with no id is in Hermes's memory. To correct it, tell the agent.")
+        lines += (f"  {one.id}  {one.date}  {' '.join(one.text.split())}" for one in similar)
+        lines.append("To correct one, run this again with --replaces ID.")
     call.show({**note, "similar": [one._asdict() for one in similar]}, "\n".join(lines))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ..base.errors import BadInput
+from ..base.errors import BadInput, Refused
 from ..base.shell import shell_word
 from ..memory.reading.judging import Verdicts
 from ..memory.tidy import plan as plans
@@ -54,7 +54,8 @@ def tidy(
     \b
       {"keep": [ID], "move": {"TOPIC": [ID]}, "archive": [ID],
        "same": [[ID, REPEAT]], "conflict": [[ID, ID]], "false_alarm": [ID], "other_file": [ID],
-       "secret": {ID: "the words before the value"}, "no_secret": [ID]}
+       "secret": {ID: "the words before the value"}, "no_secret": [ID],
+       "merge": [{"ids": [ID, ID], "text": "one wording for them"}]}
 
     \b
     Example:
@@ -66,6 +67,10 @@ def tidy(
         raise BadInput("Give only one of --verdicts, --ask and --plan.")
     _check_encoding(encoding)
     given = asking.verdicts(call, encoding) if ask else _given(verdicts) if verdicts else None
+    if given and given.merge and save_plan:
+        raise BadInput("A saved plan holds no new wording. Apply a merge with --verdicts.")
+    if given and given.merge and apply and call.by and call.home.config.write_approval:
+        raise Refused("The user approves each change to memory. Ask them to run this command in their own terminal.")
     saved = plans.load(plan_file) if plan_file else None
 
     def do(act: Callable[..., run.Tidy]) -> run.Tidy:

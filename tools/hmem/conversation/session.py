@@ -10,6 +10,7 @@ from ..base.files import locked
 from ..hermes.home import Home
 from ..recall import index, search, typed
 from ..recall.hits import Hit
+from ..recall.traits import EARLIER
 from ..store import lookout, opening, phrases, watch, workspaces
 from ..store.folder import Store
 from ..store.kinds import CONVERSATIONS, Kind
@@ -270,4 +271,6 @@ def _depth(context: Messages) -> int:
 def quoted(hit: Hit) -> str:
     said = hit.kind in CONVERSATIONS
     standing = "approved" if hit.status == "approved" else "unverified" if said else "unreviewed"
+    if hit.status == EARLIER:
+        standing = "earlier, since corrected or ended;"
     return fence.item([hit.date, f"{standing} {hit.tier}", f"source: {hit.source or hit.title}", hit.path], hit.text)

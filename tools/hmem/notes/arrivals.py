@@ -1,5 +1,6 @@
-"""What comes from a remote waits in `review/` as a candidate; the note that it concerns is untouched until approval.
+"""What comes from a remote, or from an agent whose saves need approval, waits in `review/` as a candidate.
 
+The note that it concerns is untouched until approval.
 The candidate's frontmatter is written here. The sender's is kept as text under `arrival`, where it decides nothing.
 """
 
@@ -13,10 +14,11 @@ from typing import NamedTuple
 
 from ..base.errors import BadInput, HmemError, Refused
 from ..base.files import locked
-from ..store import sync_form
+from ..store import dropped, sync_form
 from ..store.change import Change
 from ..store.folder import Store
-from ..store.kinds import REVIEWED_TIERS
+from ..store.history import AGENT
+from ..store.kinds import QUOTED_SOURCE, REVIEWED_TIERS
 from ..store.note import Note
 from ..store.sync_ledger import Ledger
 
@@ -60,6 +62,19 @@ def candidate(path: str, theirs: Note | None, ours: Note | None) -> Note:
     )
 
 
+def proposal(path: str, new: Note | None, old: Note | None, ended: Note | None, source: str) -> Note:
+    """The agent's own. `ended` is the copy of the wording that it corrects."""
+    note = candidate(path, new and sync_form.shared(new), old)
+    about = new or old or note
+    ends = {"text": ended.text, "in": ended.source.removeprefix(QUOTED_SOURCE)} if ended else None
+    arrival = note.meta["arrival"] | ({"ends": ends} if ends else {})
+    return note.with_meta(title=f"Proposed: {about.title}", source=source, scope=about.scope, arrival=arrival)
+
+
+def is_remote(note: Note) -> bool:
+    return note.source != AGENT
+
+
 def check_place(store: Store, path: str) -> None:
     """Stricter than for a local note: even a symlink that stays inside could lead to a .git folder."""
     parts = path.split("/")
@@ -92,7 +107,8 @@ def accept(change: Change, note: Note, arrival: Arrival, decision: dict[str, str
     check_place(change.store, arrival.path)
     old = change.store.read(arrival.path) if change.store.exists(arrival.path) else None
     if (sync_form.version(old) or "") != arrival.over:
-        raise Refused(f"{arrival.path} has changed here since this arrived. Run `hmem sync`, which keeps both texts.")
+        way = "Run `hmem sync`, which keeps both texts" if is_remote(note) else "Reject this, and save it again"
+        raise Refused(f"{arrival.path} has changed here since this arrived. {way}.")
     change.remove(note.path)
     if note.get("removes"):
         change.remove(arrival.path)
@@ -100,13 +116,17 @@ def accept(change: Change, note: Note, arrival: Arrival, decision: dict[str, str
         placed = sync_form.shared(Note.parse(arrival.path, f"---\n{arrival.header}---\n{note.body}"))
         local = {"status": "approved", **decision} if placed.tier in REVIEWED_TIERS else {}
         local |= {"scope": old.scope} if old and old.get("scope") else {}
+        local |= {} if is_remote(note) else {"scope": note.scope}
         change.write(placed.with_meta(**local) if local else placed)
+        if isinstance(ends := note.meta["arrival"].get("ends"), dict):
+            ended = dropped.retired(str(ends.get("text")), str(ends.get("in")), note.scope, placed.id)
+            change.write(ended.at(change.free_name(ended.path)))
     return note.with_meta(**decision).at(arrival.path)
 
 
 def record(change: Change, note: Note) -> None:
     """Call after an approval. If this is missed and the note is then edited, the next sync merely sees a conflict."""
-    if change.record and (arrival := of(note)):
+    if change.record and is_remote(note) and (arrival := of(note)):
         with contextlib.suppress(OSError), locked(change.store.lock_path):
             ledger = Ledger.read(change.store)
             ledger.approve(arrival.path, arrival.version or None, change.record.id)

@@ -1,8 +1,8 @@
 """One viewer's notes in one project."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 from typing import NotRequired, TypedDict
@@ -10,13 +10,15 @@ from typing import NotRequired, TypedDict
 from ..base import clock
 from ..base.errors import BadInput, Refused
 from ..base.names import free_name
-from ..store import catalog, projects, workspaces
+from ..recall import traits
+from ..store import catalog, moved, projects, workspaces
 from ..store.change import Change, changing
 from ..store.credentials import Credentials
 from ..store.folder import Store
-from ..store.kinds import REVIEWED_TIERS
-from ..store.note import Note, new_id
-from ..store.scope import Viewer
+from ..store.history import AGENT
+from ..store.kinds import REVIEWED_TIERS, Kind
+from ..store.note import Note, new_id, slug
+from ..store.scope import SHARED, Viewer
 from . import edits, graph, markup, review
 
 
@@ -39,6 +41,8 @@ class NamedNote(StoredNote):
 
 
 class NoteText(NamedNote):
+    ended: str | None
+    """How it ceased to hold, if it has."""
     text: str
     chars: int
     next_offset: int | None
@@ -61,9 +65,29 @@ class ProjectRow(TypedDict):
 class Notebook:
     store: Store
     viewer: Viewer
+    by: str = ""
+    """`AGENT` if the agent acts, and not a person."""
+
+    @property
+    def needs_approval(self) -> bool:
+        return self.by == AGENT and self.store.home.config.write_approval
+
+    def masked(self, text: str) -> str:
+        return Credentials(self.store.home).mask(text)
+
+    def topic_folder(self, topic: str) -> str:
+        """Where the facts that are remembered on a topic, or on none, are kept."""
+        return self._own(f"{self.store.settings.remember_folder}/{slug(topic) if topic else ''}")
+
+    def scope_for(self, workspace: bool | None) -> str:
+        if workspace and self.viewer.workspace is None:
+            raise Refused("The working directory is in no repository, so there is no workspace to keep the note to.")
+        # A project may be shared between machines, where a workspace's id means nothing.
+        local = workspace or (workspace is None and self.store.project is None)
+        return self.viewer.local_scope if local else self.viewer.audience
 
     def at(self, project: str | None) -> "Notebook":
-        return Notebook(projects.open_project(self.store, project, self.viewer), self.viewer)
+        return replace(self, store=projects.open_project(self.store, project, self.viewer))
 
     def projects(self) -> list[ProjectRow]:
         own = projects.Project(projects.OWN, projects.OWN, self.at(None).store.folder)
@@ -76,12 +100,13 @@ class Notebook:
 
     def read(self, name: str, offset: int = 0, limit: int | None = None) -> NoteText:
         """With `limit`, a longer text comes in parts, and `next_offset` says where the next begins."""
-        note = catalog.find(self.store, self.viewer, name, or_memory=True)
-        text = Credentials(self.store.home).mask(note.text)
+        note = self._with_topic(name)
+        text = self.masked(note.text)
         part = text[offset : None if limit is None else offset + limit]
         marked = "" if note.tier == "transcript" else part
         return {
             **self._describe(note),
+            "ended": status if (status := traits.status_of(note)) in traits.ENDED else None,
             "text": part,
             "chars": len(text),
             "next_offset": offset + len(part) if offset + len(part) < len(text) else None,
@@ -102,13 +127,8 @@ class Notebook:
         title = " ".join(title.split())
         if not title or not content.strip():
             raise BadInput("A note needs a title and some text.")
-        if workspace and self.viewer.workspace is None:
-            raise Refused("The working directory is in no repository, so there is no workspace to keep the note to.")
-        # A project may be shared between machines, where a workspace's id means nothing.
-        local = workspace or (workspace is None and self.store.project is None)
-        scope = self.viewer.local_scope if local else self.viewer.audience
-        folder = self._own(folder)
-        with self._changing("write", f"Wrote {title}") as change:
+        scope, folder = self.scope_for(workspace), self._own(folder)
+        with self.changing("write", f"Wrote {title}") as change:
             if change.credentials.sure("\n".join([folder, *tags])):
                 raise Refused("A tag or the folder's name holds a secret value. Leave it out.")
             if twin := self._twin(title, folder, scope):
@@ -129,7 +149,7 @@ class Notebook:
     def edit(
         self, name: str, operation: str, content: str, find: str | None = None, section: str | None = None
     ) -> ChangedNote:
-        with self._changing("edit") as change:
+        with self.changing("edit") as change:
             note = self._changeable(name)
             if note.tier == "transcript":
                 raise Refused("A transcript records what was said and is not edited. Write a note, or delete it.")
@@ -144,7 +164,7 @@ class Notebook:
 
     def move(self, name: str, destination: str) -> ChangedNote:
         """To a folder, or to a path ending in .md. The permalink stays, so links keep working."""
-        with self._changing("move") as change:
+        with self.changing("move") as change:
             note = self._changeable(name)
             if note.tier in REVIEWED_TIERS:
                 raise Refused("Blocks and records stay where review put them.")
@@ -154,7 +174,7 @@ class Notebook:
             if path != note.path and self.store.exists(path):
                 raise Refused(f"{path} is taken. Choose another name.")
             change.summary = f"Moved {note.path} to {path}"
-            moved = note.at(path)
+            placed = note.at(path)
             if path != note.path:
                 # What a note without these keys took from its path must not change with it.
                 ids = [card.id for card in catalog.cards(self.store, None)]
@@ -169,19 +189,20 @@ class Notebook:
                     for key, value in implied.items()
                     if not (note.get(key) or (note.flaw and key in note.meta))
                 }:
-                    moved = moved.with_meta(**missing)
+                    placed = placed.with_meta(**missing)
                 change.remove(note.path)
-                change.write(moved)
-        return self.changed(moved, change)
+                change.write(placed)
+        return self.changed(placed, change)
 
     def delete(self, name: str) -> ChangedNote:
-        with self._changing("delete") as change:
+        with self.changing("delete") as change:
             note = self._changeable(name)
             if note.tier in REVIEWED_TIERS and note.status == "approved":
-                return self._proposed(review.propose_removal(self.store, self.viewer, note))
+                return self.proposed(review.propose_removal(self.store, self.viewer, note))
             change.summary = f"Deleted {note.title}"
             change.remove(note.path)
-        return {**self.changed(note, change), "deleted": True}
+        done = self.changed(note, change)
+        return done if done.get("proposed") else {**done, "deleted": True}
 
     def context(self, name: str, depth: int = 1) -> graph.Neighbourhood:
         """The note, or all that match a pattern such as `memory://specs/*`, and what they are related to."""
@@ -194,8 +215,29 @@ class Notebook:
             starts = [card for card in cards if card.path == path]
         return graph.around(self.store, cards, starts, depth)
 
-    def _changing(self, kind: str, summary: str = "") -> AbstractContextManager[Change]:
-        return changing(self.store, kind, summary, audience=self.viewer.audience)
+    @contextlib.contextmanager
+    def changing(self, kind: str, summary: str = "", *, host: bool = False) -> Iterator[Change]:
+        """If it needs approval, the change only files a candidate."""
+        with changing(self.store, kind, summary, by=self.by, audience=self.viewer.audience, host=host) as change:
+            yield change
+            if self.needs_approval and kind != "move":
+                review.hold(change)
+
+    def _with_topic(self, name: str) -> Note:
+        """The note of that name. For a topic, also the facts that were remembered on it and still hold."""
+        folder = self.topic_folder(name.strip()) if name.strip() else None
+        cards = (card for card in catalog.cards(self.store, self.viewer) if card.path.rpartition("/")[0] == folder)
+        notes = (self.store.read(card.path) for card in cards if card.kind == Kind.REMEMBERED)
+        facts = [f"- {one.text} (id {one.id})" for one in notes if traits.status_of(one) == "unreviewed"]
+        try:
+            note = catalog.find(self.store, self.viewer, name, or_memory=True)
+        except Refused:
+            if not facts:
+                raise
+            note = Note(f"{folder}/", "", "", {"id": name, "title": name})
+        if facts and (note.path.startswith((f"{moved.FOLDER}/", f"{folder}/"))):
+            return note.with_body("\n".join([note.body, *facts]))
+        return note
 
     def _linked(self, text: str) -> str:
         return graph.for_obsidian(text, lambda: catalog.cards(self.store, self.viewer))
@@ -239,12 +281,14 @@ class Notebook:
             scope=note.scope,
             explicit=note.get("priority") == "explicit",
         )
-        return self._proposed(candidate)
+        return self.proposed(candidate)
 
-    def _proposed(self, candidate: Note) -> ChangedNote:
+    def proposed(self, candidate: Note) -> ChangedNote:
         return {**self._describe(candidate), "proposed": True, "change": None}
 
     def changed(self, note: Note, change: Change) -> ChangedNote:
+        if change.proposal:
+            return self.proposed(change.proposal)
         return {**self._describe(note), "change": change.record.id if change.record else None}
 
     def _describe(self, note: Note) -> NamedNote:
@@ -256,5 +300,5 @@ class Notebook:
             "label": note.get("label") or None,
             "tier": note.tier,
             "status": note.status,
-            "scope": note.scope,
+            "scope": SHARED if note.get("scope") == SHARED else note.scope,
         }

@@ -17,7 +17,7 @@ from ..store.card import DUPLICATE, Card
 from ..store.change import Change, changing
 from ..store.credentials import WAY_OUT
 from ..store.folder import Store
-from ..store.kinds import REVIEWED_TIERS
+from ..store.kinds import REVIEWED_TIERS, Kind
 from ..store.note import Note, slug, title_of
 from ..store.scope import Viewer
 from . import arrivals, tiers
@@ -110,6 +110,25 @@ def propose_removal(store: Store, viewer: Viewer, note: Note) -> Note:
         waiting = (item for item in pending(store, viewer) if item.get("removes") == old.id)
         facts = {"tier": old.tier, "scope": old.scope, "status": "pending", "removes": old.id}
         return _file(change, next(waiting, None) or Note.new("", f"Remove {old.id}", "", source="delete", **facts), old)
+
+
+def hold(change: Change) -> None:
+    """Turn a change of one plain note into a candidate, which carries it out when it is approved."""
+    store, wanted = change.store, {name.removeprefix("notes/"): data for name, data in change.wanted.items()}
+    written = [Note.parse(path, data.decode(), loosely=True) for path, data in wanted.items() if data]
+    ended = next((note for note in written if note.kind == Kind.QUOTED), None)
+    new = next((note for note in written if note is not ended), None)
+    if not (path := new.path if new else next((path for path in wanted if not wanted[path]), "")):
+        return
+    old = store.read(path) if store.exists(path) else None
+    if old and old.status == "pending":
+        if new:
+            raise Refused(f"{old.id} waits for approval as it stands. Delete it, and save the new text.")
+        return
+    change.wanted.clear()
+    note = arrivals.proposal(path, new, old, ended, change.by)
+    earlier = (card for card in catalog.cards(store, None) if (card.id, card.status) == (note.id, "pending"))
+    change.proposal = next((store.read(card.path) for card in earlier), None) or _file(change, note, old)
 
 
 def pending(store: Store, viewer: Viewer) -> list[Note]:
@@ -251,7 +270,7 @@ def _cleaned(text: str, label: str | None) -> str:
 
 
 def _is_reviewed(note: Note) -> bool:
-    """A plain note is reviewed too when it comes from a project's remote."""
+    """A plain note is reviewed too when it comes from a project's remote, or from an agent that needs approval."""
     return note.tier in REVIEWED_TIERS or arrivals.of(note) is not None
 
 

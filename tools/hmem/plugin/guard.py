@@ -70,6 +70,8 @@ class Hooks:
             return _failure(str(error))
         if prepared is None:
             return next_call(operations.for_hermes(args, {}))
+        if prepared.answer:
+            return json.dumps(prepared.answer, ensure_ascii=False)
         with self._held_to(prepared, agent):
             answer = next_call(operations.for_hermes(args, prepared.save.in_full))
         added = self._session(session_id).guard.after(prepared, fresh=running.is_review())
@@ -96,6 +98,8 @@ class Hooks:
             session.unrecorded = prepared = self._prepare(args, session_id, can_lend=bool(agent))
         except Refused as error:
             return {"action": "block", "message": str(error)}
+        if prepared and prepared.answer:
+            return {"action": "block", "message": json.dumps(prepared.answer, ensure_ascii=False)}
         if prepared and not prepared.fits:
             return {"action": "block", "message": f"Nothing was saved. {prepared.why_not}"}
         if prepared and agent:
@@ -122,6 +126,7 @@ class Hooks:
                         "tool_call" in names and SCHEMA["name"] not in names
                     )
                 request = memory_tool.with_guarded_tool(request)
+                request = memory_tool.without_entries(request, self._session(session_id).guard.passed)
         return {"request": request}
 
     def before_turn(self, session_id: str = "", user_message: Any = "", platform: str = "", **_: Any) -> Any:
@@ -165,7 +170,7 @@ class Hooks:
     def _prepare(self, args: dict[str, Any], session_id: str, *, can_lend: bool) -> "Prepared | None":
         from ..memory.guard.save import Origin
 
-        origin = Origin(self._viewer(session_id), session_id, self._caller(session_id).name)
+        origin = Origin(self._viewer(session_id), session_id, self._caller(session_id).name, not running.is_isolated())
         return self._session(session_id).guard.before(args, origin, can_lend=can_lend)
 
     @contextlib.contextmanager

@@ -1,6 +1,7 @@
 """The `memory` tool as the model sees it under the guard, in whichever form Hermes has built the request."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 Request = dict[str, Any]
@@ -11,7 +12,7 @@ the user's work or setup is worth saving, however small, unasked and also when y
 always room: never shorten or remove an entry to make some.
 
 Give each fact an entry of its own, in a sentence that stands alone. When a fact changes, edit its entry; that also \
-works on one that has moved to a note. Put several changes in `operations`.
+works on one that is in a note. Put several changes in `operations`.
 
 With every add, give verdict, topic and cues.
 - verdict: keep for a rule, a preference or who the user is, needed in most conversations. move for a detail needed \
@@ -42,18 +43,36 @@ def tool_names(request: Request) -> list[str]:
 def with_guarded_tool(request: Request) -> Request:
     """A copy, since the tools in a request are the very objects that Hermes keeps."""
 
-    def copied(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: copied(inner) for key, inner in value.items()}
-        return list(map(copied, value)) if isinstance(value, list) else value
-
-    request = request | {key: copied(request[key]) for key in ("tools", "toolConfig") if key in request}
+    request = request | {key: _copied(request[key]) for key in ("tools", "toolConfig") if key in request}
     for tool in _tools(request):
         if tool.get("name") in NAMES:
             tool["description"] = DESCRIPTION
             schema = tool.get("parameters") or tool.get("input_schema") or tool["inputSchema"]["json"]
             _extend(schema["properties"])
     return request
+
+
+def without_entries(request: Request, entries: Collection[str]) -> Request:
+    """Hermes builds the prompt before any hook runs, so it may hold an entry whose last day has just passed."""
+    if not entries:
+        return request
+    pattern = re.compile(rf"(?<=[═§]\n)(?:{'|'.join(map(re.escape, entries))})(?:\n§\n|(?=\n\n|\n?\Z))")
+
+    def cleared(value: Any) -> Any:
+        return _copied(value, lambda text: pattern.sub("", text))
+
+    changed: Request = {key: cleared(request[key]) for key in ("system", "instructions") if key in request}
+    if (messages := request.get("messages")) and messages[0].get("role") in ("system", "developer"):
+        changed["messages"] = [cleared(messages[0]), *messages[1:]]
+    return request | changed
+
+
+def _copied(value: Any, reword: Callable[[str], str] | None = None) -> Any:
+    if isinstance(value, dict):
+        return {key: _copied(inner, reword) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_copied(inner, reword) for inner in value]
+    return reword(value) if reword and isinstance(value, str) else value
 
 
 def _extend(properties: dict[str, Any]) -> None:

@@ -72,12 +72,19 @@ TOOLS = [
         "remember",
         "Keep or correct one fact, in a sentence that stands alone.",
         {"text": _text()},
-        replaces=_text("The old fact's id"),
+        replaces=_text("The old fact's id; text is its whole new wording"),
+        topic=_text(),
+        cues={"type": "array", "items": _text()},
+        until=_text('Last day, YYYY-MM-DD; work out "next week"'),
         kind=_text("explicit: for every prompt, once approved", "implicit", "explicit"),
-        scope=_SCOPE,
+        scope=_text("global, unless true only of this repository", "workspace", "global"),
     ),
 ]
-CORE = {"search": ("query", "everywhere"), "read": ("name", "offset"), "remember": ("text", "replaces", "scope")}
+CORE = {
+    "search": ("query", "everywhere"),
+    "read": ("name", "offset"),
+    "remember": ("text", "replaces", "topic", "cues", "until", "scope"),
+}
 """The tools and arguments that `tools: core` offers."""
 _UNSAID = ("minimum", "maximum")
 """Checked all the same, and named in the refusal."""
@@ -116,6 +123,8 @@ def checked(tool: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 def _typed(key: str, value: Any, declared: dict[str, Any]) -> Any:
     kind = declared["type"]
+    if key == "cues" and isinstance(value, str):
+        return value  # Some models send them as one string.
     value = as_kind(value, TYPES[kind])
     if type(value) is not TYPES[kind]:
         raise BadInput(f"{key} must be of type {kind}.")

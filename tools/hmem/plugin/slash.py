@@ -10,7 +10,7 @@ from ..base.errors import BadInput, Refused
 from ..base.shell import printable
 from ..conversation import health, overview
 from ..conversation.identity import Caller, across_workspaces
-from ..memory import remember
+from ..memory import remember, similar
 from ..notes import candidates, review, tiers
 from ..notes.graph import NoteBrief
 from ..notes.operations import Notebook
@@ -80,7 +80,7 @@ def _search(request: SlashCall) -> str:
 def _read(request: SlashCall) -> str:
     note = request.notebook.read(request.needs("a note's title, label or path"), limit=LONGEST_ANSWER)
     more = f"\n\nThe first {LONGEST_ANSWER:,} of {note['chars']:,} characters; `hmem read` prints all."
-    return f"{note['title']} ({note['status']})\n\n{note['text']}{more if note['next_offset'] else ''}"
+    return f"{note['title']} ({note['ended'] or note['status']})\n\n{note['text']}{more if note['next_offset'] else ''}"
 
 
 def _context(request: SlashCall) -> str:
@@ -106,9 +106,7 @@ def _remember(request: SlashCall) -> str:
     if note["status"] == "rejected":
         return f"You rejected this before ({note['id']})."
     lines = [f"Kept in {note['path']}."]
-    for like in remember.look_alikes(request.notebook, text, note["id"]):
-        where = f"as {like.id}" if like.id else "in Hermes's memory"
-        lines.append(f"Also stored, {where}: {like.text}")
+    lines += (f"Also stored, as {like.id}: {like.text}" for like in similar.look_alikes(request.notebook, text))
     return _lines(lines)
 
 

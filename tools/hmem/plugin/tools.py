@@ -1,5 +1,6 @@
 """What each of the agent's tools does. `schemas` has checked the arguments first."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -8,15 +9,20 @@ from ..base.errors import Refused
 from ..base.files import locked
 from ..conversation import overview
 from ..conversation.session import Conversation
-from ..memory import remember
+from ..memory import remember, similar
 from ..notes.operations import Notebook, StoredNote
 from ..recall import search
 from ..store.credentials import WAY_OUT
+from ..store.history import AGENT
 
 CORRECT = (
-    "If one of the similar facts is now wrong, call hmem_remember again with the same text and its id as replaces. "
-    "One with no id is in Hermes's memory: correct it with the memory tool."
+    "If one of the similar facts is now wrong, call hmem_remember again with its new wording and its id as replaces."
 )
+MASKED = re.compile(
+    r"\+\d{1,3}\*{4}\d|(?:[=:]|\bBearer)\s*[\"']?\*{3}(?![\w*])|«redacted|\[(?i:redacted)[ \]-]"
+    r"|(?<![\w.-])(?=[\w.-]*[\d_])[\w-]{4,6}\.{3}[\w-]{4}(?![\w-])"
+)
+"""What newer Hermes puts in place of a phone number or a possible secret, before a provider's tool is called."""
 PENDING = "Not in effect yet. Tell the user that it waits for their approval in /hmem review."
 ELSEWHERE = "Other workspaces have hits. If the user wants them, set everywhere."
 READ_LIMIT = 12_000
@@ -25,7 +31,7 @@ WRITING = ("write", "edit", "move", "delete", "remember")
 
 
 def run(conversation: Conversation, tool: str, given: dict[str, Any]) -> Mapping[str, object]:
-    notebook = Notebook(conversation.store, conversation.viewer).at(given.pop("project", None))
+    notebook = Notebook(conversation.store, conversation.viewer, AGENT).at(given.pop("project", None))
     if tool in WRITING:
         return _write(conversation, notebook, tool, given)
     if tool == "search":
@@ -56,8 +62,8 @@ def _write(conversation: Conversation, notebook: Notebook, tool: str, given: dic
     with locked(notebook.store.lock_path, PATIENCE):
         note = actions[tool](**given)
     result = dict(note)
-    if tool == "remember" and (similar := remember.look_alikes(notebook, given["text"], note["id"])):
-        result |= {"similar": [one._asdict() for one in similar], "next": CORRECT}
+    if tool == "remember" and (alike := similar.look_alikes(notebook, given["text"].strip(), given.get("topic", ""))):
+        result |= {"similar": [one._asdict() for one in alike], "next": CORRECT}
     return result | {"next": PENDING} if note["status"] == "pending" else result
 
 
@@ -75,6 +81,11 @@ def _check_writing(conversation: Conversation, tool: str, given: dict[str, Any])
     # A note is named, and text in it found, without either being stored.
     stored = [value for key, value in given.items() if key not in ("name", "find", "replaces")]
     text = "\n".join(str(part) for value in stored for part in (value if isinstance(value, list) else [value]))
+    if masked := MASKED.search(text):
+        raise Refused(
+            f"Nothing was stored: Hermes masked a value ({masked[0]}…) before this tool saw it. Save a phone number or "
+            "a setting with the memory tool, which keeps it whole, and only the name of a secret."
+        )
     conversation.catch_up()
     conversation.secrets_seen.hear(text)
     if conversation.secrets_seen.within(text):

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from ..store.kinds import LISTS_OF_ENTRIES, Kind
-from . import excerpts, outdated, traits, transcripts
-from .outdated import ENDED, RETIRED
+from ..base import clock
+from ..store.kinds import LISTS_OF_ENTRIES, QUOTED_SOURCE, Kind
+from . import excerpts, traits, transcripts, wording
 from .ranking import Ranking
 from .tables import PLACE_BITS
+from .traits import EARLIER, ENDED, EXPIRED
 
 SECOND_PASSAGE = 0.8
 """A note's next best passage is shown too, if it has this share of the best one's score."""
@@ -29,7 +30,7 @@ class Hit:
     path: str
     tier: str
     status: str
-    """Also `retired` or `withdrawn`, for what no longer holds."""
+    """Also one of `ENDED`, for what no longer holds, or `earlier` for a turn that gives such a fact."""
     source: str
     date: str
     explicit: bool
@@ -48,6 +49,8 @@ class Found(NamedTuple):
     kind: str
     order: tuple[float, int, int]
     """Greater for what is newer."""
+    current: int = 0
+    """For an earlier turn, the key of the fact as it stands now."""
 
 
 class Reader:
@@ -57,19 +60,21 @@ class Reader:
         self.words = [(term.start, rarity) for term, rarity in found]
 
     def each(self, ranked: Iterable[tuple[int, float]]) -> Iterator[Found]:
-        query = f"SELECT {_COLUMNS}, scope, successor, corrects, kind, stamp, note_kind {_FROM}"
+        query = f"SELECT {_COLUMNS}, scope, successor, until, kind, stamp, note_kind {_FROM}"
         for key, score in ranked:
             for shown in self._best_passages(key) if self.chats.holds(key) else [key]:
                 if not (row := self.view.db.execute(query, (shown,)).fetchone()):
                     continue
                 name, turn, title, speaker, text, path, tier, status, source, date, time, explicit = row[:12]
-                scope, successor, corrects, kind, stamp, note_kind = row[12:]
+                scope, successor, until, kind, stamp, note_kind = row[12:]
                 said, time = f"{speaker}: {text}" if speaker else text, time or date
+                if until and until < clock.today():
+                    status = EXPIRED
                 about = (path, tier, status, source, time[:10], bool(explicit), scope, successor, note_kind)
                 hit = Hit(turn or name, title, said, round(score, 3), *about)
                 # Of two notes of the same second, the one whose file is the later.
                 one = Found(hit, key, kind, (traits.moment(time), 0 if turn else int(stamp.partition(":")[0]), key))
-                yield self._marked(one, text) if self.view.has_endings and not corrects else one
+                yield self._marked(one, text)
 
     def _best_passages(self, key: int) -> list[int]:
         """Of a long message: the one with most of the query's words, and for the user's the next best too."""
@@ -86,20 +91,23 @@ class Reader:
         )
 
     def _marked(self, one: Found, text: str) -> Found:
-        """What repeats an ended fact has ended with it, unless it was said since or is found for its other words."""
-        if one.hit.status in (*ENDED, "approved"):
+        """A turn stays as it was said. If it gives a fact that has since ended, it is marked as earlier."""
+        if one.hit.status in (*ENDED, "approved") or not self.view.endings:
             return one
-        question = ""
+        question, is_talk = "", one.kind in (traits.CONVERSATION, traits.SUMMARY)
         if (exchange := self.chats.replies.get(one.key)) not in (None, one.key):
             (question,) = self.view.db.execute("SELECT text FROM passages WHERE key = ?", (exchange,)).fetchone()
-        for ending in self.view.endings(outdated.stems(f"{question}\n{text}")):
-            # An entry may have left Hermes's memory because a note now keeps it.
-            reaches = ending.status == RETIRED or one.kind in (traits.CONVERSATION, traits.SUMMARY)
-            if reaches and one.order[0] <= traits.moment(ending.until) and outdated.repeats(text, ending, question):
-                rest, gone = outdated.without(text, ending)
-                if excerpts.relevance(rest, self.words) <= excerpts.relevance(f"{question} {gone}", self.words):
-                    return one._replace(hit=replace(one.hit, status=ending.status, replaced_by=ending.successor))
-                one, text = one._replace(hit=replace(one.hit, text=one.hit.text.removesuffix(text) + rest)), rest
+        words = wording.stems(text)
+        for ending in self.view.endings:
+            # The correction named this very place, and could not edit it.
+            is_named = ending.source == QUOTED_SOURCE + one.hit.id and ending.successor != one.hit.id
+            is_named = is_named and ending.text in text
+            # What the user says after a correction is news. What the assistant says is still an echo.
+            is_before = is_reply(one.hit) or one.order[0] <= traits.moment(ending.time)
+            if is_named or (is_talk and is_before and words & wording.stems(ending.text)):
+                key, current = self.view.current(ending)
+                if is_named or wording.tells(text, ending.text, current, question):
+                    return one._replace(hit=replace(one.hit, status=EARLIER, replaced_by=ending.successor), current=key)
         return one
 
     def current_first(self, found: list[Found]) -> list[Found]:
@@ -113,7 +121,7 @@ class Reader:
                     at = place
                     break
             placed.insert(at, (one, words))
-        return sorted((one for one, _ in placed), key=lambda one: one.hit.status in ENDED)
+        return sorted((one for one, _ in placed), key=lambda one: (one.hit.status in ENDED, one.hit.status == EARLIER))
 
     def _words_stated(self, one: Found) -> set[str] | None:
         """The query's words in a fact or in what the user told. Documents and replies have no such order."""
@@ -136,10 +144,14 @@ class Reader:
         return kept
 
 
+def is_reply(hit: Hit) -> bool:
+    return hit.kind == Kind.TRANSCRIPT and hit.text.casefold().startswith("assistant: ")
+
+
 def _is_news(one: Found, other: Found) -> bool:
     """Whether it is the later statement. A turn is stamped at its end, just after the fact remembered from it."""
     if one.kind == traits.CONVERSATION and other.kind == traits.FACT:
-        same = outdated.repeats(one.hit.text, outdated.Ending(RETIRED, other.hit.text, "", "", ""))
+        same = wording.tells(one.hit.text, other.hit.text, "")
         return not same and one.order[0] > other.order[0] + TURN_SECONDS
     return one.order > other.order
 

@@ -7,16 +7,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from ..base import clock
 from ..base.errors import BadInput
 from ..store import database
 from ..store.folder import Store
 from ..store.scope import Viewer
-from . import excerpts, exchanges, index, outdated
+from . import excerpts, exchanges, index, wording
 from .exchanges import Cue
-from .outdated import ENDED, RETIRED
-from .tables import PLACE_BITS
-from .traits import CONVERSATION, DOCUMENT, FACT, SUMMARY, moment
-from .view import View
+from .traits import CONVERSATION, DOCUMENT, ENDED, FACT, RETIRED, SUMMARY, moment
+from .view import PASSAGES, View
 
 KINDS = (FACT, DOCUMENT, CONVERSATION, RETIRED)
 MOST_LISTED = 50
@@ -24,7 +23,6 @@ MOST_COUNTED = 20
 LONGEST = 240
 FEWEST_WORDS = 3
 """A message with fewer words that say something is small talk."""
-_PASSAGES = f"JOIN passages ON key BETWEEN number << {PLACE_BITS} AND (number + 1 << {PLACE_BITS}) - 1"
 
 
 class Item(NamedTuple):
@@ -76,32 +74,31 @@ def listed(store: Store, viewer: Viewer, since: datetime | None, topic: str = ""
 def _kept(view: View, since: datetime | None) -> Iterator[Item]:
     only = f"AND status != 'pending' AND kind NOT IN {(CONVERSATION, SUMMARY)} ORDER BY key"
     opened = set()
-    for name, path, title, kind, status, topics, date, time, text in view.select(
-        "id, path, title, kind, status, topics, date, time, text", only, join=_PASSAGES
+    for name, path, title, kind, status, topics, date, time, text, until in view.select(
+        "id, path, title, kind, status, topics, date, time, text, until", only, join=PASSAGES
     ):
         if not _within(day := time or date, since) or (kind == DOCUMENT and (path, day) in opened):
             continue
         opened.add((path, day))
         shown = f"{title}: {text}" if kind == DOCUMENT else text
-        ended = status in ENDED or _has_ended(view, text, day, (RETIRED,) if kind == FACT else ())
+        ended = status in ENDED or "" < until < clock.today()
         yield Item(day, RETIRED if ended else kind, topics.splitlines(), shown, name, path)
 
 
 def _said(view: View, since: datetime | None) -> Iterator[Item]:
-    join = f"{_PASSAGES} JOIN exchange_traits USING (key)"
+    join = f"{PASSAGES} JOIN exchange_traits USING (key)"
     only = f"AND exchanges AND cues & {Cue.TELLS.value} AND words >= {FEWEST_WORDS} AND last_day >= ?"
     first_day = since.toordinal() - 1 if since else 0
     for turn, path, time, text in view.select("turn, path, time, text", only, first_day, join=join).fetchall():
         told = " ".join(exchanges.parted(text)[0]) if _within(time, since) else ""
-        if told and not _has_ended(view, told, time, ENDED):
+        if told and not _has_ended(view, told, time):
             yield Item(time, CONVERSATION, [], told, turn, path)
 
 
-def _has_ended(view: View, text: str, time: str, ways: tuple[str, ...]) -> bool:
-    endings = view.endings(outdated.stems(text)) if view.has_endings and ways else []
-    return any(
-        one.status in ways and moment(time) < moment(one.until) and outdated.repeats(text, one) for one in endings
-    )
+def _has_ended(view: View, text: str, time: str) -> bool:
+    words = wording.stems(text)
+    later = (one for one in view.endings if words & wording.stems(one.text) and moment(time) < moment(one.time))
+    return any(wording.tells(text, one.text, view.current(one)[1]) for one in later)
 
 
 def _within(time: str, since: datetime | None) -> bool:

@@ -9,7 +9,7 @@ from ..store import facts, moved
 from ..store.credentials import Credentials
 from ..store.kinds import Kind
 from ..store.note import Note
-from . import traits, transcripts
+from . import transcripts
 
 LONGEST = 700
 SHORTEST = 200
@@ -28,6 +28,9 @@ class Passage(NamedTuple):
     speaker: str = ""
     time: str = ""
     """When the turn was said, or the day in a heading above the text."""
+    fact: str = ""
+    """The id that all wordings of an entry share."""
+    until: str = ""
 
 
 def split(note: Note, credentials: Credentials, held: Sequence[Passage] = ()) -> list[Passage]:
@@ -40,13 +43,21 @@ def split(note: Note, credentials: Credentials, held: Sequence[Passage] = ()) ->
         return [one for turn in transcripts.masked(turns, credentials, _cleared(turns, held)) for one in _of(turn)]
     if note.kind == Kind.MEMORY:
         return _in_memory(note, credentials) or [Passage("")]
-    names = [note.title, *note.aliases, note.get("label"), note.get("description"), *traits.tags_of(note)]
+    names = [note.title, *note.aliases, note.get("label"), note.get("description"), *note.listed("tags")]
+    names += [*note.listed("topic"), *note.listed("cues")]
     about = " ".join(" ".join(map(str, names)).split())
     # Together, since a title may be what says that the body is a password.
     about, _, body = credentials.mask(f"{about}\n\n{note.text}").partition("\n\n")
     about = about[:LONGEST]
-    blocks = _entries(body, credentials) if note.kind == Kind.MOVED else _blocks(body)
-    found = [Passage(text, f"{about} {heading}", time=day) for heading, day, block in blocks for text in _cut(block)]
+    if note.kind == Kind.MOVED or (note.tier == "archive" and note.path.startswith(f"{moved.FOLDER}/")):
+        return list(_entries(body, about, credentials)) or [Passage("", about)]
+    fact = facts.of(credentials.home, body).id if note.kind in (Kind.DROPPED, Kind.QUOTED) else ""
+    until = note.get("until") if note.kind == Kind.REMEMBERED else ""
+    found = [
+        Passage(text, f"{about} {heading}", time=day, fact=fact, until=until)
+        for heading, day, block in _blocks(body)
+        for text in _cut(block)
+    ]
     return found or [Passage("", about)]
 
 
@@ -74,14 +85,17 @@ def _in_memory(note: Note, credentials: Credentials) -> list[Passage]:
     passages = []
     for entry, masked in zip(entries, credentials.mask_all(entries), strict=True):
         fact = facts.of(credentials.home, entry)
-        passages += [Passage(text, " ".join([fact.topic, *fact.cues]), time=fact.first_day) for text in _cut(masked)]
+        about = " ".join([fact.topic, *fact.cues])
+        passages += [Passage(text, about, time=fact.first_day, fact=fact.id, until=fact.until) for text in _cut(masked)]
     return passages
 
 
-def _entries(body: str, credentials: Credentials) -> Iterator[tuple[str, str, str]]:
+def _entries(body: str, title: str, credentials: Credentials) -> Iterator[Passage]:
     """Each moved entry is a fact of its own, and is found by its cues too."""
     for item in moved.items(body):
-        yield " ".join([item.about, *facts.of(credentials.home, item.text).cues]), item.day, item.text
+        fact = facts.of(credentials.home, item.text)
+        about = " ".join([title, item.about, *fact.cues])
+        yield from (Passage(text, about, time=item.day, fact=fact.id, until=fact.until) for text in _cut(item.text))
 
 
 def _blocks(text: str) -> Iterator[tuple[str, str, str]]:

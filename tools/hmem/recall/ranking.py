@@ -10,10 +10,10 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from . import chats
-from .outdated import ENDED
 from .query import Query, Term
 from .rarity import MANY, SMALL_STORE, newest_holding_most, rarity
 from .tables import PLACE_BITS, UNDATED
+from .traits import ENDED
 from .view import Standing, View
 
 

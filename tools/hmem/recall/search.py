@@ -6,22 +6,20 @@ import math
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
-from operator import attrgetter
 from typing import Any
 
+from ..base import clock
 from ..base.errors import HmemError, Refused
 from ..hermes import memory_files
-from ..store import database, facts, workspaces
+from ..store import database, workspaces
 from ..store.folder import Store
-from ..store.kinds import Kind
 from ..store.scope import Viewer
 from . import embedding, floor, index
-from .hits import Found, Hit, Reader, merged
-from .outdated import ENDED
+from .hits import Found, Hit, Reader, is_reply, merged
 from .query import parse
 from .ranking import Ranking
 from .tables import PLACE_BITS
-from .traits import SUMMARY
+from .traits import EARLIER, ENDED, SUMMARY
 from .view import View
 
 PREFETCH_CHARACTERS = 2000
@@ -132,13 +130,17 @@ def _for_prompt(store: Store, ranking: Ranking, k: int, skip: Callable[[Hit], bo
         if (text := _plain(hit.text)) in seen or hit.status in ENDED:
             return False
         seen.add(text)
-        if hit.kind == Kind.MOVED and facts.of(store.home, hit.text).has_passed:
+        if hit.status == EARLIER and is_reply(hit):
             return False
         return not (skip and skip(hit)) and text not in in_prompt()
 
     def with_correction(ranked: Iterable[tuple[int, float]]) -> Iterator[Found]:
         for one in reader.each(ranked):
             if is_wanted(one.hit):
+                for current in reader.each([(one.current, one.hit.score)] if one.current else []):
+                    if _plain(current.hit.text) not in seen and current.hit.status not in ENDED:
+                        seen.add(_plain(current.hit.text))
+                        yield current
                 # The correction goes first, so that the statement is never the last one for which there is room.
                 yield from with_correction((key, one.hit.score) for key in ranking.chats.correction(one.key))
                 yield one
@@ -151,8 +153,9 @@ def _for_prompt(store: Store, ranking: Ranking, k: int, skip: Callable[[Hit], bo
                 yield from with_correction((key, one.hit.score) for key in ranking.chats.later(one.key))
 
     fitted = reader.fitted(merged(wanted(), k), PREFETCH_CHARACTERS)
+    fitted.sort(key=lambda one: (one.hit.status != EARLIER, one.order), reverse=True)
     # Asked again, since the prompt may hold a hit as it was cut before.
-    return [one.hit for one in sorted(fitted, key=attrgetter("order"), reverse=True) if not (skip and skip(one.hit))]
+    return [one.hit for one in fitted if not (skip and skip(one.hit))]
 
 
 def everywhere(store: Store, viewer: Viewer) -> Viewer:
@@ -173,16 +176,26 @@ def elsewhere(store: Store, viewer: Viewer, query: str) -> list[str]:
     return list(dict.fromkeys(scope.rpartition("workspace:")[2] for scope in scopes))
 
 
-def stated(store: Store, viewer: Viewer, text: str) -> list[tuple[Hit, bool]]:
-    """The passages of notes most like the text that still hold, each with whether it is the whole of its note."""
+def stated(store: Store, viewer: Viewer, text: str) -> list[Hit]:
+    """The passages of notes and of memory that are most like the text, and still hold."""
 
-    def read(db: sqlite3.Connection) -> list[tuple[Hit, bool]]:
+    def read(db: sqlite3.Connection) -> list[Hit]:
         with _ranked(store, db, viewer, text, MOST_STATED) as ranking:
             ranked = [(key, score) for key, score in ranking.ranked() if key >> PLACE_BITS in ranking.standings]
             found = Reader(ranking).each(ranked[:MOST_STATED])
-            sizes = dict(ranking.view.sizes(ranking.standings))
-            standing = (one for one in found if one.kind != SUMMARY and one.hit.status not in (*ENDED, "pending"))
-            return [(one.hit, sizes[one.key >> PLACE_BITS] == 1) for one in standing]
+            return [one.hit for one in found if one.kind != SUMMARY and one.hit.status in ("unreviewed", "approved")]
+
+    return database.using(store, read)
+
+
+def passed(store: Store) -> list[str]:
+    """The paths of the notes that hold a fact whose last day is over."""
+    query = f"""SELECT path FROM passages CROSS JOIN indexed ON number = key >> {PLACE_BITS}
+        WHERE until != '' AND until < ? AND tier = 'note'"""
+
+    def read(db: sqlite3.Connection) -> list[str]:
+        index.refresh(store, db)
+        return [path for (path,) in db.execute(query, (clock.today(),))]
 
     return database.using(store, read)
 

@@ -12,7 +12,7 @@ from ..secrets.finder import MASK
 from ..store.credentials import Credentials
 from ..store.note import Note
 from ..text import sentences
-from . import english, exchanges, outdated, passages, terms, traits, transcripts
+from . import english, exchanges, passages, terms, traits, transcripts
 from .passages import Passage
 from .query import Detail
 
@@ -23,17 +23,17 @@ MERGED_PAGES = 100
 """The most that one look at the notes spends on merging a word index. What is left waits for the next change."""
 UNDATED = 1
 """The day of a passage that has none."""
-VERSION = "8"
+VERSION = "9"
 """Raise it when terms, passages or tables change: the tables are then built again."""
 TABLES = {
     "recall_state": "TABLE recall_state (name PRIMARY KEY, value)",
     "indexed": """TABLE indexed (number INTEGER PRIMARY KEY AUTOINCREMENT, path UNIQUE, stamp, scope, status, tier,
         explicit, size, speakers, first_day, last_day, id, title, source, date,
-        exchanges, kind, topics, corrects, successor, ended, echo, note_kind)""",
+        exchanges, kind, topics, successor, ended, echo, note_kind)""",
     # Counts of `indexed`, which a query would otherwise have to read whole.
     "totals": """TABLE totals (scope, status, tier, echo, speakers, notes, passages, exchanges,
         PRIMARY KEY (scope, status, tier, echo, speakers))""",
-    "passages": "TABLE passages (key INTEGER PRIMARY KEY, text, about, turn, speaker, time)",
+    "passages": "TABLE passages (key INTEGER PRIMARY KEY, text, about, turn, speaker, time, fact, until)",
     "traits": "TABLE traits (key INTEGER PRIMARY KEY, speaker, day, holds, asks, length, fresh)",
     # `lead` is a note's title and heading, or the questions in a turn: what the text that follows is about.
     "words": """VIRTUAL TABLE words USING fts5(lead, rest, detail=column, columnsize=0,
@@ -43,7 +43,6 @@ TABLES = {
     "exchanges": """VIRTUAL TABLE exchanges USING fts5(terms, detail=none, columnsize=0, tokenize="porter ascii")""",
     "exchange_traits": """TABLE exchange_traits (key INTEGER PRIMARY KEY, reply, end, moment, day, words, length, cues,
         changed)""",
-    "endings": "TABLE endings (key INTEGER, stem)",
     "vectors": "TABLE vectors (serial INTEGER PRIMARY KEY AUTOINCREMENT, key INTEGER UNIQUE, vector)",
 }
 _WORD_INDEXES = ("words", "exchanges")
@@ -58,8 +57,9 @@ _BESIDES = (
     _TOTAL.format("DELETE", "old", -1),
     "INDEX by_id ON indexed (id)",
     f"INDEX by_day ON indexed (last_day) WHERE first_day > {UNDATED}",
-    "INDEX endings_by_key ON endings (key)",
-    "INDEX endings_by_stem ON endings (stem)",
+    "INDEX by_ending ON indexed (ended) WHERE tier = 'archive'",
+    "INDEX by_fact ON passages (fact) WHERE fact != ''",
+    "INDEX by_until ON passages (until) WHERE until != ''",
 )
 USUAL_LENGTH = 50
 """Of a user's message, in terms."""
@@ -69,6 +69,7 @@ RECENT = 12
 
 def create(db: sqlite3.Connection) -> None:
     """Empty tables, in place of any that there are."""
+    db.execute("DROP TABLE IF EXISTS endings")  # Earlier releases had it, and it holds words of notes.
     for name, definition in TABLES.items():
         db.execute(f"DROP TABLE IF EXISTS {name}")
         db.execute(f"CREATE {definition}")
@@ -115,13 +116,12 @@ def update(db: sqlite3.Connection, note: Note, stamp: str, modified: str, creden
     speakers = sorted({passage.speaker for passage in found})
     chat = list(exchanges.split(found)) if is_talk and exchanges.is_chat(speakers) else []
     days = [_day(passage.time) for passage in found if is_talk] or [0]
-    status = outdated.status_of(note)
     row = {
         "number": old,
         "path": note.path,
         "stamp": stamp,
         "scope": note.scope,
-        "status": status,
+        "status": traits.status_of(note) if note.tier == "archive" else note.status,
         "tier": note.tier,
         "explicit": note.get("priority") == "explicit",
         "size": len(found),
@@ -137,9 +137,8 @@ def update(db: sqlite3.Connection, note: Note, stamp: str, modified: str, creden
         "topics": "" if is_talk else credentials.mask("\n".join(traits.topics_of(note))),
         "note_kind": note.kind,
         "echo": traits.is_echo(note),
-        "corrects": bool(note.get("replaces")),
         "successor": note.get("replaced_by"),
-        "ended": note.get(outdated.RETIRED) or max(note.get("created"), modified, key=traits.moment),
+        "ended": note.get(traits.RETIRED) or max(note.get("created"), modified, key=traits.moment),
     }
     db.execute("DELETE FROM indexed WHERE number = ?", (old,))
     inserted = db.execute(f"INSERT INTO indexed ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
@@ -156,13 +155,8 @@ def update(db: sqlite3.Connection, note: Note, stamp: str, modified: str, creden
         if _hidden(found) > _hidden(held):
             # A value was pasted first and masked later. FTS5 keeps deleted terms until it merges.
             _command(db, "optimize")
-    db.executemany(
-        "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", [(first + at, *found[at]) for at in range(kept, len(found))]
-    )
-    db.execute("DELETE FROM endings WHERE key BETWEEN ? AND ?", _span(number, 0))
-    if status in outdated.ENDED:
-        stems = [(first + at, stem) for at, passage in enumerate(found) for stem in outdated.stems(passage.text)]
-        db.executemany("INSERT INTO endings VALUES (?, ?)", stems)
+    added = [(first + at, *found[at]) for at in range(kept, len(found))]
+    db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)", added)
     if chat:
         _forget_exchanges(db, number, start := _last_kept(chat, kept))
         _add_exchanges(db, first, found, [exchange for exchange in chat if exchange.place >= start])
@@ -246,6 +240,6 @@ def _span(number: int, place: int) -> tuple[int, int]:
 
 def _forget(db: sqlite3.Connection, number: int, place: int) -> None:
     """Remove a note's passages from this place on."""
-    for table in ("words", "passages", "traits", "vectors", "endings"):
+    for table in ("words", "passages", "traits", "vectors"):
         key = "rowid" if table == "words" else "key"
         db.execute(f"DELETE FROM {table} WHERE {key} BETWEEN ? AND ?", _span(number, place))

@@ -4,10 +4,15 @@ import re
 from datetime import datetime
 from pathlib import PurePosixPath
 
+from ..base import clock
 from ..store.kinds import CONVERSATIONS, LISTS_OF_ENTRIES, Kind
 from ..store.note import Note
 
 FACT, DOCUMENT, CONVERSATION, SUMMARY = "fact", "document", "conversation", "summary"
+RETIRED, WITHDRAWN, ARCHIVED, EXPIRED = "retired", "withdrawn", "archived", "expired"
+ENDED = (RETIRED, WITHDRAWN, ARCHIVED, EXPIRED)
+EARLIER = "earlier"
+"""The status of a turn that gives a fact which has since ended."""
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -29,6 +34,14 @@ def date_of(note: Note, modified: str) -> str:
     return next(filter(moment, given), "")
 
 
+def status_of(note: Note) -> str:
+    if note.kind == Kind.REMEMBERED and note.tier == "note" and "" < note.get("until") < clock.today():
+        return EXPIRED
+    if note.tier != "archive" or note.status != "unreviewed":
+        return note.status
+    return RETIRED if note.get(RETIRED) else WITHDRAWN if note.kind == Kind.DROPPED else ARCHIVED
+
+
 def kind_of(note: Note) -> str:
     """As ranking and `recent` tell them apart."""
     if note.kind in CONVERSATIONS:
@@ -41,14 +54,10 @@ def is_echo(note: Note) -> bool:
     return note.kind == Kind.SUMMARY and "\n- summary_of [[" in note.body
 
 
-def tags_of(note: Note) -> list[str]:
-    tags = note.meta.get("tags") or []
-    return [str(tag) for tag in (tags if isinstance(tags, list) else [tags])]
-
-
 def topics_of(note: Note) -> list[str]:
-    """The topic that a tidy filed it under; or else its tags; or else its folder."""
+    """The topic that a tidy filed it under; or else its topic and tags; or else its folder."""
     if note.kind in LISTS_OF_ENTRIES:
         return [note.title]
-    tags = [" ".join(tag.split()).lstrip("#") for given in tags_of(note) for tag in given.split(",")]
+    tags = [" ".join(tag.split()).lstrip("#") for given in note.listed("tags") for tag in given.split(",")]
+    tags = note.listed("topic") + tags
     return list(filter(None, tags or [PurePosixPath(note.path).parent.name]))

@@ -4,13 +4,14 @@ import json
 import sqlite3
 from collections.abc import Collection
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
+from ..base import clock
 from ..store.scope import Viewer
-from . import outdated, transcripts
+from . import transcripts, wording
 from .dates import Period
 from .exchanges import Cue
-from .outdated import Ending
 from .tables import PARTS, PLACE_BITS, UNDATED
 
 _IN_LIST = "(SELECT value FROM json_each(?))"
@@ -18,7 +19,20 @@ _EXCHANGE = f"exchanges.rowid / {PARTS}"
 _BY_PART = ", ".join(
     f"json_group_array({_EXCHANGE}) FILTER (WHERE exchanges.rowid % {PARTS} = {part})" for part in range(PARTS)
 )
-MOST_ENDINGS = 8
+MOST_ENDINGS = 1000
+"""Turns are compared with so many of the latest."""
+PASSAGES = f"JOIN passages ON key BETWEEN number << {PLACE_BITS} AND (number + 1 << {PLACE_BITS}) - 1"
+
+
+class Ending(NamedTuple):
+    """A wording that no longer holds."""
+
+    text: str
+    time: str
+    source: str
+    successor: str
+    """The id of the note that has its correction."""
+    fact: str
 
 
 class Standing(NamedTuple):
@@ -51,14 +65,13 @@ class View:
         self._own = f"scope IN ({', '.join('?' * len(viewer.scopes))})"
         self._visible = f"{self._own} AND status NOT IN ('rejected', 'applied', 'duplicate')"
         if for_prompt:
-            self._visible += f" AND status NOT IN {('pending', *outdated.ENDED)} AND NOT echo"
+            self._visible += " AND status != 'pending' AND NOT echo"
             self._visible += " AND tier NOT IN ('system', 'archive', 'memory')"
         every = db.execute(
-            f"SELECT {self._visible}, tier = '{transcripts.TIER}', speakers, notes, passages, exchanges, status"
-            " FROM totals",
+            f"SELECT {self._visible}, tier = '{transcripts.TIER}', speakers, notes, passages, exchanges FROM totals",
             self._scopes,
         ).fetchall()
-        groups = [row[1:6] for row in every if row[0]]
+        groups = [row[1:] for row in every if row[0]]
         self.sees_all = len(groups) == len(every)
         self._only_turns = all(talk for talk, *_ in groups)
         self.has_turns = any(talk and passages for talk, _, _, passages, _ in groups)
@@ -67,7 +80,6 @@ class View:
         self.passages: int = sum(passages for *_, passages, _ in groups)
         """Those of notes and of talk among people. Chats with an assistant are counted in `exchanges`."""
         self.exchanges: int = sum(exchanges for *_, exchanges in groups)
-        self.has_endings = any(row[6] in outdated.ENDED for row in every)
 
     def select(self, columns: str, rest: str = "", *values: object, join: str = "") -> sqlite3.Cursor:
         """From the notes that the viewer may see."""
@@ -145,20 +157,23 @@ class View:
         rows = self.select("number, tier, status, explicit, echo", chosen, json.dumps([*numbers]))
         return {row[0]: Standing._make(row[1:]) for row in rows}
 
-    def sizes(self, numbers: Collection[int]) -> list[tuple[int, int]]:
-        return self.select("number, size", f"AND number IN {_IN_LIST}", json.dumps([*numbers])).fetchall()
+    @cached_property
+    def endings(self) -> list[Ending]:
+        archived = f"""SELECT text, ended, source, successor, fact FROM indexed {PASSAGES}
+            WHERE tier = 'archive' AND {self._own} ORDER BY ended DESC LIMIT {MOST_ENDINGS}"""
+        passed = f"""SELECT text, until || 'T23:59:59', '', '', '' FROM passages CROSS JOIN indexed
+            ON number = key >> {PLACE_BITS} WHERE until != '' AND until < ? AND {self._own} LIMIT {MOST_ENDINGS}"""
+        rows = [*self.db.execute(archived, self._scopes), *self.db.execute(passed, (clock.today(), *self._scopes))]
+        return list(map(Ending._make, rows))
 
-    def endings(self, stems: Collection[str]) -> list[Ending]:
-        """The retired and withdrawn facts that have the greatest share of their words among these."""
-        rows = self.db.execute(
-            f"""SELECT status, text, ended, successor FROM (
-                SELECT key, count(*) AS shared FROM endings WHERE stem IN {_IN_LIST} GROUP BY key
-            ) AS met JOIN passages USING (key) JOIN indexed ON number = key >> {PLACE_BITS} WHERE {self._own}
-            ORDER BY 1.0 * shared / (SELECT count(*) FROM endings WHERE key = met.key) DESC LIMIT {MOST_ENDINGS}""",
-            (json.dumps([*stems]), *self._scopes),
-        )
-        return [Ending._make((*row, self._text_of(row[3]))) for row in rows.fetchall()]
-
-    def _text_of(self, name: str) -> str:
-        query = f"SELECT text FROM indexed JOIN passages ON key = number << {PLACE_BITS} WHERE id = ? AND {self._own}"
-        return next((text for (text,) in self.db.execute(query, (name, *self._scopes))), "")
+    def current(self, ending: Ending) -> tuple[int, str]:
+        """The key and the text of the passage in which the fact stands now. The text is empty if there is none."""
+        holds = f"{self._own} AND tier != 'archive' AND status IN ('unreviewed', 'approved')"
+        entry = f"passages CROSS JOIN indexed ON number = key >> {PLACE_BITS} WHERE fact != '' AND fact = ?"
+        note = f"indexed {PASSAGES} WHERE fact = '' AND id = ?"
+        rows = [
+            (key, text)
+            for place, name in ((note, ending.successor), (entry, ending.fact))
+            for key, text in self.db.execute(f"SELECT key, text FROM {place} AND {holds}", (name, *self._scopes))
+        ]
+        return max(rows, key=lambda row: len(wording.stems(row[1]) & wording.stems(ending.text)), default=(0, ""))

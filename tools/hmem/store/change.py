@@ -42,6 +42,8 @@ class Change:
     """Set on commit: the names added to the env file."""
     encodings: dict[str, str] = field(default_factory=dict)
     """For a file that is being converted, the encoding that it has now."""
+    proposal: Note | None = None
+    """The candidate that was filed in place of what was wanted."""
 
     def write(self, note: Note) -> None:
         """Refuses a secret that the file does not already hold; `credentials` can replace or mask it first."""

@@ -16,6 +16,10 @@ from .snapshot import Snapshot
 
 OBSERVED = "hermes"
 """The kind of a change that we only saw: Hermes, or an editor, made it."""
+AGENT = "agent"
+"""Who made a change, if the agent saved it."""
+GUARD = "guard"
+"""The kind of a change that the guard made on its own."""
 HINT_EVERY = 25
 HOST_FILES = {f"memories/{name}": target for target, name in memory_files.FILE_NAMES.items()}
 

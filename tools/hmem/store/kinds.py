@@ -29,7 +29,7 @@ class Kind(StrEnum):
     DROPPED = "dropped"
     """Entries that were removed from them, or replaced."""
     QUOTED = "quoted"
-    """A retired copy of words that stand in a document or a transcript."""
+    """A wording that a correction has ended."""
     TRANSCRIPT = "transcript"
     SUMMARY = "summary"
 

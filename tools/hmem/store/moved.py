@@ -52,8 +52,7 @@ def new_note(name: str, title: str = "", *, archive: bool = False) -> Note:
 
 
 def is_archive(note: Note) -> bool:
-    """A note that was started by hand has no header to say so."""
-    return note.tier == "archive" or note.path.endswith(("-log.md", "-blocked.md"))
+    return note.tier == "archive"
 
 
 def is_memory(note: Note) -> bool:
@@ -107,8 +106,18 @@ def with_entry(note: Note, text: str, day: str, context: str = "") -> Note:
         parts.append(f"## {day}")
     if context:
         parts.append(CONTEXT + _opening(context))
-    parts.append(text if [item.text for item in items(text)] == [text] else f"§\n{text}\n§")
-    return note.with_body("\n\n".join(parts).lstrip("\n"))
+    return note.with_body("\n\n".join([*parts, _fenced(text)]).lstrip("\n"))
+
+
+def reworded(note: Note, old: str, new: str) -> Note:
+    body = note.body
+    for item in reversed([item for item in items(body) if item.text == old]):
+        before, piece, after = body[: item.start], body[item.start : item.end], body[item.end :]
+        if _fenced(new) == new and "\n" not in new and not piece.startswith("§"):
+            body = before + new.join(piece.rsplit(old, 1)) + after
+        else:
+            body = "\n\n".join(filter(None, (before.rstrip("\n"), _fenced(new), after.lstrip("\n"))))
+    return note.with_body(body)
 
 
 def without(note: Note, texts: Collection[str]) -> Note:
@@ -127,6 +136,10 @@ def without(note: Note, texts: Collection[str]) -> Note:
 def as_file(note: Note) -> bytes | None:
     """For `change.wanted`. A note of ours that has lost its last entry goes."""
     return note.render().encode("utf-8", "replace") if note.text or note.kind != Kind.MOVED else None
+
+
+def _fenced(text: str) -> str:
+    return text if [item.text for item in items(text)] == [text] else f"§\n{text}\n§"
 
 
 def _opening(entry: str) -> str:

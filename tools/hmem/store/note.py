@@ -12,7 +12,7 @@ from ..base import clock, yamlio
 from ..base.decoding import BOM, MIB
 from ..base.errors import BadInput, OverLimit
 from . import frontmatter
-from .kinds import REVIEWED_TIERS, Kind, kind_of
+from .kinds import MOVED_FOLDER, REVIEWED_TIERS, Kind, kind_of
 from .scope import OWNER, SCOPE, SHARED
 
 NOTE_LIMIT = 10 * MIB
@@ -62,6 +62,10 @@ class Note:
         value = self.meta.get(key)
         return value if isinstance(value, str) and value else default
 
+    def listed(self, key: str) -> list[str]:
+        values = self.meta.get(key) or []
+        return [str(value) for value in (values if isinstance(values, list) else [values])]
+
     @property
     def id(self) -> str:
         """A note written by hand has no id of its own, and goes by its path."""
@@ -88,13 +92,15 @@ class Note:
 
     @property
     def tier(self) -> str:
-        return self.get("tier", "note")
+        """An archive of entries that was started by hand has no header to say so."""
+        is_log = self.path.startswith(f"{MOVED_FOLDER}/") and self.path.endswith(("-log.md", "-blocked.md"))
+        return self.get("tier", "archive" if is_log else "note")
 
     @property
     def scope(self) -> str:
-        """Someone's own `scope: personal` is not one of ours, and leaves the note the owner's."""
+        """Someone's own `scope: personal` is not one of ours, and leaves the note the owner's. So does ending it."""
         scope = self.get("scope")
-        return scope if scope == SHARED or SCOPE.match(scope) else OWNER
+        return scope if (scope == SHARED and self.tier != "archive") or SCOPE.match(scope) else OWNER
 
     @property
     def status(self) -> str:

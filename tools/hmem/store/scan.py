@@ -21,7 +21,7 @@ from .card import DUPLICATE, Card, stamp_of
 from .credentials import Credentials
 from .folder import PassedOver, Store
 
-VERSION = 2
+VERSION = 3
 SCHEMA = f"CREATE TABLE IF NOT EXISTS catalog (path PRIMARY KEY, {', '.join(Card._fields[1:])})"
 SMALL = 500
 """A vault of up to this many notes is listed at every look, which takes a few milliseconds."""

@@ -10,7 +10,7 @@ from ..hermes import memory_files
 from . import facts, history, moved, purge, steps, watch
 from .change import Change, changing, content, entries_of
 from .folder import Store
-from .history import HOST_FILES, OBSERVED, Record, Touched
+from .history import AGENT, GUARD, HOST_FILES, OBSERVED, Record, Touched
 from .reverting import Blocked, Reverting
 from .scope import OWNER, Viewer
 from .snapshot import Snapshots
@@ -36,15 +36,17 @@ def changes(store: Store, viewer: Viewer) -> Iterator[tuple[Record, bool]]:
     return ((record, undone) for record, undone in seen if record)
 
 
-def undo(store: Store, change_id: str | None = None, audience: str = OWNER, *, viewer: Viewer | None = None) -> Undone:
-    """With a `viewer`, only a change of its audience and its workspace."""
+def undo(
+    store: Store, change_id: str | None = None, audience: str = OWNER, *, viewer: Viewer | None = None, by: str = ""
+) -> Undone:
+    """With a `viewer`, only a change of its audience and its workspace. `by` says whether the agent is asking."""
     if not history.folder(store).is_dir():
         raise Refused("There is nothing to undo: hmem has recorded no change here.")
     audience = viewer.audience if viewer else audience
     with changing(store, "undo", audience=audience, host=store.project is None) as change:
         purge.catch_up(store)
         watch.catch_up(store, shown=False)
-        record, later = _choose(store, change_id, audience, viewer)
+        record, later = _choose(store, change_id, audience, viewer, by)
         change.summary, change.undoes = f"Undo {record.id}: {record.summary}", record.id
         snapshots = Snapshots(change.credentials)
         warnings = _revert(change, record, later, snapshots) + _secret_warnings(snapshots) + _size_warnings(change)
@@ -55,12 +57,15 @@ def undo(store: Store, change_id: str | None = None, audience: str = OWNER, *, v
     return Undone((viewer and steps.seen_by(record, viewer)) or record, change.record, warnings)
 
 
-def _choose(store: Store, change_id: str | None, audience: str, viewer: Viewer | None) -> tuple[Record, list[Record]]:
-    """The change, and those after it."""
+def _choose(
+    store: Store, change_id: str | None, audience: str, viewer: Viewer | None, by: str
+) -> tuple[Record, list[Record]]:
+    """The change, and those after it. With no id, the caller's own latest."""
     wanted = history.get(store, change_id, audience) if change_id else None
     if wanted and viewer and not steps.seen_by(wanted, viewer):
         raise Refused(f"Change {wanted.id} belongs to another workspace. Undo it from inside that repository.")
     later: list[Record] = []
+    others: list[Record] = []
     went_on = False
     for record, undone in history.standing(store):
         if wanted and record.id == wanted.id:
@@ -72,8 +77,15 @@ def _choose(store: Store, change_id: str | None, audience: str, viewer: Viewer |
         went_on = went_on or bookkeeping
         eligible = not (wanted or undone or bookkeeping) and record.audience == audience and _undone_by_default(record)
         if eligible and (not viewer or steps.seen_by(record, viewer)):
-            return record, later
+            if record.kind != GUARD and (record.by != AGENT or by == AGENT):
+                return record, later
+            others.append(record)
         later.append(record)
+    if others and others[0].kind in (GUARD, OBSERVED):
+        # Undoing a move or a removal only brings text back, so no save is lost by it.
+        return others[0], later[: later.index(others[0])]
+    if others:
+        raise Refused(f"You have no change to undo. The agent's latest is {others[0].id}: `hmem undo {others[0].id}`.")
     raise Refused("There is nothing to undo. `hmem history` lists the changes.")
 
 

@@ -34,7 +34,8 @@ def observe(store: Store, *, in_passing: bool = False, viewer: Viewer | None = N
             config = store.home.config
             if viewer or config.plugin_enabled or config.provider == PROVIDER:
                 _keep_dropped(store, record, viewer or Viewer())
-            history.save(history.path_of(store, record.id), replace(record, in_passing=in_passing))
+            saved = replace(record, in_passing=in_passing, by=history.AGENT if viewer else record.by)
+            history.save(history.path_of(store, record.id), saved)
         _save_seen(store, current)
         return record
 
@@ -128,7 +129,7 @@ def _keep_dropped(store: Store, record: Record, viewer: Viewer) -> None:
         gone, added = map(mask, file.entries())
         # An entry that a new one holds whole was only added to.
         ended = [entry for entry in gone if not any(entry in other for other in added)]
-        dropped.keep(store, HOST_FILES[file.name], [one for one in ended if not is_index(one)], viewer.audience)
+        dropped.keep(store, HOST_FILES[file.name], [one for one in ended if not is_index(one)], viewer)
 
 
 def _current(store: Store) -> dict[str, str]:

@@ -37,7 +37,7 @@ def ours(store: Store, *, transcripts: bool) -> SyncSide:
             note = store.read(path)
             if note.flaw:
                 raise Refused(note.flaw)
-            if arrivals.of(note) and note.status in UNACCEPTED:
+            if arrivals.of(note) and arrivals.is_remote(note) and note.status in UNACCEPTED:
                 side.candidates.append(note)
                 continue
             if note.status in UNACCEPTED or (note.tier in REVIEWED_TIERS and note.status != "approved"):

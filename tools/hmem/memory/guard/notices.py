@@ -26,8 +26,7 @@ def of_room(room: Room, newcomers: Collection[str] = ()) -> list[str]:
     if room.moved:
         topics = ", ".join(dict.fromkeys(map(topic_of, room.moved)))
         lines.append(f"Memory: moved {_named(fact.text for fact in room.moved)} to notes ({topics}). {undo}")
-    if archived := [fact.text for fact in room.archived if fact.text not in newcomers]:
-        lines.append(f"Memory: archived {_named(archived)}. {undo}")
+    lines += of_archived([fact.text for fact in room.archived if fact.text not in newcomers], room.change)
     if room.waiting:
         lines.append(
             f"Memory: {name} is full of entries to keep, so {_named(room.waiting)} must wait in a note. It is "
@@ -43,6 +42,10 @@ def of_room(room: Room, newcomers: Collection[str] = ()) -> list[str]:
             'To merge entries that overlap, say "audit my memory".'
         )
     return lines
+
+
+def of_archived(entries: list[str], change: str | None) -> list[str]:
+    return [f"Memory: archived {_named(entries)}. `hmem undo {change}` takes it back."] if entries else []
 
 
 def of_tidy(tidy: Tidy, change: str) -> list[str]:

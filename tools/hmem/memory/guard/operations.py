@@ -2,30 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, field
 from typing import Any
 
-from ...base.errors import BadInput
-from ...store.verdicts import ARCHIVE, KEEP, MOVE
-from ..reading import index_entry
+from ..judgement import FIELDS, Judgement, judgement
 
 ADD, REPLACE, REMOVE, PATCH = "add", "replace", "remove", "patch"
-FIELDS = ("verdict", "topic", "cues", "until")
-"""What the guard adds to the tool, and takes off a call."""
-MOST_CUES, LONGEST_CUE = 12, 40
 # Newer releases match across these differences, since models retype an entry loosely.
 _ALIKE = ("'\"`‘’‚‛“”„‟", "-‐‑‒–—―−")
-
-
-@dataclass(frozen=True)
-class Judgement:
-    verdict: str = ""
-    topic: str = ""
-    cues: tuple[str, ...] = ()
-    until: str = ""
-    faults: tuple[str, ...] = ()
-    """What was left out, and why. The entry is saved all the same."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +17,7 @@ class Operation:
     action: str
     content: str
     old_text: str
-    judgement: Judgement = Judgement()
+    judgement: Judgement = field(default_factory=Judgement)
 
     def result(self, entry: str) -> str:
         """The entry as it would read afterwards; empty if it goes."""
@@ -49,7 +33,9 @@ def parse(arguments: Mapping[str, Any]) -> list[Operation]:
     shared = {name: arguments.get(name) for name in FIELDS}
     listed = [shared | {name: value for name, value in one.items() if value} for one in _listed(arguments)]
     return [
-        Operation(_text(one, "action").strip(), _text(one, "content", "new_text"), _text(one, "old_text"), _said(one))
+        Operation(
+            _text(one, "action").strip(), _text(one, "content", "new_text"), _text(one, "old_text"), judgement(one)
+        )
         for one in listed
     ]
 
@@ -99,45 +85,3 @@ def _listed(arguments: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
 def _text(given: Mapping[str, Any], *keys: str) -> str:
     value = next((given[key] for key in keys if given.get(key)), "")
     return value.replace("\r\n", "\n").replace("\r", "\n") if isinstance(value, str) else ""
-
-
-def _said(given: Mapping[str, Any]) -> Judgement:
-    taken: dict[str, Any] = {}
-    faults = []
-    for name, read in zip(FIELDS, (_verdict, _topic, _cues, _until), strict=True):
-        try:
-            if given.get(name):
-                taken[name] = read(given[name])
-        except BadInput as error:
-            faults.append(str(error))
-    return Judgement(**taken, faults=tuple(faults))
-
-
-def _verdict(value: object) -> str:
-    verdict = str(value).strip().lower()
-    if verdict not in (KEEP, MOVE, ARCHIVE):
-        raise BadInput("`verdict` was left out: it must be keep, move or archive.")
-    return verdict
-
-
-def _topic(value: object) -> str:
-    try:
-        return index_entry.topic_name(str(value))
-    except BadInput:
-        raise BadInput(
-            f"`topic` was left out: it must be words, of at most {index_entry.LONGEST_TOPIC} characters."
-        ) from None
-
-
-def _cues(value: object) -> tuple[str, ...]:
-    """Some models send a list as one string."""
-    listed = value if isinstance(value, list) else re.split(r"[,;，、]", str(value))
-    cues = (" ".join(str(cue).split()).strip("[]\"' ") for cue in listed)
-    return tuple(dict.fromkeys(cue for cue in cues if 0 < len(cue) <= LONGEST_CUE))[:MOST_CUES]
-
-
-def _until(value: object) -> str:
-    try:
-        return date.fromisoformat(str(value).strip().partition("T")[0]).isoformat()
-    except ValueError:
-        raise BadInput("`until` was left out: it must be a date such as 2031-05-17.") from None

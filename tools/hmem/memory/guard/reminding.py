@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ...base import clock
 from ...hermes import memory_files, program
-from ...recall import outdated, search
+from ...recall import search, wording
 from ...recall.hits import Hit
 from ...store import facts, moved
 from ...store.folder import Store
@@ -17,12 +17,12 @@ MOST_CALLED = 3
 
 def note_use(store: Store, message: str) -> None:
     """An entry that the user has just spoken of is the last to leave the prompt. Hold the store's lock."""
-    words, scores = outdated.stems(message), {}
+    words, scores = wording.stems(message), {}
     for file in memory_files.read_both(store.home).values():
         for fact in (facts.of(store.home, entry) for entry in file.entries):
             if fact.action == MOVE:
-                is_cued = any(stems and stems <= words for stems in map(outdated.stems, fact.cues))
-                scores[fact.text] = len(words & outdated.stems(fact.text)) + (2 if is_cued else 0)
+                is_cued = any(stems and stems <= words for stems in map(wording.stems, fact.cues))
+                scores[fact.text] = len(words & wording.stems(fact.text)) + (2 if is_cued else 0)
     best = [text for text, score in scores.items() if score >= 2 and score == max(scores.values())]
     for text in best if len(best) <= MOST_CALLED else ():
         used = clock.now().isoformat(timespec="microseconds")

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from ...base import clock
 from ...base.errors import HmemError, Refused
 from ...hermes import memory_files, staged
-from ...store import facts, moved
+from ...recall import wording
+from ...store import facts, history, moved
 from ...store.change import changing
 from ...store.credentials import Credentials
 from ...store.facts import Fact
@@ -19,15 +20,17 @@ from ...store.note import Note
 from ...store.scope import OWNER, Viewer
 from ...store.verdicts import ARCHIVE, KEEP, MOVE
 from ...text import sentences
-from .operations import ADD, REPLACE, Operation, aimed_at
+from .operations import ADD, PATCH, REMOVE, REPLACE, Operation, aimed_at
 
-KIND = "guard"
+KIND = history.GUARD
 
 
 class Origin(NamedTuple):
     viewer: Viewer
     conversation: str = ""
     speaker: str = ""
+    is_known: bool = True
+    """False where Hermes does not say who is talking. The call then reaches nothing that is private."""
 
 
 class MovedEntry(NamedTuple):
@@ -56,6 +59,8 @@ class Save:
     """The moved entries that it aims at, which must be in the file when Hermes looks."""
     in_full: dict[int, dict[str, str]] = field(default_factory=dict)
     """Operations, by number, whose words our index entry holds too. Hermes is given their entry whole."""
+    missed: list[Operation] = field(default_factory=list)
+    """The edits whose words are in no entry."""
 
     @property
     def size(self) -> int:
@@ -69,13 +74,17 @@ class Save:
 
     @property
     def unmeant(self) -> list[str]:
-        """The sentences that a replace destroys without having named them."""
+        """The sentences and clauses that a replace destroys without having named them."""
         remaining, lost = memory_files.join(self.after), []
-        for operation, old, _ in self.writes:
+        for operation, old, new in self.writes:
             start = old.find(operation.old_text.strip())
             if operation.action == REPLACE and start >= 0:
                 end = start + len(operation.old_text.strip())
-                lost += [span.text for span in sentences.split(old) if span.end <= start or end <= span.start]
+                for span in sentences.split(old):
+                    if span.end <= start or end <= span.start:
+                        lost.append(span.text)
+                    elif wording.says_less(span.text, new):
+                        lost += [one for one in wording.left_out(span.text, new) if one not in operation.old_text]
         return [sentence for sentence in lost if sentence not in remaining]
 
 
@@ -98,6 +107,8 @@ def foresee(
                 save.in_full[number] = {"old_text": old, "content": new} if new else {"old_text": old}
             save.writes.append(Write(operation, old, new))
             save.after = list(dict.fromkeys(filter(None, (new if entry == old else entry for entry in save.after))))
+        elif not aimed and words.strip() and operation.action in (REPLACE, REMOVE, PATCH):
+            save.missed.append(operation)
     return save
 
 
@@ -141,7 +152,7 @@ def may_judge(viewer: Viewer, fact: Fact) -> bool:
 
 
 def _written(save: Save, write: Write, text: str, earlier: Fact | None) -> Fact:
-    said, (viewer, conversation, speaker) = write.operation.judgement, save.origin
+    said, (viewer, conversation, speaker, _) = write.operation.judgement, save.origin
     if earlier is None:
         origin: dict[str, str] = {"conversation": conversation, "speaker": speaker, "audience": viewer.audience}
         fact = replace(facts.new(text), first_day=clock.today(), guarded=True, **origin)  # type: ignore[arg-type]

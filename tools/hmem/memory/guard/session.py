@@ -12,16 +12,19 @@ from ...base.files import locked
 from ...hermes import memory_files
 from ...hermes.home import Home
 from ...hermes.memory_files import FILE_NAMES
-from ...store import limits, opening, watch
+from ...notes.operations import Notebook
+from ...recall import index
+from ...store import dropped, limits, lookout, opening, watch
 from ...store.change import changing
 from ...store.credentials import Credentials
 from ...store.folder import Store
 from ...store.scope import Viewer
 from ...store.verdicts import ARCHIVE
+from .. import similar
 from ..reading.judging import Verdicts
 from ..reading.memory import Reading
 from ..tidy import run as tidy
-from . import notices, operations, reminding, room, save, screen
+from . import in_notes, notices, operations, reminding, room, save, screen
 from .room import Need, Room
 from .save import KIND, Origin, Save
 
@@ -29,6 +32,8 @@ TOOL = "hmem_judge"
 PATIENCE = 2.0
 """Seconds to wait for the store's lock around a save that Hermes can make without us."""
 LISTED_CHARACTERS = 4000
+MOST_COMPARED = 8
+"""Of a batch's entries, so many are compared with what is stored."""
 LONGEST_LOAN = 20_000
 """By how many characters a save may pass the limit until the guard has made room after it."""
 NEVER_SHORTEN = "Never shorten or remove entries to make room."
@@ -44,6 +49,8 @@ class Prepared:
     """None if it cannot be used."""
     limit: int
     """The one that Hermes should hold this call to."""
+    answer: Reply | None = None
+    """Set if the call was about a note, and the guard has carried it out. Hermes is not called then."""
 
     @property
     def fits(self) -> bool:
@@ -75,6 +82,8 @@ class Guard:
         """Lines that the user has yet to be shown."""
         self.is_tool_hidden = False
         """Whether Hermes offers our tool only through `tool_call`."""
+        self.passed: list[str] = []
+        """The entries whose last day was over as a turn of this conversation began."""
         self._asked: set[str] = set()
 
     def before(self, arguments: Mapping[str, Any], origin: Origin, *, can_lend: bool) -> Prepared | None:
@@ -101,6 +110,8 @@ class Guard:
             raise Refused(refusal)
         if foreseen is None:
             return None
+        if store and foreseen.missed and origin.is_known and (answer := self._edit_in_notes(store, foreseen)):
+            return Prepared(foreseen, None, home.config.limit(target), answer)
         if store:
             with self._guarded(home, "making room"), locked(store.lock_path, PATIENCE):
                 return self._with_room(store, foreseen, can_lend=can_lend and not home.config.write_approval)
@@ -122,11 +133,20 @@ class Guard:
                 warnings += _whereabouts(made, done) + _unmeant(store, done)
                 reply["usage"] = _usage(store, done.target)
                 reply |= self._asking(store, done.origin.viewer, _crowded(store, [done.target]), fresh=fresh)
+                viewer, mask = done.origin.viewer, Credentials(store.home).mask
+                # The archive is the owner's, and a guest may still look up what they put there.
+                for fact in () if viewer.is_owner else made.archived:
+                    if fact.text in done.newcomers:
+                        dropped.keep_for(store, done.target, mask(fact.text), viewer)
+            with self._guarded(store.home, "looking for similar facts"), lookout.turn(store, index.refresh):
+                reply |= _similar(store, done)
         return reply | ({"warning": " ".join(dict.fromkeys(warnings))} if warnings else {})
 
     def judge(self, arguments: Mapping[str, Any], viewer: Viewer) -> Reply:
         store = self._looked_at(self._home())
         given = Verdicts.of({name: _unpacked(value) for name, value in arguments.items()})
+        if given.merge:
+            raise Refused("A merge needs the user's yes. Load the memory-audit skill, which asks them.")
         if given.secret or not self._doubted.keys() >= set(given.no_secret):
             raise Refused("`no_secret` takes only the id that a refused save gave. For the rest, run `hmem tidy`.")
         with changing(store, KIND, "Marked as no secret") as change:
@@ -159,7 +179,21 @@ class Guard:
             with locked(store.lock_path, PATIENCE):
                 reminding.note_use(store, message)
                 for target in filter(home.config.shows, FILE_NAMES):
-                    self._make_room(store, target, Need())
+                    archived = self._make_room(store, target, Need()).archived
+                    self.passed += [fact.text for fact in archived if fact.has_passed]
+                self.notices += notices.of_archived(*in_notes.archive_passed(store))
+
+    def _edit_in_notes(self, store: Store, coming: Save) -> Reply | None:
+        with self._guarded(store.home, "editing a note"), locked(store.lock_path, PATIENCE):
+            try:
+                done = in_notes.edit(store, coming)
+            except Refused as error:
+                return {"success": False, "error": str(error)}
+            if done and done.get("proposed"):
+                return {"success": True, "staged": True, "message": "It waits for the user's approval in /hmem review."}
+            if done:
+                return {"success": True, "message": f"Changed in the note {done['path']}.", "retired": done["retired"]}
+        return None
 
     def _home(self) -> Home:
         """Read afresh, since its settings may change while the gateway runs."""
@@ -270,6 +304,18 @@ def _whereabouts(made: Room, done: Save) -> list[str]:
         (made.waiting, f"The file is full of entries to keep, so it waits in a note. {NEVER_SHORTEN}"),
     )
     return [place for texts, place in places if any(write.new in texts for write in done.writes)]
+
+
+def _similar(store: Store, done: Save) -> Reply:
+    notebook, own = Notebook(store, done.origin.viewer), {text for one in done.writes for text in (one.old, one.new)}
+    found = [
+        alike._asdict()
+        for write in [write for write in done.writes if write.new][:MOST_COMPARED]
+        for alike in similar.look_alikes(notebook, write.new, write.operation.judgement.topic)
+        if alike.text not in own
+    ]
+    advice = "If one of the similar facts is now wrong, edit or remove it with this tool, wherever it stands."
+    return {"similar": list({one["id"]: one for one in found}.values()), "check": advice} if found else {}
 
 
 def _unmeant(store: Store, done: Save) -> list[str]:

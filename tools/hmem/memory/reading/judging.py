@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...base.errors import BadInput, Refused
+from ...hermes import program
+from ...secrets.finder import MASK
 from ...store import verdicts
 from ...store.verdicts import ARCHIVE, CONFLICT, FALSE_ALARM, KEEP, MERGE, MOVE, Verdict
 from ...text import sentences
@@ -19,6 +21,7 @@ FORMS = {
     "move": '{"TOPIC": ["ID"]}',
     "archive": '["ID"]',
     "same": '[["ID that stays", "ID that repeats it"]]',
+    "merge": '[{"ids": ["ID", "ID"], "text": "one wording for them"}]',
     "conflict": '[["ID", "ID"]]',
     "false_alarm": '["ID"]',
     "other_file": '["ID"]',
@@ -31,6 +34,18 @@ _VALUE = r"""[\s:=：→]*(?:`([^`\n]+)`|"([^"\n]+)"|'([^'\n]+)'|([!-~]*[^\s.,;)
 Ids = Sequence[str]
 
 
+class Merge(NamedTuple):
+    ids: Ids
+    text: str
+
+
+class Rewording(NamedTuple):
+    """A merge, with the passages that its ids name."""
+
+    passages: list[Passage]
+    text: str
+
+
 @dataclass(frozen=True)
 class Verdicts:
     """Verdicts as a judge gives them. An id names a passage or a whole entry."""
@@ -39,6 +54,7 @@ class Verdicts:
     move: Mapping[str, Ids] = field(default_factory=dict)
     archive: Ids = ()
     same: Sequence[Ids] = ()
+    merge: Sequence[Merge] = ()
     conflict: Sequence[Ids] = ()
     false_alarm: Ids = ()
     other_file: Ids = ()
@@ -71,6 +87,7 @@ class Judged:
     reading: Reading
     merges: dict[str, Passage] = field(default_factory=dict)
     """For the id of a passage that repeats another, that other."""
+    rewordings: list[Rewording] = field(default_factory=list)
     transfers: dict[str, str] = field(default_factory=dict)
     """For the id of a passage that belongs in the other file, that file's name."""
     marks: dict[str, Verdict] = field(default_factory=dict)
@@ -107,6 +124,13 @@ def _shaped(name: str, value: Any) -> Any:
             raise BadInput(f"Write `{name}` as {FORMS[name]}.")
         return [word.strip() for word in listed]
 
+    if name == "merge":
+        merges = value if isinstance(value, list) else [value]
+        if not all(isinstance(one, dict) and one.keys() == {"ids", "text"} for one in merges):
+            raise BadInput(f"Write `{name}` as {FORMS[name]}.")
+        if not all(len(set(words(one["ids"]))) > 1 and isinstance(one["text"], str) for one in merges):
+            raise BadInput(f"`{name}` needs two different ids and a text: {FORMS[name]}.")
+        return [Merge(words(one["ids"]), one["text"].replace("\r\n", "\n").strip()) for one in merges]
     if FORMS[name].startswith("{"):
         if not isinstance(value, dict):
             raise BadInput(f"Write `{name}` as {FORMS[name]}.")
@@ -137,6 +161,7 @@ def _names(reading: Reading) -> dict[str, list[Passage]]:
 def _check_known(named: Mapping[str, object], given: Verdicts) -> None:
     lists = (given.keep, given.archive, given.false_alarm, given.other_file, given.no_secret, given.secret)
     used = [name for names in (*lists, *given.move.values(), *given.same, *given.conflict) for name in names]
+    used += [name for merge in given.merge for name in merge.ids]
     if unknown := list(dict.fromkeys(name for name in used if name not in named)):
         raise Refused(
             f"No passage has the id {', '.join(map(repr, unknown[:10]))}, so no verdict was taken. "
@@ -150,6 +175,14 @@ def _rulings(judged: Judged, named: dict[str, list[Passage]], given: Verdicts) -
     said += [(name, Verdict(ARCHIVE)) for name in given.archive]
     said += [(name, Verdict(MOVE, _topic(judged.reading, topic))) for topic, ids in given.move.items() for name in ids]
     said += [(name, Verdict(KEEP)) for name in given.other_file]
+    merged = [name for merge in given.merge for name in dict.fromkeys(merge.ids)]
+    # The merged wording is kept, so `keep` on one of its parts is no clash.
+    said = [(name, verdict) for name, verdict in said if name not in merged or verdict.action != KEEP]
+    said += [(name, Verdict(MERGE)) for name in merged]
+    judged.rewordings = [_rewording(judged.reading, named, merge) for merge in given.merge]
+    taken = [passage.id for one in judged.rewordings for passage in one.passages]
+    if len(set(taken)) < len(taken):
+        raise Refused(f"{max(taken, key=taken.count)} is in two merges. Put it in one.")
     firsts = {name: first for first, *others in given.same for name in others}
     # That a repeat shares the verdict of what it repeats is no clash.
     said = [(name, verdict) for name, verdict in said if (firsts.get(name), verdict) not in said]
@@ -168,6 +201,19 @@ def _rulings(judged: Judged, named: dict[str, list[Passage]], given: Verdicts) -
         if rulings.get(first.id, Verdict(KEEP)).action not in (KEEP, MOVE):
             raise Refused(f"{first.id} comes first in `same`, so it stays, but another verdict archives it.")
     return rulings
+
+
+def _rewording(reading: Reading, named: dict[str, list[Passage]], merge: Merge) -> Rewording:
+    if not merge.text or "\n§\n" in f"\n{merge.text}\n":
+        raise BadInput("The text of a merge must be one entry.")
+    if reading.credentials.find(merge.text) or MASK in merge.text:
+        raise Refused("The text of a merge may hold a secret value. Put its variable's name there.")
+    if why := (program.blocked(reading.store.home, [merge.text]) or [None])[0]:
+        raise Refused(f"Hermes would block the merged wording ({why}). Reword it.")
+    passages = [passage for name in dict.fromkeys(merge.ids) for passage in named[name]]
+    if any(merge.text == reading.entry_of(passage) for passage in passages):
+        raise Refused("The merged wording is that of one of its entries. Give the verdict `same` instead.")
+    return Rewording(passages, merge.text)
 
 
 def _topic(reading: Reading, topic: str) -> str:

@@ -17,6 +17,8 @@ from .outcome import by_entry, left_of, size
 from .plan import Plan, PlanStep
 
 DEFAULT_TARGET = 60
+LEAST_GAIN = 40
+"""Characters. Moves that free less than this are not worth what leaves the prompt."""
 REASONS = {
     "log": "a log or status line",
     "debris": "left over from a template or an import",
@@ -32,11 +34,11 @@ REASONS = {
 def plan(judged: Judged, target: int, *, unblock: bool = False) -> Plan:
     """With `unblock`, a passage that Hermes's filter blocks leaves too, unless it has a verdict."""
     reading = judged.reading
-    disputed = {passage.id for pair in pairs.conflicts(reading) for passage in pair.passages}
+    disputed = {passage.entry_id for pair in pairs.conflicts(reading) for passage in pair.passages}
     numbers = {passage.id: number for number, passage in enumerate(reading.passages, 1)}
     steps = []
     for passage in reading.passages:
-        step = _step(judged, passage, numbers, passage.id in disputed)
+        step = _step(judged, passage, numbers, passage.entry_id in disputed)
         if unblock and not passage.verdict and passage.text in reading.blocked:
             step.role, step.action = "blocked", ARCHIVE
         step.reason = _reason(step, passage)
@@ -57,7 +59,8 @@ def _step(judged: Judged, passage: Passage, numbers: dict[str, int], disputed: b
     )
     action, topic = passage.verdict or (None, None)
     if action in (ARCHIVE, MERGE):
-        return replace(step, action=action, into=numbers[judged.merges[passage.id].id] if action == MERGE else None)
+        first = judged.merges.get(passage.id) if action == MERGE else None
+        return replace(step, action=action, into=numbers[first.id] if first else None)
     if action == KEEP:
         step.to = judged.transfers.get(passage.id)
     if disputed:
@@ -70,7 +73,7 @@ def _step(judged: Judged, passage: Passage, numbers: dict[str, int], disputed: b
 
 def _reason(step: PlanStep, passage: Passage) -> str:
     if step.action == MERGE:
-        return "it says the same as another"
+        return "it says the same as another" if step.into else "a merged wording takes its place"
     if passage.verdict is None and step.role not in ("blocked", "contradiction"):
         return "it has no verdict"
     return REASONS[step.role]
@@ -94,7 +97,10 @@ def _make_room(reading: Reading, source: Source, steps: list[PlanStep], target: 
         if rest != own and all(step.topic for step in rest):
             _set(rest, MOVE)
     if crowded or target != DEFAULT_TARGET:
+        movable, before = [step for step in staying if step.stays], size(store, source, steps)
         _move_until(goal, store, source, steps, (_movable(source, own) for own in entries))
+        if before <= limit and before - size(store, source, steps) < LEAST_GAIN:
+            _set(movable, KEEP)
     now = size(store, source, steps)
     if now >= max(unmoved, repaired):
         _set(staying, KEEP)  # the index entry would cost more than the moves free

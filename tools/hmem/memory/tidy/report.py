@@ -30,7 +30,9 @@ def plan(tidy: Tidy) -> Iterator[str]:
         if encoding := outcome.source.file.encoding:
             yield f"\nRead as {encoding}, {outcome.source.name} says this. If it is garbled, name another encoding:"
             yield from (_marked("+", tidy.shown(entry)) for entry in outcome.entries)
-    yield from _moves(tidy, [step for step in tidy.plan.steps if not step.stays])
+    merged = {name for merge in tidy.merges for name in merge["ids"]}
+    yield from _moves(tidy, [step for step in tidy.plan.steps if not step.stays and step.passage not in merged])
+    yield from _merges(tidy)
     yield from _waiting(tidy)
     for move in tidy.moves:
         yield f"\nInto the system block {move.block.get('label')}, which is in every prompt too:"
@@ -39,7 +41,7 @@ def plan(tidy: Tidy) -> Iterator[str]:
         f"{outcome.source.name}: {tidy.shown(entry)}"
         for outcome in tidy.outcomes
         for entry in outcome.entries
-        if entry not in outcome.source.file.entries
+        if entry not in outcome.source.file.entries and not any(entry == one.text for one in tidy.rewordings)
     ]
     if written:
         yield "\nEntries that are new or read differently:"
@@ -49,6 +51,7 @@ def plan(tidy: Tidy) -> Iterator[str]:
 def done(tidy: Tidy) -> Iterator[str]:
     """The plan has been seen, so the moves are only counted."""
     yield from _repairs(tidy)
+    yield from _merges(tidy)
     leaving = [step for step in tidy.plan.steps if not step.stays]
     entries = dict.fromkeys((_place(step), step.file, step.entry) for step in leaving)
     for place, count in Counter(place for place, _, _ in entries).items():
@@ -57,6 +60,15 @@ def done(tidy: Tidy) -> Iterator[str]:
     if tidy.outcomes[-1].moved_notes.written:
         yield f"The notes are in {index_entry.folder(tidy.outcomes[-1].moved_notes.store)}."
     yield from _waiting(tidy)
+
+
+def _merges(tidy: Tidy) -> Iterator[str]:
+    for merge in tidy.merges:
+        yield "\nOne wording for several; the old ones go to the archive:"
+        yield from (_marked("-", text) for text in merge["old"])
+        yield _marked("+", merge["text"])
+        if merge["lacks"]:
+            yield f"The new wording lacks: {', '.join(merge['lacks'])}"
 
 
 def _repairs(tidy: Tidy) -> Iterator[str]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypedDict
 
 from ...base.errors import Refused
 from ...hermes import memory_files, program, sighting
+from ...recall import wording
 from ...store import verdicts
 from ...store.change import Change, changing
 from ...store.credentials import AFTERCARE, Credentials
@@ -13,7 +14,7 @@ from ...store.folder import Store
 from ...store.scope import Viewer
 from ...text import hints
 from ..reading import judging, source
-from ..reading.judging import Verdicts
+from ..reading.judging import Rewording, Verdicts
 from ..reading.memory import GET_JUDGED, Reading
 from . import blocks, planner, proof, remainder
 from .outcome import TidiedFile, by_entry, sent_on, work_out
@@ -25,6 +26,14 @@ MOVED_HOME = (
     "The index entry names another folder than this home's notes. If Hermes sees the home under another path, "
     "as in Docker, run the tidy there."
 )
+
+
+class ShownMerge(TypedDict):
+    ids: list[str]
+    old: list[str]
+    text: str
+    lacks: list[str]
+    """The numbers, names and paths that the new wording does not have."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,16 @@ class Tidy:
     """The files that keep the verdicts."""
     shown: Callable[[str], str] = str
     """Masks what may be a secret."""
+    rewordings: list[Rewording] = field(default_factory=list)
+
+    @property
+    def merges(self) -> list[ShownMerge]:
+        merges = []
+        for passages, text in self.rewordings:
+            old = [self.shown(passage.text) for passage in passages]
+            lacks = list(dict.fromkeys(word for one in old for word in wording.lacking(one, text)))
+            merges.append(ShownMerge(ids=[passage.id for passage in passages], old=old, text=text, lacks=lacks))
+        return merges
 
     @property
     def steps(self) -> list[dict[str, Any]]:
@@ -67,6 +86,7 @@ class Tidy:
         files = {outcome.source.file.target: outcome for outcome in self.outcomes}
         return {
             "steps": self.steps,
+            "merges": self.merges,
             "draft": False,  # no plan rests on a guess; scripts read the field
             "before": {target: outcome.source.file.usage for target, outcome in files.items()},
             "after": {target: memory_files.usage(o.entries, o.source.file.limit) for target, o in files.items()},
@@ -127,14 +147,16 @@ def prepare(reading: Reading, target: int, saved: Plan | None, index_only: bool,
     for name, found in sources.items():
         written = outcomes[-1].moved_notes.written if outcomes else {}
         days = {fact.text: fact.first_day for fact in reading.facts_of(name).values()}
-        outcomes.append(work_out(store, found, plan.steps, sent_on(sources, plan.steps, name), written, days))
+        merged = [one.text for one in judged.rewordings if one.passages[0].file == name]
+        outcomes.append(work_out(store, found, plan.steps, sent_on(sources, plan.steps, name) + merged, written, days))
     outcomes, warnings = _filtered(store, outcomes)
     outcomes, moves = blocks.reduce(store, outcomes) if index_only else (outcomes, [])
     proof.check_outcomes(plan, outcomes, [text for move in moves for text in (move.block.body, *move.old_index)])
     for outcome in outcomes:
         if outcome.chars > (limit := outcome.source.file.limit) and outcome.changed:
             message = f"{outcome.source.name} would hold {outcome.chars:,} characters; its limit is {limit:,}."
-            if any(step.to == outcome.source.name != step.file for step in plan.steps):
+            has_grown = judged.rewordings and outcome.chars > outcome.source.file.usage["chars"]
+            if has_grown or any(step.to == outcome.source.name != step.file for step in plan.steps):
                 raise Refused(f"{message} Move more out of it, or send less there.")
             warnings.append(message)
     if not (index_only or saved):
@@ -142,7 +164,9 @@ def prepare(reading: Reading, target: int, saved: Plan | None, index_only: bool,
         warnings = plan.notes + _unsure_merges(plan) + _lost_openings(reading, plan) + advice + warnings
     stored = judged.wanted | verdicts.stored(store, judged.marks) | standing(judged, plan)
     backups = source.cleaned_backups(store, reading.credentials)
-    return Tidy(plan, outcomes, backups, warnings, moves, stored=stored, shown=reading.undoubted)
+    return Tidy(
+        plan, outcomes, backups, warnings, moves, stored=stored, shown=reading.undoubted, rewordings=judged.rewordings
+    )
 
 
 def write(change: Change, tidy: Tidy) -> None:

@@ -27,6 +27,12 @@ def standing(judged: Judged, plan: Plan) -> dict[str, bytes | None]:
             for fact in _remaining(reading, source, own, passages):
                 if fact != before:
                     wanted[fact.text] = fact
+    for passages, text in judged.rewordings:
+        parts = [reading.fact_of(passage) for passage in passages]
+        cues = tuple(dict.fromkeys(cue for part in parts for cue in part.cues))
+        until = max(part.until for part in parts) if all(part.until for part in parts) else ""
+        merged = replace(parts[0], text=text, verdict=KEEP, parts={}, judge=reading.viewer.audience)
+        wanted[text] = replace(merged, cues=cues, until=until)
     return {facts.name_of(text): facts.encoded(fact) for text, fact in wanted.items()}
 
 
