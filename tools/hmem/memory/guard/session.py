@@ -84,6 +84,7 @@ class Guard:
         """Whether Hermes offers our tool only through `tool_call`."""
         self.passed: list[str] = []
         """The entries whose last day was over as a turn of this conversation began."""
+        self._similar_shown = 0
         self._asked: set[str] = set()
 
     def before(self, arguments: Mapping[str, Any], origin: Origin, *, can_lend: bool) -> Prepared | None:
@@ -139,7 +140,11 @@ class Guard:
                     if fact.text in done.newcomers:
                         dropped.keep_for(store, done.target, mask(fact.text), viewer)
             with self._guarded(store.home, "looking for similar facts"), lookout.turn(store, index.refresh):
-                reply |= _similar(store, done)
+                # A turn that saves hundreds of like facts must not fill the model's context with these lists.
+                if fresh or self._similar_shown < LISTED_CHARACTERS:
+                    alike = _similar(store, done)
+                    self._similar_shown += 0 if fresh else len(json.dumps(alike, ensure_ascii=False))
+                    reply |= alike
         return reply | ({"warning": " ".join(dict.fromkeys(warnings))} if warnings else {})
 
     def judge(self, arguments: Mapping[str, Any], viewer: Viewer) -> Reply:
@@ -173,7 +178,7 @@ class Guard:
 
     def begin_turn(self, message: str) -> None:
         """Follow whatever an editor, an approval, a new limit or the calendar has changed since the last one."""
-        home = self._home()
+        home, self._similar_shown = self._home(), 0
         with self._guarded(home, "watching Hermes's memory files"):
             store = self._looked_at(home)
             with locked(store.lock_path, PATIENCE):
