@@ -16,11 +16,11 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from hmem import api
+from hmem.conversation import tools
 from hmem.conversation.identity import Caller
 from hmem.conversation.session import Conversation
 from hmem.hermes.home import Home
 from hmem.memory import corrections
-from hmem.plugin import tools
 from hmem.store import history, in_prompt
 from hmem.store.folder import Store
 from support.homes import run_hmem

@@ -49,7 +49,7 @@ def search_notes(
         call.warn(problem)
     skip = None
     if prefetch:
-        from ..conversation.session import is_search_only
+        from ..conversation.recalling import is_search_only
 
         skip = partial(is_search_only, store)
     viewer = search.everywhere(store, call.viewer) if everywhere else call.viewer

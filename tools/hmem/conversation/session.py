@@ -8,22 +8,19 @@ from typing import NamedTuple
 
 from ..base.files import locked
 from ..hermes.home import Home
-from ..recall import index, search, typed
+from ..recall import index
 from ..recall.hits import Hit
-from ..recall.traits import EARLIER
 from ..store import lookout, opening, phrases, watch, workspaces
 from ..store.folder import Store
-from ..store.kinds import CONVERSATIONS, Kind
 from ..store.scope import Viewer
 from ..tasks.briefing import briefing
-from . import fence, memory_writes, messages, prompt, summary
+from . import fence, memory_writes, messages, prompt, recalling, summary
 from .capture import Transcript
 from .health import guarded
 from .identity import Caller, viewer_of
 from .messages import Messages, Said
 from .secrets_seen import SecretsSeen
 
-RECALL_LIMIT = 3000
 ESSENTIALS_LIMIT = 5000
 """Hermes cuts the middle out of anything over 6,000 characters."""
 PATIENCE, LAST_PATIENCE = 2.0, 20.0
@@ -93,9 +90,7 @@ class Conversation:
         found = ""
         with guarded(self.home, "recall"), lookout.turn(self.store, index.refresh):
             in_context = self._transcript(self.session).in_context
-            asked = typed.own_words(query)
-            hits = search.prefetch(self.store, self.viewer, asked, skip=partial(self._is_needless, in_context))
-            found = fence.wrap(map(quoted, hits), RECALL_LIMIT, "The newest come first." * (len(hits) > 1))
+            found = recalling.recall(self.store, self.viewer, query, partial(self._is_held, in_context)).text
         notice, self._notice = self._notice, ""
         return "\n\n".join(filter(None, (notice, found)))
 
@@ -246,9 +241,8 @@ class Conversation:
         for text in messages.tool_texts(context):
             self.secrets_seen.glimpse(text)
 
-    def _is_needless(self, in_context: set[str], hit: Hit) -> bool:
-        held = hit.id in in_context or quoted(hit) in self._sent or hit.text in (self._prompt or "")
-        return held or is_search_only(self.store, hit)
+    def _is_held(self, in_context: set[str], hit: Hit) -> bool:
+        return hit.id in in_context or recalling.quoted(hit) in self._sent or hit.text in (self._prompt or "")
 
     def look_at_memory_files(self) -> None:
         """Hermes does not say which entry a write overwrote, so we must have seen the files before it."""
@@ -259,18 +253,5 @@ class Conversation:
                 self._write("watching Hermes's memory files", lambda: watch.observe(self.store, in_passing=True))
 
 
-def is_search_only(store: Store, hit: Hit) -> bool:
-    """A summary's sentences are in its transcript too."""
-    return hit.kind == Kind.SUMMARY and store.settings.capture_turns
-
-
 def _depth(context: Messages) -> int:
     return sum(said.speaker == "user" for said in messages.spoken(context))
-
-
-def quoted(hit: Hit) -> str:
-    said = hit.kind in CONVERSATIONS
-    standing = "approved" if hit.status == "approved" else "unverified" if said else "unreviewed"
-    if hit.status == EARLIER:
-        standing = "earlier, since corrected or ended;"
-    return fence.item([hit.date, f"{standing} {hit.tier}", f"source: {hit.source or hit.title}", hit.path], hit.text)

@@ -133,7 +133,7 @@ class Hooks:
         """Returns what joins the user's message: the moved entries that it calls for, unless our provider does that."""
         if running.is_review() or platform in WITHOUT_RECALL or not is_on():
             return None
-        from ..conversation.session import RECALL_LIMIT, quoted
+        from ..conversation.recalling import RECALL_LIMIT, quoted
         from ..memory.guard import reminding
         from ..recall import typed
 

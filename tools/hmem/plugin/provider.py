@@ -7,7 +7,7 @@ from typing import Any
 
 from ..base import owner
 from ..base.errors import HmemError
-from ..conversation import health, settings
+from ..conversation import health, settings, tool_schemas, tools
 from ..conversation.identity import CRON, Caller
 from ..conversation.messages import Messages
 from ..conversation.session import Conversation
@@ -15,7 +15,7 @@ from ..hermes.config import PROVIDER
 from ..hermes.home import Home
 from ..setup import backup
 from ..store.folder import Store
-from . import running, schemas, tools
+from . import running
 
 
 class HmemProvider(running.MemoryProvider):  # type: ignore[misc]
@@ -84,13 +84,13 @@ class HmemProvider(running.MemoryProvider):  # type: ignore[misc]
             owner.hand_back(self._conversation.home.path, self._started)
 
     def get_tool_schemas(self) -> list[dict[str, Any]]:
-        return schemas.offered(running.current_home())
+        return tool_schemas.offered(running.current_home())
 
     def handle_tool_call(self, tool_name: str, args: dict[str, Any], **_: Any) -> str:
         conversation, step = self._conversation, f"running {tool_name}"
         try:
-            given = schemas.checked(tool_name, args)
-            result = tools.run(conversation, tool_name.removeprefix(schemas.PREFIX), given)
+            given = tool_schemas.checked(tool_name, args)
+            result = tools.run(conversation, tool_name.removeprefix(tool_schemas.PREFIX), given)
             health.clear(conversation.home, step)
         except HmemError as error:
             result = {"error": health.describe(conversation.home, error)}

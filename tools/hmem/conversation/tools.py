@@ -1,4 +1,4 @@
-"""What each of the agent's tools does. `schemas` has checked the arguments first."""
+"""What each of the agent's tools does. `tool_schemas` has checked the arguments first."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -7,13 +7,13 @@ from typing import Any
 
 from ..base.errors import Refused
 from ..base.files import locked
-from ..conversation import overview
-from ..conversation.session import Conversation
 from ..memory import remember, similar
 from ..notes.operations import Notebook, StoredNote
 from ..recall import search
 from ..store.credentials import WAY_OUT
 from ..store.history import AGENT
+from . import overview
+from .session import Conversation
 
 CORRECT = (
     "If one of the similar facts is now wrong, call hmem_remember again with its new wording and its id as replaces."
