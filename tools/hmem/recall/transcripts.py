@@ -5,7 +5,9 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from itertools import groupby
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from ..base.decoding import BOM
@@ -24,6 +26,33 @@ _HEADING = re.compile(r"^## ([^·\n]*) · ([^·\n]*) · id ([^·\n]*)$", re.MULT
 _RESERVED = re.compile(r"[%·\x00-\x1f\x7f-\x9f\u2028\u2029]|^ | $")
 _LINE_END = re.compile(r"\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _QUOTE = re.compile(r"^> ?", re.MULTILINE)
+
+
+class Role(StrEnum):
+    USER = "user"
+    ASSISTANT = "assistant"
+    PHOTO = "photo"
+    """What Hermes read in a picture."""
+    SUBAGENT = "subagent"
+    """What a subagent reported."""
+    OTHER = ""
+    """Someone in an imported conversation."""
+
+
+class Speaker(NamedTuple):
+    role: Role
+    name: str = ""
+    """Of a member of a group, or of someone in an imported conversation."""
+
+    @classmethod
+    def parse(cls, written: str) -> "Speaker":
+        if written.endswith(" (user)"):
+            return cls(Role.USER, written.removesuffix(" (user)"))
+        return cls(Role(written)) if written in tuple(Role) else cls(Role.OTHER, written)
+
+    def __str__(self) -> str:
+        """As a turn's heading has it: `user`, `Ines (user)`, `photo`."""
+        return f"{self.name} ({self.role})" if self.name and self.role else self.name or str(self.role)
 
 
 @dataclass(frozen=True)
