@@ -3,11 +3,11 @@
 import click
 
 from ..base.shell import has_terminal
-from ..tasks import jobs, loop, schedule
+from ..tasks import jobs, listing, loop, schedule
 from ..tasks.briefing import RULE
 from ..tasks.vault import Vault
 from .common import Call, say, standard
-from .task import task_lines, vault_option
+from .task import vault_option
 
 reminder_option = click.option(
     "--task-reminder", is_flag=True, help="Without the provider: add one memory entry that asks for task notes."
@@ -164,7 +164,7 @@ def _show_status(call: Call, report: loop.LoopStatus) -> None:
         state = f"armed, for at most {report.hours_left:g} more hours" if report.armed else "disarmed"
         say(f"The keep-alive loop is {state}.\nTask notes: {report.vault}")
         say(f"Wakes in the last 24 hours: {report.wakes_used} of {report.wakes_allowed}")
-        say("\n".join(map(task_lines, report.tasks)) or "No open tasks.")
+        say("\n".join(map(listing.lines, report.tasks)) or "No open tasks.")
         call.warn(*report.warnings)
 
     call.show(vars(report) | {"warnings": not_ticking + report.warnings}, text)

@@ -96,19 +96,9 @@ def list_(call: Call, vault: str | None) -> None:
     rows = listing.describe(opened, sorted(opened.tasks(), key=lambda found: found.status == COMPLETE))
     call.warn(*opened.problems)
     data = {"folder": str(opened.folder), "tasks": rows, "skipped": opened.problems}
-    call.show(data, "\n".join([f"Task notes: {opened.folder}", *(map(task_lines, rows) if rows else ["No tasks."])]))
-
-
-def task_lines(row: listing.TaskRow) -> str:
-    facts = [f"{row.steps_done} of {row.steps} steps"]
-    if (minutes := row.quiet_minutes) is not None:
-        facts.append(f"quiet for {minutes} min" if minutes < 120 else f"quiet for {minutes // 60:,} h")
-    facts += [row.held] if row.held else []
-    facts += [f"wakes since the last step: {row.wakes}"] if row.wakes else []
-    action = f"\n{'':14}next: {row.next_action or 'none is written'}" if row.status != COMPLETE else ""
-    return f"{row.status:<14}{row.title} [{row.name}]: {', '.join(facts)}{action}"
+    call.show(data, "\n".join([f"Task notes: {opened.folder}", *(map(listing.lines, rows) if rows else ["No tasks."])]))
 
 
 def _show(call: Call, vault: Vault, found: Task, **more: object) -> None:
     (row,) = listing.describe(vault, [found])
-    call.show(vars(row) | more, f"{task_lines(row)}\nNotes: {row.folder}")
+    call.show(vars(row) | more, f"{listing.lines(row)}\nNotes: {row.folder}")

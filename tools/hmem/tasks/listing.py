@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..base.errors import BadInput
 from .ledger import LoopLedger, read_ledger
-from .task import Task
+from .task import COMPLETE, Task
 from .times import write_time
 from .vault import Vault
 from .watching import WatchedTask, survey
@@ -34,6 +34,16 @@ def describe(vault: Vault, tasks: list[Task]) -> list[TaskRow]:
         ledger = read_ledger(vault.store) if vault.is_watched else ledger
     by_name = {watched.task.name: watched for watched in survey(vault, ledger, tasks)}
     return [_row(vault, task, by_name.get(task.name)) for task in tasks]
+
+
+def lines(row: TaskRow) -> str:
+    facts = [f"{row.steps_done} of {row.steps} steps"]
+    if (minutes := row.quiet_minutes) is not None:
+        facts.append(f"quiet for {minutes} min" if minutes < 120 else f"quiet for {minutes // 60:,} h")
+    facts += [row.held] if row.held else []
+    facts += [f"wakes since the last step: {row.wakes}"] if row.wakes else []
+    action = f"\n{'':14}next: {row.next_action or 'none is written'}" if row.status != COMPLETE else ""
+    return f"{row.status:<14}{row.title} [{row.name}]: {', '.join(facts)}{action}"
 
 
 def _row(vault: Vault, task: Task, watched: WatchedTask | None) -> TaskRow:

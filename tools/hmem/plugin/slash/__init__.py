@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
+from ...base.errors import BadInput
 from ...base.shell import printable
 from ...conversation.identity import Caller
 from ...notes.operations import Notebook
@@ -11,47 +13,57 @@ from ...store import scan_budget
 from . import approving, finding, forgetting, keeping
 from .call import SlashCall
 
-USAGE = """\
-/hmem search WORDS
-/hmem read NAME
-/hmem context NAME
-/hmem recent [7d]
-/hmem remember [--explicit] [--global] TEXT
-/hmem forget [--yes] TEXT
-/hmem review [NUMBER TO START AT]
-/hmem approve ID [DIGEST] ..., or --from SOURCE
-/hmem reject ID ..., or --from SOURCE
-/hmem tidy [--apply]
-/hmem undo [ID]
-/hmem projects
-/hmem status
-Put --project NAME after the verb to use another project."""
-_OPTION = re.compile(r"(?:--|—)(?:(explicit|global|yes|from|apply)|project[ =](\S+))(?:\s+|$)")
-VERBS: dict[str, Callable[[SlashCall], str]] = {
-    "search": finding.search_notes,
-    "read": finding.read,
-    "context": finding.context,
-    "recent": finding.recent_notes,
-    "remember": keeping.keep_fact,
-    "review": approving.waiting,
-    "approve": partial(approving.decide, approve=True),
-    "reject": partial(approving.decide, approve=False),
-    "forget": forgetting.forget_text,
-    "tidy": keeping.tidy_memory,
-    "undo": keeping.undo_change,
-    "projects": finding.projects,
-    "status": keeping.status,
+
+class Verb(NamedTuple):
+    run: Callable[[SlashCall], str]
+    usage: str = ""
+    flags: tuple[str, ...] = ()
+
+
+VERBS = {
+    "search": Verb(finding.search_notes, "WORDS"),
+    "read": Verb(finding.read, "NAME"),
+    "remember": Verb(keeping.keep_fact, "[--explicit] [--global] TEXT", ("explicit", "global")),
+    "correct": Verb(keeping.correct, "ID NEW WORDING"),
+    "forget": Verb(forgetting.forget_text, "[--yes] TEXT", ("yes",)),
+    "undo": Verb(keeping.undo_change, "[ID]"),
+    "tidy": Verb(keeping.tidy_memory, "[--apply]", ("apply",)),
+    "tasks": Verb(keeping.list_tasks),
+    "review": Verb(approving.waiting, "[NUMBER TO START AT]"),
+    "approve": Verb(partial(approving.decide, approve=True), "ID [DIGEST] ..., or --from SOURCE", ("from",)),
+    "reject": Verb(partial(approving.decide, approve=False), "ID ..., or --from SOURCE", ("from",)),
+    "recent": Verb(finding.recent_notes, "[7d]"),
+    "context": Verb(finding.context, "NAME"),
+    "projects": Verb(finding.projects),
+    "status": Verb(keeping.status),
 }
+USAGE = "\n".join(
+    [
+        *(f"/hmem {name} {verb.usage}".strip() for name, verb in VERBS.items()),
+        "Put --project NAME after the verb to use another project.",
+    ]
+)
+# A phone's keyboard turns two hyphens into a dash.
+_OPTION = re.compile(r"(?:--|—)(?:project[ =](?P<project>\S+)|(?P<flag>[A-Za-z][\w-]*)(?P<value>=\S*)?)(?:\s+|$)")
+_END_OF_OPTIONS = re.compile(r"^(?:--|—)\s+")
 
 
 def answer(notebook: Notebook, caller: Caller, line: str) -> str:
-    verb, words = [*line.split(None, 1), "", ""][:2]
-    if verb.lower() not in VERBS:
+    name, words = [*line.split(None, 1), "", ""][:2]
+    if not (verb := VERBS.get(name.lower())):
         return USAGE
     flags = set()
     while option := _OPTION.match(words):
-        flags.add(option[1])
-        notebook, words = notebook.at(option[2]) if option[2] else notebook, words[option.end() :]
+        if option["project"]:
+            notebook = notebook.at(option["project"])
+        elif option["flag"] in verb.flags and not option["value"]:
+            flags.add(option["flag"])
+        else:
+            raise BadInput(
+                f"Nothing was done: there is no option --{option['flag']} in /hmem {name} {verb.usage}".strip()
+                + ". If your text starts with dashes, put -- and a space before it."
+            )
+        words = words[option.end() :]
     with scan_budget.keeping(scan_budget.of_a_command()):
-        reply = VERBS[verb.lower()](SlashCall(notebook, caller, words.strip(), frozenset(flags)))
+        reply = verb.run(SlashCall(notebook, caller, _END_OF_OPTIONS.sub("", words).strip(), frozenset(flags)))
     return printable(reply)

@@ -1,5 +1,6 @@
-"""The verbs that keep a fact, tidy, undo and report."""
+"""The verbs that keep or correct a fact, tidy, undo and report."""
 
+import re
 from collections import Counter
 
 from ...base.errors import BadInput, Refused
@@ -7,20 +8,45 @@ from ...conversation import health
 from ...memory import remember, similar
 from ...notes import review, tiers
 from ...store import catalog, undo
+from ...tasks import listing
+from ...tasks.task import COMPLETE
+from ...tasks.vault import Vault
 from .call import SlashCall, command_for, fitted
+
+_OWN_OPTION = re.compile(r"(?<=\s)(?:--|—)(?:explicit|global)$")
 
 
 def keep_fact(request: SlashCall) -> str:
     explicit, workspace = "explicit" in request.flags, False if "global" in request.flags else None
     text = request.needs("the text to remember")
+    if late := _OWN_OPTION.search(text):
+        raise BadInput(f"Nothing was kept. Put {late[0]} before the text.")
     note = remember.keep(request.notebook, text, explicit=explicit, workspace=workspace, source="user")
     if note["status"] == "pending":
         return f"It waits for approval: {command_for(request, 'approve')} {note['id']}"
     if note["status"] == "rejected":
         return f"You rejected this before ({note['id']})."
     lines = [f"Kept in {note['path']}."]
-    lines += (f"Also stored, as {like.id}: {like.text}" for like in similar.look_alikes(request.notebook, text))
+    if alike := similar.look_alikes(request.notebook, text):
+        lines += (f"Also stored, as {like.id}: {like.text}" for like in alike)
+        lines.append(f"If one is now wrong: {command_for(request, 'correct')} ID NEW WORDING")
     return fitted(lines)
+
+
+def correct(request: SlashCall) -> str:
+    name, text = [*request.words.split(None, 1), "", ""][:2]
+    if not text:
+        raise BadInput("Give the fact's id and then its whole new wording. /hmem show SUBJECT lists the ids.")
+    note = remember.keep(request.notebook, text, replaces=name, source="user")
+    if note["status"] == "pending":
+        return f"It waits for approval: {command_for(request, 'approve')} {note['id']}"
+    return f"Corrected. It said: {note.get('retired')}\nTo take it back: {command_for(request, 'undo')}"
+
+
+def list_tasks(request: SlashCall) -> str:
+    vault = Vault.open(request.notebook.store, request.notebook.viewer)
+    rows = listing.describe(vault, [task for task in vault.tasks() if task.status != COMPLETE])
+    return fitted([*map(listing.lines, rows), *vault.problems]) or "No task is open."
 
 
 def tidy_memory(request: SlashCall) -> str:
