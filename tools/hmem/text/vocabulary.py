@@ -1,7 +1,8 @@
 """The words that say nothing about a text's subject, from lexicon/: one file for each language.
 
 A line is `key: words`. `script` names the language's script, `stop` lists the words that a search ignores, and
-`frequent` lists further words by which the language is told from others of its script.
+`frequent` lists further words by which the language is told from others of its script. `endings` lists what inflection
+adds to a word, and `forms` has words with their irregular forms, as in `go/went/gone`.
 """
 
 import re
@@ -26,6 +27,8 @@ class Language(NamedTuple):
     stop_words: frozenset[str]
     known_words: frozenset[str]
     """The stop words and the frequent ones."""
+    endings: list[str]
+    forms: list[list[str]]
 
 
 def fold(text: str) -> str:
@@ -69,7 +72,8 @@ def _read(path: Path) -> Language:
         key, _, words = line.partition(": ")
         lists[key] += words.split()
     stop_words = frozenset(lists["stop"])
-    return Language(path.stem, lists["script"][0], stop_words, stop_words.union(lists["frequent"]))
+    known, forms = stop_words.union(lists["frequent"]), [group.split("/") for group in lists["forms"]]
+    return Language(path.stem, lists["script"][0], stop_words, known, lists["endings"], forms)
 
 
 def _known(language: Language, words: list[str]) -> int:
