@@ -22,6 +22,8 @@ class Viewer:
     also: tuple[str, ...] = field(default=(), kw_only=True)
     """Other workspaces in which it stands too, such as those of the repository's clones."""
     repository: Path | None = field(default=None, compare=False, kw_only=True)
+    speaker: str = field(default="", compare=False, kw_only=True)
+    """In a group, the name of the member who is talking. "The user" in what is kept means this member."""
 
     @property
     def is_owner(self) -> bool:
