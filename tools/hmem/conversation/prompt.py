@@ -22,15 +22,21 @@ The store could not be read, so approved memory is missing from this prompt. Tel
 LABELS_BUDGET = 1000
 
 
-def system_block(store: Store, viewer: Viewer) -> str:
+def standing_blocks(store: Store, viewer: Viewer, references: list[Note]) -> tuple[list[Note], list[Note]]:
+    """The approved text that is in every prompt, and what is left out for lack of room."""
     standing = tiers.approved(store, viewer, "system")
     standing += [note for note in catalog.notes(store, viewer, ("record",), "approved") if _is_explicit(note)]
-    references = tiers.approved(store, viewer, "reference")
     kept: list[Note] = []
     omitted: list[Note] = []
     # Review enforces the budget, but a block can be edited by hand afterwards.
     for note in [*standing, *filter(_is_explicit, references)]:
         (kept if len(tiers.render_system([*kept, note])) <= tiers.SYSTEM_BUDGET else omitted).append(note)
+    return kept, omitted
+
+
+def system_block(store: Store, viewer: Viewer) -> str:
+    references = tiers.approved(store, viewer, "reference")
+    kept, omitted = standing_blocks(store, viewer, references)
     parts = [GUIDE]
     if kept:
         parts.append("The user has approved what follows.\n\n" + tiers.render_system(kept))

@@ -1,5 +1,6 @@
 """What the store knows, listed and counted by date, kind and topic."""
 
+import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
@@ -12,10 +13,10 @@ from ..base.errors import BadInput
 from ..store import database
 from ..store.folder import Store
 from ..store.scope import Viewer
-from . import excerpts, exchanges, index, wording
+from . import english, excerpts, exchanges, index, terms, wording
 from .exchanges import Cue
 from .traits import CONVERSATION, DOCUMENT, ENDED, FACT, RETIRED, SUMMARY, moment
-from .view import PASSAGES, View
+from .view import PASSAGES, Ending, View
 
 KINDS = (FACT, DOCUMENT, CONVERSATION, RETIRED)
 MOST_LISTED = 50
@@ -23,6 +24,7 @@ MOST_COUNTED = 20
 LONGEST = 240
 FEWEST_WORDS = 3
 """A message with fewer words that say something is small talk."""
+_AMONG = "AND key IN (SELECT value FROM json_each(?))"
 
 
 class Item(NamedTuple):
@@ -51,14 +53,9 @@ def listed(store: Store, viewer: Viewer, since: datetime | None, topic: str = ""
     if (kind := kind.strip().lower().removesuffix("s")) not in ("", *KINDS):
         raise BadInput(f"The kind must be one of {', '.join(KINDS)}.")
 
-    def read(db: sqlite3.Connection) -> list[Item]:
-        index.refresh(store, db)
-        view = View(db, viewer)
-        return [*_kept(view, since), *_said(view, since)]
-
     wanted = topic.strip().lstrip("#").casefold()
-    found = [item for item in database.using(store, read) if not wanted or wanted in map(str.casefold, item.topics)]
-    found.sort(key=lambda item: (KINDS.index(item.kind), -moment(item.date)))
+    every = items(store, viewer, since)
+    found = [item for item in every if not wanted or wanted in map(str.casefold, item.topics)]
     # The same fact may stand in memory and in a note.
     distinct = list({(item.kind, item.text): item for item in reversed(found)}.values())[::-1]
     chosen = [item for item in distinct if item.kind == kind or (not kind and item.kind != RETIRED)]
@@ -71,25 +68,67 @@ def listed(store: Store, viewer: Viewer, since: datetime | None, topic: str = ""
     )
 
 
-def _kept(view: View, since: datetime | None) -> Iterator[Item]:
-    only = f"AND status != 'pending' AND kind NOT IN {(CONVERSATION, SUMMARY)} ORDER BY key"
-    opened = set()
-    for name, path, title, kind, status, topics, date, time, text, until in view.select(
-        "id, path, title, kind, status, topics, date, time, text, until", only, join=PASSAGES
+def items(
+    store: Store, viewer: Viewer, since: datetime | None = None, *, subject: str = "", conversations: bool = True
+) -> list[Item]:
+    """Facts first, and the newest of each kind first. With a `subject`, only what has all of its words."""
+    every_word = terms.of(subject)
+    words = [word for word in every_word if word not in english.SMALL_WORDS] or every_word
+    if subject and not words:
+        return []
+
+    def read(db: sqlite3.Connection) -> list[Item]:
+        index.refresh(store, db)
+        view = View(db, viewer)
+        return [*_kept(view, since, words), *(_said(view, since, words) if conversations else ())]
+
+    return sorted(database.using(store, read), key=lambda item: (KINDS.index(item.kind), -moment(item.date)))
+
+
+def earlier_wordings(store: Store, viewer: Viewer, name: str) -> list[Ending]:
+    """What a fact said before, the latest first. `name` is an entry's lasting id, or the id of a remembered note."""
+
+    def read(db: sqlite3.Connection) -> list[Ending]:
+        index.refresh(store, db)
+        return [ending for ending in View(db, viewer).endings if name in (ending.fact, ending.successor)]
+
+    return database.using(store, read)
+
+
+def _kept(view: View, since: datetime | None, words: list[str]) -> Iterator[Item]:
+    only = f"AND status != 'pending' AND kind NOT IN {(CONVERSATION, SUMMARY)} {_AMONG if words else ''} ORDER BY key"
+    keys = [json.dumps(_mentioning(view, words))] if words else []
+    columns = "id, path, title, kind, status, topics, date, time, text, until, fact"
+    opened, today = set(), clock.today()
+    for name, path, title, kind, status, topics, date, time, text, until, fact in view.select(
+        columns, only, *keys, join=PASSAGES
     ):
-        if not _within(day := time or date, since) or (kind == DOCUMENT and (path, day) in opened):
+        has_passed = "" < until < today
+        day = until if has_passed else time or date
+        if not (text or kind == DOCUMENT) or not _within(day, since) or (path, day, fact) in opened:
             continue
-        opened.add((path, day))
+        opened.add((path, day, fact))
         shown = f"{title}: {text}" if kind == DOCUMENT else text
-        ended = status in ENDED or "" < until < clock.today()
-        yield Item(day, RETIRED if ended else kind, topics.splitlines(), shown, name, path)
+        yield Item(day, RETIRED if has_passed or status in ENDED else kind, topics.splitlines(), shown, name, path)
 
 
-def _said(view: View, since: datetime | None) -> Iterator[Item]:
+def _mentioning(view: View, words: list[str]) -> list[int]:
+    """The keys of the passages that have every word, and of the earlier wordings of the facts among them."""
+    keys = [*view.matching(" ".join(f'"{word}"' for word in words), turns=False)]
+    facts = view.select("fact, id", f"AND kind = '{FACT}' {_AMONG}", json.dumps(keys), join=PASSAGES)
+    names = {fact or name for fact, name in facts}
+    ended = view.select("key, fact, successor", "AND tier = 'archive'", join=PASSAGES)
+    return keys + [key for key, fact, successor in ended if fact in names or successor in names]
+
+
+def _said(view: View, since: datetime | None, words: list[str]) -> Iterator[Item]:
     join = f"{PASSAGES} JOIN exchange_traits USING (key)"
     only = f"AND exchanges AND cues & {Cue.TELLS.value} AND words >= {FEWEST_WORDS} AND last_day >= ?"
-    first_day = since.toordinal() - 1 if since else 0
-    for turn, path, time, text in view.select("turn, path, time, text", only, first_day, join=join).fetchall():
+    values: list[object] = [since.toordinal() - 1 if since else 0]
+    if words:
+        only += f" {_AMONG}"
+        values.append(json.dumps([*set.intersection(*(view.exchanges_with(word)[0] for word in words))]))
+    for turn, path, time, text in view.select("turn, path, time, text", only, *values, join=join).fetchall():
         told = " ".join(exchanges.parted(text)[0]) if _within(time, since) else ""
         if told and not _has_ended(view, told, time):
             yield Item(time, CONVERSATION, [], told, turn, path)
