@@ -107,7 +107,7 @@ def _is_idiom(text: str, start: int, end: int) -> bool:
     """SQL's words in prose, an alarm clock, the `passwd` command, a site's public key, or a name such as auth-7d9f."""
     line = text[max(0, start - 8) : start].rpartition("\n")[2]
     idiom = r"identified by (?![\"'])|[aA]larm\D{1,12}[012]\d[0-5][05]\b|(?:auth|login)-\w"
-    command = line in ("", "$ ", "sudo ") and re.match(r"passwd [a-z]+\d{0,2}\b", text[start : end + 40])
+    command = line in ("", "$ ") and re.match(r"passwd [a-z]+\d{0,2}\b", text[start : end + 40])
     return bool(
         command or (line.endswith("site ") and text[start:end] == "key") or re.match(idiom, text[start : end + 18])
     )
