@@ -22,7 +22,7 @@ def statuses(run):
 def release(tmp_path, monkeypatch):
     """A copy of the pack's skills that stands in for them, and can be changed into a later release."""
     copy_skills(tmp_path)
-    monkeypatch.setattr(pack, "folder", lambda name: tmp_path / name)
+    monkeypatch.setattr(pack, "SKILLS", tmp_path / "skills")
     return tmp_path / "skills"
 
 

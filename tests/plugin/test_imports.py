@@ -14,9 +14,9 @@ from hmem.hermes import staged
 from hmem.hermes.home import Home
 
 HERMES = {"agent", "cron", "gateway", "hermes_cli", "hermes_constants", "plugins", "psutil", "tools"}
-SHIPPED = {"dateutil", "dotenv", "markdown_it", "ruamel"}
-"""By the oldest and the newest Hermes; the first and third by way of croniter and rich."""
-OPTIONAL = {"numpy", "onnxruntime", "tokenizers"}
+SHIPPED = {"click", "dateutil", "dotenv", "markdown_it", "ruamel"}
+"""By the oldest and the newest Hermes; some by way of uvicorn, croniter and rich."""
+OPTIONAL = {"fastapi", "mcp", "pydantic", "numpy", "onnxruntime", "tokenizers"}
 
 
 def imported(file):
@@ -30,7 +30,7 @@ def imported(file):
 def test_only_two_files_import_hermes_and_none_needs_a_package_that_it_lacks():
     files = {file.relative_to(PACKAGE).as_posix(): set(imported(file)) for file in PACKAGE.rglob("*.py")}
     assert {name for name, modules in files.items() if modules & HERMES} == {"hermes/inside.py", "plugin/running.py"}
-    used = {module for name, modules in files.items() if not name.startswith("cli/") for module in modules}
+    used = {module for name, modules in files.items() for module in modules}
     assert used - sys.stdlib_module_names - HERMES - OPTIONAL <= SHIPPED
 
 

@@ -60,7 +60,7 @@ def test_an_untouched_copy_is_updated(hmem, home, monkeypatch, tmp_path):
     (tmp_path / "conversation" / "session.py").write_text("# The next release\n")
     monkeypatch.setattr("hmem.setup.plugin_copy.PACKAGE", tmp_path)
     assert hmem("install", "--provider", "--json").json["provider"]["status"] == "updated"
-    assert list(files_under(home / "plugins" / "hmem")) == ["conversation/session.py"]
+    assert list(files_under(home / "plugins" / "hmem")) == [".installed-by-hmem", "conversation/session.py"]
 
 
 @pytest.mark.parametrize("config", ["memory: [", "memory: on\n", "plugins:\n  enabled: other\n"])

@@ -6,7 +6,7 @@ import shutil
 import pytest
 import yaml
 
-from hmem.base.pack import PACKAGE
+from hmem.base.pack import PACKAGE, version
 from hmem.setup import plugin_copy
 from support.homes import files_under
 
@@ -32,7 +32,7 @@ def test_status_shows_an_older_plugin_and_install_updates_it(hmem, home, earlier
     earlier(option)
     (home / "config.yaml").write_text(config := "plugins:\n  disabled: [hmem]\n")
     (warning,) = hmem("status", "--json").json["warnings"]
-    assert warning == f"The plugin is version 0.9.0, and this command {plugin_copy.version()}. Run `hmem install`."
+    assert warning == f"The plugin is version 0.9.0, and this command {version()}. Run `hmem install`."
     assert hmem("install", "--json").json["plugin"]["status"] == "updated"
     status = hmem("status", "--json").json
     assert (status["warnings"], len(set(status["versions"].values()))) == ([], 1)
@@ -55,7 +55,7 @@ def test_status_names_skills_of_another_version(hmem, home, tmp_path, monkeypatc
     hmem("install")
     shutil.copytree(home / "skills", tmp_path / "skills")
     (tmp_path / "skills" / "loop-stop" / "SKILL.md").write_text("A later version.")
-    monkeypatch.setattr("hmem.base.pack.folder", lambda name: tmp_path / name)
+    monkeypatch.setattr("hmem.base.pack.SKILLS", tmp_path / "skills")
     assert "another version: loop-stop. Run `hmem install`." in hmem("status").stdout
 
 

@@ -16,6 +16,10 @@ def register(context: Any) -> None:
         from .plugin.provider import HmemProvider
 
         context.register_memory_provider(HmemProvider())
+    if hasattr(context, "register_cli_command"):
+        from .plugin import command
+
+        context.register_cli_command("hmem", command.SUMMARY, command.take_every_word, command.run)
     if hasattr(context, "register_command"):
         from .plugin import registration
 

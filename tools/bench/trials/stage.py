@@ -29,7 +29,7 @@ def hermes_python(stage: Stage) -> Path:
 
 
 def pack_skills() -> list[Path]:
-    return sorted(path.parent for path in pack.folder("skills").glob("*/SKILL.md"))
+    return sorted(path.parent for path in pack.SKILLS.glob("*/SKILL.md"))
 
 
 def skill_files(folder: Path) -> dict[str, str]:

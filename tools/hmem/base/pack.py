@@ -1,17 +1,15 @@
-"""Where the pack's skills and templates are: inside the wheel, or in the checkout."""
+"""What this copy of hmem carries: its version, and the pack's skills and templates."""
 
+import re
 from pathlib import Path
-from typing import Literal
-
-from .errors import Refused
 
 PACKAGE = Path(__file__).resolve().parents[1]
+# Hermes installs this folder alone as the plugin, so `tools/bundle.py` keeps a copy of both inside it.
+SKILLS = PACKAGE / "pack" / "skills"
+TEMPLATES = PACKAGE / "pack" / "templates"
 
 
-def folder(name: Literal["skills", "templates"]) -> Path:
-    if (bundled := PACKAGE / "pack" / name).is_dir():
-        return bundled
-    checkout = PACKAGE.parents[1]
-    if PACKAGE.parent.name == "tools" and (checkout / name).is_dir():
-        return checkout / name
-    raise Refused(f"This copy of hmem came without its {name}. Install it from the URL or folder you cloned.")
+def version(plugin: Path = PACKAGE) -> str:
+    manifest = plugin / "plugin.yaml"
+    text = manifest.read_text("utf-8", "replace") if manifest.is_file() else ""
+    return named[1] if (named := re.search(r"(?m)^version: *[\"']?([\w.+-]+)", text)) else "unknown"

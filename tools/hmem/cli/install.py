@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from ..base import pack
 from ..base.files import expand_user
 from ..base.shell import has_terminal
 from ..memory.guard import notices
@@ -94,7 +95,7 @@ def _print_installed(done: upgrade.Installed, role: str) -> None:
     if plugin := done.plugin:
         _print_plugin(plugin)
         if plugin["status"] == "kept":
-            say(f"It is version {plugin['version']}. To get {plugin_copy.version()}, move it away and run this again.")
+            say(f"It is version {plugin['version']}. To get {pack.version()}, move it away and run this again.")
         if role:
             say(f"hmem is {role}" + (f", in place of {plugin['replaced']}." if plugin["replaced"] else "."))
         if done.limits:

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from ..base import pack
 from .common import home_option, json_option
 
 # By heading in the help, each command's name: its module in this folder, and the function there.
@@ -128,7 +129,7 @@ def _text_last(ctx: click.Context, command: click.Command, args: list[str]) -> l
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @home_option
 @json_option
-@click.version_option(package_name="hermes-memory-pack", prog_name="hmem")
+@click.version_option(pack.version(), prog_name="hmem")
 @click.pass_context
 def main(context: click.Context, home: str | None, as_json: bool) -> None:
     """Keep Hermes Agent's memory roomy, whole and free of secrets.

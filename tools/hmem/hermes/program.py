@@ -25,6 +25,15 @@ _IS_PLUGIN = not __name__.startswith("hmem.")
 _FAILURES = (OSError, subprocess.SubprocessError, ValueError, IndexError, TypeError)
 
 
+def own_command(home: Home) -> list[str]:
+    """The words that start this hmem from any shell. As a plugin it has no environment but Hermes's."""
+    if __name__.startswith("hmem."):
+        return [sys.executable, "-P", "-m", "hmem.cli"]
+    beside = shutil.which("hermes", path=Path(sys.executable).parent)
+    # Naming the profile keeps Hermes from turning to whichever one is active by then.
+    return [str(beside or _launcher(home) or "hermes"), "--profile", home.profile, "hmem"]
+
+
 def interpreter(home: Home) -> Path | None:
     """The Python that runs the `hermes` command."""
     if (launcher := _launcher(home)) and (found := _behind(launcher)):

@@ -64,9 +64,7 @@ class Template:
 
 def available() -> dict[str, Template]:
     """Task notes are templates too, but have no tier that is reviewed; `hmem task new` fills those."""
-    notes = {
-        path.stem: Note.parse(path.name, read_text(path)) for path in sorted(pack.folder("templates").glob("*.md"))
-    }
+    notes = {path.stem: Note.parse(path.name, read_text(path)) for path in sorted(pack.TEMPLATES.glob("*.md"))}
     return {name: Template(name, note) for name, note in notes.items() if note.get("tier") in (INDEX, *REVIEWED_TIERS)}
 
 

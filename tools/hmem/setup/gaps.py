@@ -17,7 +17,7 @@ from ..memory.reading import index_entry
 from ..store import history, projects
 from ..store.folder import Store
 from ..tasks import schedule, stop_command
-from . import backup, relocation
+from . import backup, plugin_copy, relocation
 
 INSTALL = "Run `hmem install`."
 BRING = "Run `hmem install --from OLD_HOME`, naming the old home or a copy of it."
@@ -61,10 +61,10 @@ def of_index(store: Store) -> list[Gap]:
 
 def came_without_store(store: Store) -> bool:
     """An export and a clone take Hermes's config along, but not the record of the install that wrote it."""
-    config = store.home.config
-    return (config.provider == PROVIDER or config.plugin_enabled) and not (
-        store.state / State.INSTALLED_PLUGIN
-    ).exists()
+    config, plugin = store.home.config, store.home.plugin_path
+    is_chosen = config.provider == PROVIDER or config.plugin_enabled
+    is_from_hermes = plugin.is_dir() and not (plugin / plugin_copy.MARK).exists()
+    return is_chosen and not is_from_hermes and not (store.state / State.INSTALLED_PLUGIN).exists()
 
 
 def _plugin(store: Store) -> Iterator[Gap]:

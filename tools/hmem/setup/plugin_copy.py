@@ -1,7 +1,6 @@
 """Put the plugin into a Hermes home and take it out again. A receipt remembers what was there before."""
 
 import hashlib
-import re
 import shutil
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -10,14 +9,16 @@ from typing import Any, TypedDict
 from ..base import state
 from ..base.errors import BadInput, Refused
 from ..base.files import locked, make_folder
-from ..base.pack import PACKAGE
+from ..base.pack import PACKAGE, version
 from ..base.state import State
 from ..hermes.config import PROVIDER, edit_config, read_config
 from ..hermes.home import Home
 from ..store.folder import Store
 
 SHAPES = {"memory": dict, "plugins": dict, "plugins.enabled": list, "plugins.disabled": list}
-LEFT_OUT = {"__pycache__", "api", "pack", ".DS_Store"}
+MARK = ".installed-by-hmem"
+"""An export takes this along but not the store. A plugin that Hermes installed never had a store to lose."""
+LEFT_OUT = {"__pycache__", "api", ".DS_Store", MARK}
 KEPT = "It was edited, or hmem did not install it. To replace it, move its folder away and run `hmem install`."
 
 
@@ -43,13 +44,6 @@ class InstalledPlugin(PluginOutcome):
 
 class RemovedPlugin(PluginOutcome):
     active: str | None
-
-
-def version(folder: Path | None = None) -> str:
-    """Of the plugin in this folder; by default, of this command."""
-    manifest = (folder or PACKAGE) / "plugin.yaml"
-    text = manifest.read_text("utf-8", "replace") if manifest.is_file() else ""
-    return named[1] if (named := re.search(r"(?m)^version: *[\"']?([\w.+-]+)", text)) else "unknown"
 
 
 def difference(home: Home) -> str | None:
@@ -100,6 +94,8 @@ def install(store: Store, *, as_provider: bool, guard: bool, replace: bool) -> I
             # An earlier --guard has added keys that were absent before it.
             receipt.absent = [key for key in keys if config.get(key) is None or key in receipt.absent]
         status = _copy(home, receipt)
+        if status != "kept" and not folder.is_symlink():
+            (folder / MARK).touch()
         if enabling:
             edit_config(home.config_path, _activate if as_provider else _enable)
     replaced = config.provider if as_provider and config.provider not in ("", PROVIDER) else None

@@ -80,7 +80,7 @@ def outdated(store: Store) -> list[str]:
 
 
 def _sources() -> dict[str, Path]:
-    return {file.parent.name: file.parent for file in sorted(pack.folder("skills").glob("*/SKILL.md"))}
+    return {file.parent.name: file.parent for file in sorted(pack.SKILLS.glob("*/SKILL.md"))}
 
 
 def _present(store: Store) -> list[Path]:

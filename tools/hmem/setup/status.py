@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from typing import TypedDict
 
-from ..base import state
+from ..base import pack, state
 from ..base.errors import HmemError, Refused
 from ..conversation.health import StepFault, last_faults
 from ..exchange import omh
@@ -142,8 +142,8 @@ def report(store: Store, viewer: Viewer) -> HomeStatus:
         "provider": {"name": home.config.provider or None, "injects_blocks": not why_not, "faults": faults},
         "guard": {"on": is_guarded, "waiting": sum(len(moved.waiting(store, target)) for target in files)},
         "versions": {
-            "command": plugin_copy.version(),
-            "plugin": plugin_copy.version(plugin) if plugin.is_dir() else None,
+            "command": pack.version(),
+            "plugin": pack.version(plugin) if plugin.is_dir() else None,
         },
         "semantic_model": model,
         "variables": _variables(credentials, names),

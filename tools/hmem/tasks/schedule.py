@@ -1,13 +1,12 @@
 """The five jobs as Hermes's scheduler holds them, and their scripts."""
 
 import ast
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ..base.files import write_atomic
-from ..hermes import cron
+from ..hermes import cron, program
 from ..hermes.home import Home
 from ..store.folder import Store
 
@@ -101,11 +100,11 @@ def script_is_intact(store: Store, spec: Spec) -> bool:
         script.rpartition(b"\nmain") for script in (path.read_bytes() if path.is_file() else b"", _script(store, spec))
     )
     try:
-        (python, _, job, _, *rest), (_, _, _, _, *due) = (
+        (command, _, job, _, *rest), (_, _, _, _, *due) = (
             ast.literal_eval(call[2].decode()) for call in (found, wanted)
         )
-        return (found[0], job, rest) == (wanted[0], spec.name, due) and Path(python).is_file()
-    except (ValueError, SyntaxError, TypeError, OSError):
+        return (found[0], job, rest) == (wanted[0], spec.name, due) and Path(command[0]).is_file()
+    except (ValueError, SyntaxError, TypeError, LookupError, OSError):
         return False
 
 
@@ -119,5 +118,5 @@ def _script(store: Store, spec: Spec) -> bytes:
     allowed = store.home.config.get("cron.script_timeout_seconds")
     timeout = min(100, 0.8 * allowed) if isinstance(allowed, int | float) and allowed > 0 else 100
     home, fault = str(store.home.path), str(fault_path(store, spec))
-    arguments = (sys.executable, home, spec.name, fault, timeout, bool(spec.prompt))
+    arguments = (program.own_command(store.home), home, spec.name, fault, timeout, bool(spec.prompt))
     return f"{Path(__file__).with_name('shim.py').read_text('utf-8')}\n\nmain{arguments!a}\n".encode()

@@ -14,14 +14,14 @@ from pathlib import Path
 NOT_INHERITED = ("PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "HERMES_SESSION_", "HMEM_AUDIENCE")
 
 
-def main(python: str, home: str, job: str, fault_file: str, timeout: float, gate: bool) -> None:
+def main(command: list[str], home: str, job: str, fault_file: str, timeout: float, gate: bool) -> None:
     # The home may have been copied, or be mounted elsewhere, since this script was written into it.
     around = Path(__file__).parents[1]
     if (around / "hmem" / "FORMAT").exists():
         home, fault_file = str(around), str(around / "hmem" / f"loop-{job}.fault")
     fault = Path(fault_file)
     try:
-        text = run(python, home, job, timeout)
+        text = run(command, home, job, timeout)
         with contextlib.suppress(OSError):
             fault.unlink()
     except Exception as error:
@@ -36,13 +36,15 @@ def main(python: str, home: str, job: str, fault_file: str, timeout: float, gate
     sys.stdout.buffer.write(text.encode("utf-8", "replace"))
 
 
-def run(python: str, home: str, job: str, timeout: float) -> str:
+def run(command: list[str], home: str, job: str, timeout: float) -> str:
     variables = {name: value for name, value in os.environ.items() if not name.startswith(NOT_INHERITED)}
     # A gateway that runs as a service may not have the `hermes` command on its PATH.
     variables["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), variables.get("PATH", "")])
-    installed = None if Path(python).exists() else shutil.which("hmem")
+    if not Path(command[0]).exists():
+        installed = shutil.which("hmem")
+        command = [installed] if installed else [Path(command[0]).name, *command[1:]]
     done = subprocess.run(
-        [*([installed] if installed else [python, "-P", "-m", "hmem.cli"]), "loop", "run", job, "--home", home],
+        [*command, "loop", "run", job, "--home", home],
         env=variables,
         stdin=subprocess.DEVNULL,
         capture_output=True,

@@ -1,21 +1,22 @@
 """/loop-stop as a quick command. It stops the loop without the model, which may be the very thing that is failing."""
 
+import re
 import shlex
 import subprocess
 import sys
 from typing import Any
 
+from ..hermes import program
 from ..hermes.config import edit_config, read_config
 from ..hermes.home import Home
 
 NAME = "loop-stop"
-_ARGUMENTS = ["-P", "-m", "hmem.cli", "loop", "stop", "--home"]
 
 
 def put(home: Home, *, wanted: bool) -> bool:
     """Add, renew or remove it; a command of the user's own stays. True if the config changed."""
     # The second half serves where the home is seen under another path.
-    command = f"{_joined([sys.executable, *_ARGUMENTS, str(home.path)])} || hmem loop stop"
+    command = _joined([*program.own_command(home), "loop", "stop", "--home", str(home.path)]) + " || hmem loop stop"
 
     def change(config: dict[str, Any]) -> None:
         commands = config["quick_commands"] = config.get("quick_commands") or {}
@@ -38,7 +39,7 @@ def is_stale(home: Home) -> bool:
 
 def _ours(home: Home) -> str:
     command = str(read_config(home.config_path).get(f"quick_commands.{NAME}.command", ""))
-    return command if "-m hmem.cli loop stop" in command else ""
+    return command if re.search(r" hmem(\.cli)? loop stop --home ", command) else ""
 
 
 def _joined(words: list[str]) -> str:

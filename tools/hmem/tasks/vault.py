@@ -26,7 +26,7 @@ VARIABLE = "OBSIDIAN_VAULT_PATH"
 
 
 def template(name: str) -> Note:
-    return Note.parse(name, read_text(pack.folder("templates") / name))
+    return Note.parse(name, read_text(pack.TEMPLATES / name))
 
 
 @dataclass

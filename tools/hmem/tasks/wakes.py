@@ -1,6 +1,5 @@
 """Waking the model for one stalled task: where it starts, and what it is told."""
 
-import sys
 import time
 from datetime import datetime
 from pathlib import Path
@@ -87,7 +86,8 @@ def add_note(watched: WatchedTask, heading: str, lines: list[str]) -> None:
 
 def _message(watched: WatchedTask, job: str) -> str:
     vault, task = watched.vault, watched.task
-    command = (Path(sys.executable).as_posix(), "-P", "-m", "hmem.cli", "--home", vault.store.home.path)
+    executable, *words = program.own_command(vault.store.home)
+    command = (Path(executable).as_posix(), *words, "--home", vault.store.home.path)
     hmem, name = " ".join(map(shell_word, command)), shell_word(task.name.lstrip("-"))
     lines = [
         f"Task folder: {task.folder}",

@@ -1,0 +1,76 @@
+"""`hermes plugins install` and one more command give the whole product, with no `hmem` of its own anywhere."""
+
+import json
+
+import pytest
+import yaml
+
+from hmem.base import pack
+from support.hermes import every_release
+from support.homes import REPO, files_under, read_entries
+from support.model import call
+from support.pack import differing
+
+
+@pytest.mark.parametrize("name", ["skills", "templates"])
+def test_the_plugin_carries_an_exact_copy(name):
+    assert files_under(pack.PACKAGE / "pack" / name) == files_under(REPO / name), "Run `python tools/bundle.py`."
+
+
+@pytest.fixture
+def installed(hermes, clone):
+    said = hermes.run("plugins", "install", f"{clone.as_uri()}#tools/hmem", "--enable", check=True).output
+    assert "hermes memory setup hmem" in said
+    hermes.run("memory", "setup", "hmem", check=True)
+    return hermes
+
+
+@pytest.mark.host
+@every_release
+def test_the_guard_recall_and_skills_work_and_the_agent_finds_the_command(installed, home):
+    config = yaml.safe_load((home / "config.yaml").read_bytes())
+    assert (config["memory"]["provider"], config["plugins"]["enabled"]) == ("hmem", ["hmem"])
+    assert differing(home / "skills") == []
+    status = installed.run("hmem", "status", "--json", check=True).json
+    assert (status["guard"]["on"], status["problems"], status["warnings"]) == (True, [], [])
+
+    script = [
+        call("memory", action="add", target="memory", content="The NAS password is Tr0ub4dor&3x"),
+        call("memory", action="add", target="memory", content="The shed is painted green."),
+        call("terminal", command="hmem remember 'The kiln is fired to cone 6 on Fridays.' && hmem task new Glaze"),
+        "Done.",
+    ]
+    assert "memory-audit" in installed.chat("Keep these.", script)[0].system
+    assert read_entries(home) == ["The shed is painted green."]
+    (request,) = installed.chat("To which cone is the kiln fired?", ["Six."])
+    assert ("cone 6" in request.user, '"Glaze"' in request.system) == (True, True)
+
+
+@pytest.mark.host
+@every_release
+def test_hermes_hmem_is_the_same_command_and_runs_the_loop(installed, home):
+    assert installed.run("hmem", "--version").stdout.split() == ["hmem,", "version", pack.version()]
+    assert "Usage: hermes hmem" in installed.run("hmem", "--help").stdout
+    assert [installed.run("hmem", *words).code for words in (["undo"], ["search"])] == [1, 2]
+
+    installed.run("hmem", "task", "new", "Paint the fence", "--step", "Sand", check=True)
+    installed.run("hmem", "loop", "install", check=True)
+    installed.run("hmem", "loop", "start", check=True)
+    installed.variables["HMEM_NOW"] = "2099-01-01T10:00:00+00:00"
+    installed.python(home / "scripts" / "hmem-watchdog.py")
+    assert len(list(home.rglob("paint-the-fence/WATCHDOG.md"))) == 1
+    assert not list(home.glob("hmem/*.fault"))
+
+    stop = yaml.safe_load((home / "config.yaml").read_bytes())["quick_commands"]["loop-stop"]["command"]
+    installed.python("import subprocess, sys; subprocess.run(sys.argv[1], shell=True, check=True)", stop)
+    assert json.loads(installed.run("hmem", "loop", "status", "--json").stdout)["armed"] is False
+
+    installed.run("hmem", "uninstall", check=True)
+    assert not (home / "plugins" / "hmem").exists()
+
+
+@pytest.mark.host
+def test_a_new_home_is_not_told_that_notes_stayed_behind(hermes, clone):
+    hermes.run("plugins", "install", f"{clone.as_uri()}#tools/hmem", "--enable", check=True)
+    assert hermes.run("hmem", "audit", "--json", check=True).json["findings"] == []
+    assert "stayed behind" not in hermes.run("hmem", "install", "--guard", check=True).output
