@@ -97,3 +97,18 @@ def test_without_a_working_hermes_the_run_goes_on_and_adds_no_file_to_the_downlo
     result = run_scanning("notes", "--fix")
     assert (result.exit_code, "was not asked" in result.stdout, "Not fixed" in result.stdout) == (0, True, True)
     assert run_scanning("notes", "--fix", "--no-scan", "--strict").exit_code == 0
+
+
+def test_a_skill_that_stalls_the_scanner_is_reported_and_the_next_is_still_scanned(monkeypatch):
+    stalling = scanner._PROBE.replace(
+        "    result =", "    while pathlib.Path(json.loads(line), 'scripts').exists(): pass\n    result ="
+    )
+    monkeypatch.setattr(scanner, "_PROBE", stalling)
+    monkeypatch.setattr(scanner, "PATIENCE", 3)
+    skill("`scripts/a.sh`", {"scripts/a.sh": "ls"}, root="a/notes")
+    skill(SECRET, root="b/notes")
+    found = findings("a", "b", "--scan", "--select", "hermes-scan")
+    assert [(f["path"], f["actual"] == "timeout") for f in found] == [
+        ("a/notes/SKILL.md", True),
+        ("b/notes/SKILL.md", False),
+    ]

@@ -7,6 +7,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib.util import find_spec
@@ -24,6 +26,8 @@ for line in sys.stdin:
     hits = [[f.file, f.line, f.pattern_id, f.severity, f.description] for f in result.findings]
     print("answer:", json.dumps([] if should_allow_install(result)[0] else hits), flush=True)
 """
+PATIENCE = 60
+"""Seconds for one skill. Hermes's patterns can take far longer over one very long line."""
 _PROGRAM = re.compile(r"""(?:#! *|exec'* +)(?:"([^"\n]+)"|'([^'\n]+)'|(/\S+))""")
 
 
@@ -39,7 +43,11 @@ class Scanner:
     """One process of Hermes's Python, which answers for every skill. Raises OSError if there is none."""
 
     def __init__(self) -> None:
-        self._command, pipe = _command(), subprocess.PIPE
+        self._command = _command()
+        self._start()
+
+    def _start(self) -> None:
+        pipe = subprocess.PIPE
         self._process = subprocess.Popen(self._command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT)
         self.version: str = self._answer()
 
@@ -57,7 +65,17 @@ class Scanner:
             assert self._process.stdin
             self._process.stdin.write(json.dumps(download).encode() + b"\n")
             self._process.stdin.flush()
-            hits = [Hit(*hit) for hit in self._answer()]
+            began, deadline = time.monotonic(), threading.Timer(PATIENCE, self._process.kill)
+            deadline.start()
+            try:
+                hits = [Hit(*hit) for hit in self._answer()]
+            except OSError:
+                if time.monotonic() - began < PATIENCE:
+                    raise
+                self._start()
+                hits = [Hit("SKILL.md", 1, "timeout", "high", f"it ran for {PATIENCE} seconds; split very long lines")]
+            finally:
+                deadline.cancel()
         return [hit for hit in hits if hit.severity in ("high", "critical")] or hits
 
     def close(self) -> None:
