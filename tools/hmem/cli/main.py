@@ -33,6 +33,7 @@ GROUPS = {
         "install": "install:install",
         "status": "status:status",
         "import": "importing:import_",
+        "mcp": "mcp:serve",
         "uninstall": "install:uninstall",
     },
     "More for memory": {

@@ -6,11 +6,9 @@ from pathlib import Path
 
 from ..base import clock
 from ..base.shell import shell_word
-from ..hermes import activity, cron, memory_files, program
-from ..notes import tiers
-from ..store import catalog, workspaces
-from ..store.folder import Store
-from ..store.kinds import REVIEWED_TIERS
+from ..hermes import activity, cron, program
+from ..notes import every_prompt
+from ..store import workspaces
 from ..store.scope import OWNER
 from . import schedule
 from .ledger import DAY, LoopLedger
@@ -97,9 +95,11 @@ def _message(watched: WatchedTask, job: str) -> str:
         f"To wait for the user: {hmem} task beat {name} --status waiting --next 'WHAT YOU NEED'",
         f"To close the task: {hmem} task done {name}",
     ]
-    if memory := _standing_rules(vault.store, Path(watched.directory) if watched.directory else None):
+    # Hermes may give a scheduled run no memory. If it cannot be read, a wake is better missed than run without it.
+    viewer = workspaces.viewer(vault.store.home, OWNER, Path(watched.directory) if watched.directory else None)
+    if memory := every_prompt.text(vault.store, viewer):
         lines += ["", "The user's memory and standing rules:"]
-        lines += [f"| {line}" for line in vault.credentials.mask(memory).splitlines()]
+        lines += [f"| {line}" for line in memory.splitlines()]
     if earlier := attempts(watched):
         lines += ["", "Handoff. These wakes finished no step:" if job == ESCALATOR else "Earlier wakes:"]
         lines += [f"> {line}" for line in earlier]
@@ -111,18 +111,3 @@ def _message(watched: WatchedTask, job: str) -> str:
             lines += ["", f"{note}{cut}:", *(f"> {line}" for line in part.splitlines())]
     rejected = cron.rejected_lines(vault.store.home, lines)
     return "\n".join(WITHHELD if number in rejected else line for number, line in enumerate(lines))
-
-
-def _standing_rules(store: Store, folder: Path | None) -> str:
-    """Hermes may give a scheduled run none of these. Raises if a part cannot be read.
-
-    A wake is better missed than run without the user's rules.
-    """
-    home = store.home
-    files = [memory_files.read(home, target) for target in memory_files.FILE_NAMES if home.config.shows(target)]
-    entries = [entry for file in files for entry in memory_files.parse(file.text)]
-    verdicts = program.blocked(home, entries) or [None] * len(entries)
-    passed = [entry for entry, verdict in zip(entries, verdicts, strict=True) if not verdict]
-    approved = catalog.notes(store, workspaces.viewer(home, OWNER, folder), REVIEWED_TIERS, "approved")
-    blocks = [note for note in approved if note.tier == "system" or note.get("priority") == "explicit"]
-    return "\n".join(filter(None, [*passed, tiers.render_system(blocks)]))

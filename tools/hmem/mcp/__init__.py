@@ -1,0 +1,1 @@
+"""The door through which other agents call us, over the Model Context Protocol."""
