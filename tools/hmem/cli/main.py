@@ -15,6 +15,7 @@ from .common import home_option, json_option
 # By heading in the help, each command's name: its module in this folder, and the function there.
 GROUPS = {
     "Memory (in every prompt)": {
+        "show": "show:show",
         "audit": "audit:audit",
         "tidy": "tidy:tidy",
         "undo": "history:undo_change",

@@ -10,7 +10,7 @@ from ...base.shell import printable
 from ...conversation.identity import Caller
 from ...notes.operations import Notebook
 from ...store import scan_budget
-from . import approving, finding, forgetting, keeping
+from . import approving, finding, forgetting, keeping, showing
 from .call import SlashCall
 
 
@@ -21,6 +21,7 @@ class Verb(NamedTuple):
 
 
 VERBS = {
+    "show": Verb(showing.show, "[SUBJECT]"),
     "search": Verb(finding.search_notes, "WORDS"),
     "read": Verb(finding.read, "NAME"),
     "remember": Verb(keeping.keep_fact, "[--explicit] [--global] TEXT", ("explicit", "global")),
