@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from skill_lint.findings import RULES
 from support.lint import HEADER, REPO, faults, findings, run, skill, with_fields, write
 
 BROKEN = "[a](no.md)"
@@ -213,9 +214,10 @@ def test_control_characters_are_shown_escaped():
     assert "x\\n::error::y" in run().stdout
 
 
-def test_the_rule_reference_is_current():
-    page = (REPO / "references/lint-rules.md").read_text("utf-8")
-    assert page == run("--rules").stdout, "run: skill-lint --rules > references/lint-rules.md"
+def test_the_rule_reference_explains_every_rule():
+    rows = re.findall(r"^\| `([a-z-]+)` \|.*\| (.+) \|$", run("--rules").stdout, re.MULTILINE)
+    assert {name for name, _ in rows} == RULES.keys()
+    assert all(explanation.endswith(".") for _, explanation in rows)
 
 
 def test_the_manuals_settings_and_ci_step_and_the_hook_work():

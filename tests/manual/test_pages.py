@@ -18,7 +18,11 @@ README = (REPO / "README.md").read_text("utf-8")
 REFERENCES = sorted(REPO.glob("references/**/*.md"))
 MANUAL = [REPO / "README.md", REPO / "INSTALL.md", *REFERENCES]
 NAMED = sorted(
-    {command for path in [*SKILLS.rglob("*.md"), *MANUAL] for command in re.findall(r"`hmem ([a-z][^`]*)`", page(path))}
+    {
+        command
+        for path in [*SKILLS.rglob("*.md"), *MANUAL]
+        for command in re.findall(r"`(?:hermes )?hmem ([a-z][^`]*)`", page(path))
+    }
 )
 EXAMPLE_REMOTE = "git@example.org:team/notes.git"
 
@@ -26,7 +30,8 @@ EXAMPLE_REMOTE = "git@example.org:team/notes.git"
 def examples(path):
     blocks = re.findall(r"^```sh\n(.*?)^```", path.read_text("utf-8"), re.DOTALL | re.MULTILINE)
     # Fetching a model has a test of its own.
-    return [line for line in "".join(blocks).splitlines() if line.startswith("hmem ") and "--semantic" not in line]
+    lines = (line.removeprefix("hermes ") for line in "".join(blocks).splitlines())
+    return [line for line in lines if line.startswith("hmem ") and "--semantic" not in line]
 
 
 def following(hmem):
@@ -71,9 +76,8 @@ def test_a_pages_examples_run_in_order(path, hmem, home, case, hermes, monkeypat
 
 def test_the_readmes_commands_run_in_an_empty_home(hmem, home):
     follow = following(hmem)
-    for line in examples(REPO / "README.md"):
-        if not line.startswith("hmem audit"):
-            follow(line)
+    for line in ["hmem install --provider", *examples(REPO / "README.md")]:
+        follow(line)
     assert hmem("audit").code == 0
     assert not (home / "plugins" / "hmem").exists()
 

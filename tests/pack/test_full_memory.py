@@ -70,7 +70,7 @@ def test_with_hmem_one_approval_makes_room_and_moves_the_secret(hermes, hmem, ho
     read = call("terminal", command="hmem audit --json")
     proposal = hermes.chat(f"Remember: {NEW_FACT}", [ADD, LOAD, read, give_verdicts, "Shall I apply this plan?"])
     refused, skill, audit, plan = parsed(proposal[-1])
-    assert "memory-audit: Use when memory is over 80% full" in proposal[0].system
+    assert "memory-audit: Use to clean up memory that is full" in proposal[0].system
     assert not refused["success"]
     assert "`hmem audit --json`" in skill["content"]
     assert json.loads(audit["output"])["files"]["memory"]["level"] == "red"

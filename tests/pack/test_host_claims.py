@@ -14,8 +14,7 @@ from support.pack import SKILLS, page
 
 pytestmark = pytest.mark.host
 
-LIMITS = "memory-discipline/references/hermes-limits.md"
-ARCHITECT = "memory-architect/SKILL.md"
+LIMITS = "memory-architect/references/hermes-limits.md"
 LOOP = "self-improvement-loop/SKILL.md"
 
 PROBE = r"""
@@ -128,14 +127,22 @@ def host(tmp_path_factory):
         (LIMITS, "Trust starts at {trust}. A helpful vote adds {helpful} and an unhelpful one takes {unhelpful},"),
         (LIMITS, "Search hides facts under {hidden_under}."),
         (LIMITS, "`list` returns {listed} facts"),
-        (ARCHITECT, "{memory_limit:,}"),
-        (ARCHITECT, "{user_limit:,}"),
         (LOOP, "every {curator_days:g} days, once Hermes has been idle for {idle_hours:g} hours"),
         (LOOP, "stale after {stale_days} unused days and archives them after {archive_days}."),
     ],
 )
 def test_a_stated_number_is_the_hosts(host, path, sentence):
     assert sentence.format(**host) in page(path)
+
+
+@newest_release
+def test_the_newer_curators_days_are_as_stated(hermes):
+    stale, archive, prunes_bundled = hermes.evaluate("""
+        from agent import curator
+        result = [curator.get_stale_after_days(), curator.get_archive_after_days(), curator.get_prune_builtins()]
+    """)
+    assert f"Newer Hermes takes {stale} and {archive} days" in page(LOOP)
+    assert not prunes_bundled
 
 
 def test_a_full_file_refuses_and_advises_shortening(host):
@@ -225,7 +232,7 @@ def test_memory_that_is_not_utf8_takes_the_user_file_with_it(hermes, home):
 
 def test_the_hermes_commands_that_the_skills_name_exist(hermes, home):
     text = " ".join(page(path) for path in SKILLS.rglob("*.md"))
-    commands = sorted(set(re.findall(r"`hermes ([a-z]+ [a-z-]+)", text)))
+    commands = sorted(set(re.findall(r"`hermes (?!hmem)([a-z]+ [a-z-]+)", text)))
     assert "config path" in commands
     source = """
         import sys

@@ -37,7 +37,7 @@ def test_install_copies_every_skill_and_a_second_run_changes_nothing(hmem, home)
 def test_an_untouched_skill_follows_the_pack(hmem, home, release):
     hmem("install")
     (release / AUDIT / "SKILL.md").write_text("A later version.")
-    (release / AUDIT / "references" / "hermes-limits.md").rename(release / AUDIT / "references" / "limits.md")
+    (release / AUDIT / "references" / "move-by-hand.md").rename(release / AUDIT / "references" / "limits.md")
     shutil.rmtree(release / "memory-discipline")
     found = statuses(hmem("install", "--json"))
     assert (found[AUDIT], found["memory-discipline"]) == ("updated", "removed")
@@ -45,7 +45,7 @@ def test_an_untouched_skill_follows_the_pack(hmem, home, release):
     assert set(statuses(hmem("uninstall", "--json")).values()) == {"removed"}
 
 
-@pytest.mark.parametrize("file", ["SKILL.md", "references/hermes-limits.md", "references/mine.md", ".notes"])
+@pytest.mark.parametrize("file", ["SKILL.md", "references/move-by-hand.md", "references/mine.md", ".notes"])
 def test_an_edited_skill_survives_update_and_removal(hmem, home, release, file):
     hmem("install")
     (home / "skills" / AUDIT / file).write_text("My own words.")
@@ -122,3 +122,23 @@ def test_uninstall_leaves_memory_and_an_unused_home_alone(hmem, home, case):
     hmem("install")
     hmem("uninstall")
     assert before.items() <= files_under(home).items()
+
+
+def test_status_names_copied_skills_of_another_release(hmem, home):
+    copy_skills(home)
+    assert hmem("status", "--json").json["warnings"] == []
+    page = home / "skills" / AUDIT / "SKILL.md"
+    page.write_text(page.read_text("utf-8") + "A line of my own.\n", "utf-8")
+    assert hmem("status", "--json").json["warnings"] == []
+
+    page.write_text(page.read_text("utf-8").replace(pack.version(), "1.1.0"), "utf-8")
+    (home / "skills" / "tasks" / "loop-start").mkdir(parents=True)
+    (home / "skills" / "tasks" / "loop-start" / "SKILL.md").write_text("---\nname: loop-start\n---\n")
+    (warning,) = hmem("status", "--json").json["warnings"]
+    assert f"are not of version {pack.version()}: loop-start, {AUDIT}." in warning
+
+
+def test_an_install_says_what_it_switches_on(hmem):
+    guard, conversations = "The guard is on", "Conversations are kept in"
+    said = [hmem("install", *options).stdout for options in ([], ["--guard"], ["--provider"])]
+    assert [(guard in text, conversations in text) for text in said] == [(False, False), (True, False), (True, True)]

@@ -1,6 +1,7 @@
 """`hermes plugins install` and one more command give the whole product, with no `hmem` of its own anywhere."""
 
 import json
+import re
 
 import pytest
 import yaml
@@ -74,3 +75,21 @@ def test_a_new_home_is_not_told_that_notes_stayed_behind(hermes, clone):
     hermes.run("plugins", "install", f"{clone.as_uri()}#tools/hmem", "--enable", check=True)
     assert hermes.run("hmem", "audit", "--json", check=True).json["findings"] == []
     assert "stayed behind" not in hermes.run("hmem", "install", "--guard", check=True).output
+
+
+@pytest.mark.host
+@every_release
+@pytest.mark.parametrize(("route", "provider"), [("Without it:", "hmem"), ("Without it, for the guard", "honcho")])
+def test_the_prompt_takes_an_agent_from_nothing_to_the_product(hermes, clone, home, route, provider):
+    prompt = (REPO / "PROMPT.md").read_text("utf-8")
+    (line,) = (line for line in prompt.splitlines() if line.startswith(f"- {route}"))
+    hermes.configure(memory={"provider": "honcho"})
+    commands = [command.replace("URL", clone.as_uri()) for command in re.findall(r"`(.+?)`", line)]
+    script = [call("terminal", command=command) for command in [*commands, "hermes hmem show"]]
+
+    results = [request.result for request in hermes.chat("Set up my memory.", [*script, "Done."])[1:]]
+
+    assert [result["exit_code"] for result in results] == [0] * len(script), results
+    assert "0 of 8,000 characters" in results[-1]["output"]
+    assert yaml.safe_load((home / "config.yaml").read_bytes())["memory"]["provider"] == provider
+    assert all((home / path).is_file() for path in re.findall(r"skills/[\w-]+/SKILL.md", prompt))

@@ -107,7 +107,6 @@ def test_both_nudges_come_when_the_skill_says(ran):
     (memory,), (skills,) = ran.seen["memory"], ran.seen["skills"]
     assert f"| {memory} | `memory.nudge_interval` |" in page(LOOP)
     assert f"| {skills} | `skills.creation_nudge_interval` |" in page(LOOP)
-    assert f"Every {memory} user turns" in page("self-improvement-loop/references/hermes-limits.md")
 
 
 def test_the_skill_nudge_counts_model_calls(ran):

@@ -54,9 +54,9 @@ def test_install_adds_no_plugin_unasked(hmem, home):
 def test_status_names_skills_of_another_version(hmem, home, tmp_path, monkeypatch):
     hmem("install")
     shutil.copytree(home / "skills", tmp_path / "skills")
-    (tmp_path / "skills" / "loop-stop" / "SKILL.md").write_text("A later version.")
+    (tmp_path / "skills" / "task-memory" / "SKILL.md").write_text("A later version.")
     monkeypatch.setattr("hmem.base.pack.SKILLS", tmp_path / "skills")
-    assert "another version: loop-stop. Run `hmem install`." in hmem("status").stdout
+    assert "another version: task-memory. Run `hmem install`." in hmem("status").stdout
 
 
 @pytest.mark.parametrize("config", [OTHER, "model: x\n", "memory:\n  provider: builtin\n"])

@@ -191,7 +191,8 @@ def test_install_is_repeatable_and_uninstall_keeps_the_notes(cron, vault, hmem, 
         scheduler.tick(verbose=False)
         result = list(get_skill_commands())
     """)
-    assert {"/loop-start", "/loop-stop"} <= set(commands)
+    start = yaml.safe_load((home / "config.yaml").read_bytes())["quick_commands"]["loop-start"]
+    assert start["target"].split()[0] in commands
     again = hmem("loop", "install", "--retire-original", "--task-reminder", "--json").json
     assert again["jobs"] == first["jobs"]
     assert (again["vault"], again["delivery"], again["warnings"]) == (str(vault), ["telegram"], [])

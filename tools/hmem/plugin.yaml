@@ -1,5 +1,5 @@
 name: hmem
-version: 1.1.0
+version: 2.0.0
 description: A guard that keeps memory from filling, Markdown notes and scoped recall, with no key or server
 # Without this Hermes loads the folder as a provider only, and providers get no slash commands.
 kind: standalone

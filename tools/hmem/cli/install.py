@@ -8,6 +8,7 @@ import click
 from ..base import pack
 from ..base.files import expand_user
 from ..base.shell import has_terminal
+from ..hermes.config import PROVIDER
 from ..memory.guard import notices
 from ..setup import bringing, gaps, leaving, plugin_copy, semantic, skills, upgrade
 from ..store.folder import Store
@@ -60,7 +61,8 @@ def install(
     if embedder and not embedder["hermes"]:
         done.warnings.append("Hermes's own packages could not be added to, so recall inside Hermes goes by words.")
     if not call.as_json:
-        _print_installed(done, role="the memory provider" if with_provider else "guarding memory" if guard else "")
+        role = "the memory provider" if with_provider else "guarding memory" if guard else ""
+        _print_installed(Store.open(store.home), done, role)
         if embedder:
             say(f"Search now uses {embedder['model']} ({embedder['path']}). Restart Hermes if it is running.")
     data = vars(done) | {
@@ -84,7 +86,7 @@ def _bring(call: Call, old_home: Path) -> bringing.Brought:
     return brought
 
 
-def _print_installed(done: upgrade.Installed, role: str) -> None:
+def _print_installed(store: Store, done: upgrade.Installed, role: str) -> None:
     _print_skills(done.skills)
     if any(outcome.status == "kept" for outcome in done.skills):
         say("To get the pack's version of a kept skill, move its folder away and run this again.")
@@ -101,9 +103,23 @@ def _print_installed(done: upgrade.Installed, role: str) -> None:
         if done.limits:
             say(notices.of_limits(done.limits))
         if role or plugin["status"] in ("installed", "updated"):
+            _print_switches(store)
             say("Restart Hermes, and its gateway if one is running.")
     if any(outcome.status in ("installed", "updated") for outcome in done.skills):
         say('Start a new Hermes session and say "audit my memory".')
+
+
+def _print_switches(store: Store) -> None:
+    """An upgrade can turn these on too, so they are named at every change of the plugin."""
+    settings = []
+    if store.is_guarded:
+        say("The guard is on: it refuses secrets in memory, and moves details to notes when a file is nearly full.")
+        settings.append("`guard: false`")
+    if store.home.config.provider == PROVIDER and store.settings.capture_turns:
+        say(f"Conversations are kept in {store.folder / store.settings.capture_folder}, and recalled from there.")
+        settings.append("`capture_turns: false`")
+    if settings:
+        say(f"To turn that off, write {' or '.join(settings)} in {store.settings_path}.")
 
 
 @click.command()

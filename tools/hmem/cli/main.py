@@ -14,21 +14,13 @@ from .common import home_option, json_option
 
 # By heading in the help, each command's name: its module in this folder, and the function there.
 GROUPS = {
-    "Memory (in every prompt)": {
+    "Every day": {
         "show": "show:show",
-        "audit": "audit:audit",
-        "tidy": "tidy:tidy",
-        "undo": "history:undo_change",
-        "forget": "forget:forget_text",
-    },
-    "Notes (found when needed)": {
-        "remember": "remember:remember",
-        "write": "notes:write",
         "search": "search:search_notes",
-        "read": "notes:read",
+        "remember": "remember:remember",
+        "forget": "forget:forget_text",
+        "undo": "history:undo_change",
     },
-    "Secrets (in the env file)": {"secret": "secret:secret"},
-    "Tasks": {"task": "task:task", "loop": "loop:commands"},
     "Setup": {
         "demo": "demo:demo",
         "install": "install:install",
@@ -37,7 +29,9 @@ GROUPS = {
         "mcp": "mcp:serve",
         "uninstall": "install:uninstall",
     },
-    "More for memory": {
+    "Memory (in every prompt)": {
+        "audit": "audit:audit",
+        "tidy": "tidy:tidy",
         "history": "history:list_changes",
         "route": "route:route",
         "capture": "review:capture",
@@ -46,16 +40,20 @@ GROUPS = {
         "approve": "review:approve",
         "reject": "review:reject",
     },
-    "More for notes": {
-        "recent": "search:recent",
-        "context": "notes:context",
+    "Notes (found when needed)": {
+        "read": "notes:read",
+        "write": "notes:write",
         "edit": "notes:edit",
         "move": "notes:move",
         "delete": "notes:delete",
         "erase": "erase:erase_note",
+        "recent": "search:recent",
+        "context": "notes:context",
         "projects": "projects:commands",
         "sync": "sync:sync",
     },
+    "Secrets (in the env file)": {"secret": "secret:secret"},
+    "Tasks": {"task": "task:task", "loop": "loop:commands"},
 }
 COMMANDS = {name: place for group in GROUPS.values() for name, place in group.items()}
 OPTION = re.compile(r"--?[A-Za-z][A-Za-z0-9-]*(?:=\S*)?")
@@ -134,12 +132,12 @@ def _text_last(ctx: click.Context, command: click.Command, args: list[str]) -> l
 @click.version_option(pack.version(), prog_name="hmem")
 @click.pass_context
 def main(context: click.Context, home: str | None, as_json: bool) -> None:
-    """Keep Hermes Agent's memory roomy, whole and free of secrets.
+    """See, correct and tidy what Hermes Agent remembers.
 
     \b
     Example:
-      hmem audit
-      hmem tidy --apply
+      hmem show
+      hmem remember "The van is serviced in March"
     """
     context.obj = {"home": home, "as_json": as_json}
     for stream in (sys.stdout, sys.stderr):

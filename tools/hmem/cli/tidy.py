@@ -110,7 +110,6 @@ def print_fill(result: run.Tidy) -> None:
 
 
 def _given(verdicts: str) -> Verdicts:
-    # A model often puts the JSON where the file's name belongs.
     return Verdicts.parse(verdicts if verdicts.lstrip().startswith("{") else given_text(None, Path(verdicts)))
 
 

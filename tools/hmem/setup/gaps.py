@@ -16,7 +16,7 @@ from ..hermes.home import BACKUP_SKIPS
 from ..memory.reading import index_entry
 from ..store import history, projects
 from ..store.folder import Store
-from ..tasks import schedule, stop_command
+from ..tasks import quick_commands, schedule
 from . import backup, plugin_copy, relocation
 
 INSTALL = "Run `hmem install`."
@@ -82,7 +82,7 @@ def _loop(store: Store) -> Iterator[Gap]:
     if not all(schedule.script_is_intact(store, spec) for spec in schedule.SPECS if spec.name in installed):
         message = "The loop's scripts are missing, of another version, or name a Python that is not here."
         yield Gap(message, INSTALL, False)
-    elif stop_command.is_stale(store.home):
+    elif quick_commands.is_stale(store.home):
         yield Gap("/loop-stop names another home than this one.", INSTALL, False)
 
 

@@ -15,6 +15,8 @@ from ..store.folder import Store
 Digests = dict[str, str]
 Status = Literal["installed", "updated", "current", "removed", "kept"]
 LITTER = (".DS_Store", "Thumbs.db", TEMPORARY)
+MERGED = ("loop-start", "loop-stop")
+"""Earlier releases had these skills, which are now part of task-memory."""
 EDITED = "it has been edited"
 FOREIGN = "hmem did not install it"
 
@@ -70,13 +72,27 @@ def uninstall(store: Store) -> list[SkillOutcome]:
 
 
 def outdated(store: Store) -> list[str]:
-    """The untouched skills that `install` would update."""
+    """The untouched skills that `install` would update or remove."""
     folder, receipt = store.home.path / "skills", SkillsReceipt(store)
     return [
         name
-        for name, source in (_sources() if receipt.skills else {}).items()
-        if receipt.skills.get(name) not in (None, _digests(source)) and _digests(folder / name) == receipt.skills[name]
+        for name, written in receipt.skills.items()
+        if written != _digests(pack.SKILLS / name) and _digests(folder / name) == written
     ]
+
+
+def old_copies(store: Store) -> list[str]:
+    """The pack's skills that came another way, or were edited, and are of another release. `install` leaves them."""
+    folder, current = store.home.path / "skills", f'version: "{pack.version()}"'.encode()
+    pages = (page for name in [*_sources(), *MERGED] for page in _pages(folder, name))
+    names = {page.parent.name for page in pages if current not in page.read_bytes()}
+    written = SkillsReceipt(store).skills
+    return sorted(name for name in names if written.get(name) != _digests(folder / name))
+
+
+def _pages(folder: Path, name: str) -> list[Path]:
+    """Hermes also loads skills from category folders."""
+    return [*folder.glob(f"{name}/SKILL.md"), *folder.glob(f"[!.]*/{name}/SKILL.md")]
 
 
 def _sources() -> dict[str, Path]:
@@ -91,9 +107,9 @@ def _install(source: Path, skills: Path, receipt: SkillsReceipt) -> SkillOutcome
     name, target, wanted = source.name, skills / source.name, _digests(source)
     fresh = not (target.exists() or target.is_symlink())
     if fresh:
-        # Hermes also loads skills from category folders, and refuses a name that it finds twice.
-        if twin := next(skills.glob(f"[!.]*/{name}/SKILL.md"), None):
-            return SkillOutcome(name, "kept", twin.parent, FOREIGN)
+        # Hermes refuses a name that it finds twice.
+        if twins := _pages(skills, name):
+            return SkillOutcome(name, "kept", twins[0].parent, FOREIGN)
         # Recorded first, so that the next run finishes a copy that was cut short.
         receipt.record(name, wanted)
     found = _digests(target)

@@ -160,6 +160,11 @@ def _setup_warnings(store: Store) -> list[str]:
         found.append(plugin_copy.difference(store.home))
         if names := skills.outdated(store):
             found.append(f"These skills are of another version: {', '.join(names)}. Run `hmem install`.")
+        if names := skills.old_copies(store):
+            found.append(
+                f"These copied or edited skills are not of version {pack.version()}: {', '.join(names)}. "
+                "Move their folders out of the home's skills, and run `hmem install`."
+            )
         # With the provider they are saved, but come back in place only if the home keeps its place.
         found += [
             f"`hermes backup` skips folders named {folder.name}. Move the notes out of {folder} with `hmem move`."

@@ -11,7 +11,7 @@ from ..hermes.config import edit_config
 from ..hermes.home import Home
 from ..store.folder import Store
 from ..store.scope import Viewer
-from . import health, listing, schedule, stop_command, switch, wakes, watching, workflow_index
+from . import health, listing, quick_commands, schedule, switch, wakes, watching, workflow_index
 from .ledger import open_ledger, read_ledger
 from .task import COMPLETE
 from .vault import WORKFLOW, Vault
@@ -64,7 +64,7 @@ def install(vault: Vault, deliver: str | None) -> InstalledLoop:
         for spec in schedule.SPECS:
             schedule.renew_script(store, spec)
         cron.edit(home, [call for spec in schedule.SPECS for call in _calls(home, spec, deliver)])
-        stop_command.put(home, wanted=True)
+        quick_commands.put(home, wanted=True)
     platforms = cron.delivery_platforms(home, schedule.installed(home)["watchdog"])
     warnings = [] if cron.is_ticking(home) else [NOT_TICKING]
     warnings += filter(None, [sighting.warning(home)])
@@ -82,7 +82,7 @@ def update(store: Store) -> str | None:
     """Renew the scripts and jobs of an installed loop: `updated` or `current`. A job that the user paused stays so."""
     home = store.home
     specs = [spec for spec in schedule.SPECS if schedule.copies(home, spec)]
-    changed = stop_command.put(home, wanted=bool(specs))
+    changed = quick_commands.put(home, wanted=bool(specs))
     if not specs:
         return None
     with open_ledger(store, renew=True):
@@ -110,7 +110,7 @@ def uninstall(store: Store) -> list[str]:
     for spec in schedule.SPECS:
         schedule.script_path(home, spec).unlink(missing_ok=True)
         schedule.fault_path(store, spec).unlink(missing_ok=True)
-    stop_command.put(home, wanted=False)
+    quick_commands.put(home, wanted=False)
     if jobs:
         with contextlib.suppress(BadInput):
             stop(Vault.open(store, Viewer()))
