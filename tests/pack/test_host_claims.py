@@ -139,7 +139,9 @@ def test_a_stated_number_is_the_hosts(host, path, sentence):
 def test_the_newer_curators_days_are_as_stated(hermes):
     stale, archive, prunes_bundled = hermes.evaluate("""
         from agent import curator
-        result = [curator.get_stale_after_days(), curator.get_archive_after_days(), curator.get_prune_builtins()]
+        from hermes_cli.config import DEFAULT_CONFIG
+        result = [curator.get_stale_after_days(), curator.get_archive_after_days()]
+        result.append(DEFAULT_CONFIG["curator"]["prune_builtins"])
     """)
     assert f"Newer Hermes takes {stale} and {archive} days" in page(LOOP)
     assert not prunes_bundled

@@ -18,10 +18,34 @@ def test_the_plugin_carries_an_exact_copy(name):
     assert files_under(pack.PACKAGE / "pack" / name) == files_under(REPO / name), "Run `python tools/bundle.py`."
 
 
+# The package manager of Hermes 0.22 fetches a Python of its own from GitHub before it publishes any plugin. Ours
+# declares no dependency, so this launcher leaves out that manager's build and runs the rest, scanner included.
+WITHOUT_DOWNLOADS = """
+import importlib.util, sys
+if importlib.util.find_spec("pm"):
+    import pm.client, pm.install
+    def publish(extras=None, *, plugins=None, **_):
+        pm.install._publish_inactive(pm.install._publication(plugins))
+    pm.client.sync_venv = publish
+from hermes_cli.main import main
+sys.exit(main())
+"""
+
+
 @pytest.fixture
-def installed(hermes, clone):
-    said = hermes.run("plugins", "install", f"{clone.as_uri()}#tools/hmem", "--enable", check=True).output
-    assert "hermes memory setup hmem" in said
+def installer(hermes, tmp_path):
+    """Runs `hermes`, and is the `hermes` that the agent finds."""
+    launcher = tmp_path / "bin" / "hermes"
+    launcher.parent.mkdir()
+    launcher.write_text(f"#!{hermes.environment.python}{WITHOUT_DOWNLOADS}")
+    launcher.chmod(0o755)
+    hermes.path.insert(0, str(launcher.parent))
+    return lambda *words: hermes.python(launcher, *words).output
+
+
+@pytest.fixture
+def installed(hermes, installer, clone):
+    assert "hermes memory setup hmem" in installer("plugins", "install", f"{clone.as_uri()}#tools/hmem", "--enable")
     hermes.run("memory", "setup", "hmem", check=True)
     return hermes
 
@@ -80,7 +104,7 @@ def test_a_new_home_is_not_told_that_notes_stayed_behind(hermes, clone):
 @pytest.mark.host
 @every_release
 @pytest.mark.parametrize(("route", "provider"), [("Without it:", "hmem"), ("Without it, for the guard", "honcho")])
-def test_the_prompt_takes_an_agent_from_nothing_to_the_product(hermes, clone, home, route, provider):
+def test_the_prompt_takes_an_agent_from_nothing_to_the_product(hermes, installer, clone, home, route, provider):
     prompt = (REPO / "PROMPT.md").read_text("utf-8")
     (line,) = (line for line in prompt.splitlines() if line.startswith(f"- {route}"))
     hermes.configure(memory={"provider": "honcho"})
