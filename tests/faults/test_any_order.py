@@ -23,10 +23,11 @@ from hypothesis.stateful import (
 )
 
 from hmem.base.errors import Refused
+from hmem.forgetting import erase, forget
 from hmem.hermes.home import Home
 from hmem.notes import review
 from hmem.notes.operations import Notebook
-from hmem.store import catalog, erase, forget, history, steps, undo
+from hmem.store import catalog, history, steps, undo
 from hmem.store.folder import Store
 from hmem.store.scope import Viewer
 

@@ -92,6 +92,6 @@ def test_a_candidate_is_edited_shown_again_and_approved(hmem, monkeypatch, tmp_p
 def test_forget_lists_and_asks(hmem):
     hmem("write", "Tea", "--text", "Likes green tea. Owns a boat.")
     code, screen = converse(["forget", "green"], ("for good?", "n\n", False))
-    assert (code, "Likes green tea." in screen, "Owns a boat." in screen) == (1, True, False)
+    assert (code, "Likes green tea." in screen, "keeps: [erased] Owns a boat." in screen) == (1, True, True)
     assert converse(["forget", "green"], ("for good?", "y\n", False))[0] == 0
     assert hmem("read", "Tea", "--json").json["text"] == "[erased] Owns a boat."

@@ -19,10 +19,11 @@ from pathlib import Path
 
 from hmem.conversation.identity import Caller
 from hmem.conversation.session import Conversation
+from hmem.forgetting import erase
 from hmem.hermes.home import Home
 from hmem.notes.operations import Notebook
 from hmem.recall import embedding, search
-from hmem.store import database, erase, history
+from hmem.store import database, history
 from hmem.store.folder import Store
 from hmem.store.scope import Viewer
 

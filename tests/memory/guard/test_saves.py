@@ -171,7 +171,7 @@ def test_a_secret_stays_out_and_the_rest_can_be_saved(talk, home):
     talk.hears(f"The NAS password is {PASSWORD}")
     for text in (f"The NAS password is {PASSWORD}.", f"Type {PASSWORD} in the cellar."):
         error = talk.memory(operations=[{"action": "add", "content": text}])["error"]
-        assert ("hmem secret set HMEM_NAS_VALUE" in error, PASSWORD in error) == (True, False)
+        assert ("/hmem secret keep HMEM_NAS_VALUE" in error, PASSWORD in error) == (True, False)
     assert not talk.add("The NAS is in the cellar.", cues=[PASSWORD])["success"]
     assert talk.add("The NAS password is $HMEM_NAS_VALUE.")["success"]
     assert holders(home, PASSWORD) == []

@@ -26,6 +26,7 @@ class State(StrEnum):
     LAST_START = "last-start.json"
     LIMITS = "limits.json"
     LOOP = "loop.json"
+    RECALLED = "recalled.json"
     SEEN = "history/seen.json"
     SYNCED = "synced.json"
     WORKSPACES = "workspaces.json"

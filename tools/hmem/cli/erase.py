@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ..store import erase
+from ..forgetting import erase
 from .common import Call, project_option, say, standard
 from .review import YES, confirm, decider, require_terminal
 

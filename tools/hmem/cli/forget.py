@@ -3,23 +3,23 @@
 import click
 
 from ..base.errors import Refused
-from ..base.shell import has_terminal
+from ..base.shell import has_terminal, shell_word
 from ..conversation.identity import is_agent_terminal
-from ..notes.candidates import visible
-from ..store import forget
+from ..forgetting import forget, wording
 from .common import Call, project_option, say, standard
-from .review import confirm, decider
+from .review import decider
 
-USERS_OWN = "Only the user can confirm it, by typing `/hmem forget --yes WORDS` or with hmem in their own terminal."
+USERS_OWN = "Only the user can confirm it, by typing `/hmem forget WORDS` or with hmem in their own terminal."
 
 
 @click.command("forget")
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
-@click.option("--yes", is_flag=True, help="Erase without asking. The agent cannot use it.")
+@click.option("--yes", is_flag=True, help="Erase without asking, if the text is rare. The agent cannot use it.")
+@click.option("--take", metavar="CODE:NUMBERS", help="Erase these of a list, which gives the code.")
 @project_option
 @standard
-def forget_text(call: Call, words: tuple[str, ...], yes: bool, project: str | None) -> None:
-    """List what mentions TEXT and, on your yes, erase it for good.
+def forget_text(call: Call, words: tuple[str, ...], yes: bool, take: str | None, project: str | None) -> None:
+    """List the clauses that mention TEXT, and erase for good those that you choose.
 
     It looks in memory, notes, transcripts, summaries, history and file names, in all your workspaces.
 
@@ -28,19 +28,32 @@ def forget_text(call: Call, words: tuple[str, ...], yes: bool, project: str | No
       hmem forget "Marta's biopsy"
     """
     store, text, by_agent = call.project(project), " ".join(words), is_agent_terminal()
-    if yes and by_agent:
+    listing, numbers = wording.parsed(take) if take else ("", None)
+    if (yes or take) and by_agent:
         raise Refused(f"Nothing was erased. {USERS_OWN}")
-    if not yes:
+    if asks := not (yes or take):
         planned = forget.plan(store, call.viewer, text, everywhere=not by_agent)
-        if by_agent or not (has_terminal() and planned.mentions):
-            advice = f"Nothing has changed. {USERS_OWN if by_agent else 'Add --yes to erase these for good.'}"
-            lines = [*planned.lines(), advice if planned.mentions else "There is no mention to erase."]
-            call.show(planned.as_json() | {"status": "planned"}, visible("\n".join(lines)))
-            call.warn(forget.BEYOND_REACH)
+        lines = [*map(wording.listed, planned.choices), *wording.consequences(planned)]
+        answer = wording.answer_for(planned, planned.choices)
+        if by_agent or not (has_terminal() and planned.choices):
+            command = f"hmem forget {shell_word(text)}{f' --project {shell_word(project)}' if project else ''}"
+            advice = USERS_OWN if by_agent else f"To erase these numbers for good: {command} --yes --take {answer}"
+            lines.append(f"Nothing has changed. {advice}" if planned.choices else "There is no mention to erase.")
+            call.show(planned.as_json() | {"status": "planned"}, "\n".join(lines))
+            call.warn(*planned.warnings())
             return
-        say(visible("\n".join(planned.lines())), err=True)
-        confirm("Erase these for good?")
-    done = forget.forget(store, call.viewer, text, by=decider(asked=not yes))
-    lines = [*(done.lines() if yes else ()), f"Erased {len(done.mentions):,} mention(s) for good."]
-    call.show(done.as_json() | {"status": "erased"}, visible("\n".join(lines)))
-    call.warn(forget.BEYOND_REACH)
+        say("\n".join(lines), err=True)
+        listing, numbers = planned.listing, _asked(answer.partition(":")[2])
+    done = forget.forget(store, call.viewer, text, by=decider(asked=asks), listing=listing, take=numbers)
+    lines = [] if asks else list(map(wording.listed, done.taken))
+    call.show(done.as_json() | {"status": "erased"}, "\n".join([*lines, *wording.outcome(done)]))
+    call.warn(*done.warnings())
+
+
+def _asked(suggested: str) -> set[int]:
+    """A plain yes takes what is suggested."""
+    question = f"Erase {suggested} for good? Answer y, n, or the numbers that you want, such as 1,3"
+    answer = click.prompt(question, default="n", err=True).strip().lower()
+    if answer in ("n", "no"):
+        raise Refused("Nothing was erased.")
+    return wording.numbers(suggested if answer in ("y", "yes") else answer)

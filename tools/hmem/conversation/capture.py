@@ -11,7 +11,7 @@ from ..base.files import write_atomic
 from ..recall import transcripts
 from ..recall.traits import moment
 from ..recall.transcripts import Turn
-from ..store.erased import Erased
+from ..store import erased
 from ..store.folder import Store
 from ..store.note import Note, new_id
 from .messages import Said
@@ -49,9 +49,9 @@ class Transcript:
         """The ids of the turns since the last compression."""
         return {turn.id for turn in itertools.takewhile(lambda turn: turn.speaker != COMPRESSION, self.turns[::-1])}
 
-    def erased(self) -> Erased:
+    def erased(self) -> erased.Erased:
         """What the user has erased since the conversation began. The model's context still holds it."""
-        return Erased(self.store, self.scope, self._began, self.session)
+        return erased.of(self.store, self.scope, self.session)
 
     def add(self, exchange: Sequence[Said], depth: int = 0) -> None:
         """`depth` counts the user's messages in the model's context, this one included."""

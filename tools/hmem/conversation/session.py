@@ -10,7 +10,7 @@ from ..base.files import locked
 from ..hermes.home import Home
 from ..recall import index
 from ..recall.hits import Hit
-from ..store import lookout, opening, phrases, watch, workspaces
+from ..store import erased, lookout, opening, phrases, watch, workspaces
 from ..store.folder import Store
 from ..store.scope import Viewer
 from ..tasks.briefing import briefing
@@ -70,6 +70,7 @@ class Conversation:
     def begin_turn(self, message: str) -> None:
         with guarded(self.home, "looking for secrets"):
             self.secrets_seen.hear(message, self._last_reply)
+            erased.hear(self.store, self.session, message)
         self.look_at_memory_files()
         if not self._settled:
             # A gateway does not announce /undo: it starts a new agent.

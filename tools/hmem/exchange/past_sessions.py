@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -14,8 +13,7 @@ from ..conversation.identity import LOCAL_PLATFORMS, Caller, audience_of
 from ..conversation.secrets_seen import LONGEST_SCANNED
 from ..recall import transcripts, typed
 from ..recall.transcripts import Turn
-from ..store import workspaces
-from ..store.erased import Erased
+from ..store import erased, workspaces
 from ..store.note import Note
 from ..store.scope import Viewer
 from . import databases, sessions
@@ -84,8 +82,8 @@ class _Past:
             return
         clean = dict(zip(turns, transcripts.masked(turns, self.job.change.credentials), strict=True))
         self.masked += len([turn for turn in new if clean[turn] != turn])
-        erased = Erased(self.store, scope, datetime.fromisoformat(turns[0].time), session["id"])
-        kept = [replace(clean[turn], text=erased.blank(clean[turn].text)) for turn in new]
+        blank = erased.of(self.store, scope, session["id"]).blank
+        kept = [replace(clean[turn], text=blank(clean[turn].text)) for turn in new]
         # Where the provider would put it, so that a resumed conversation goes on in the same note.
         place = partial(transcripts.part_path, scope, self.store.settings.capture_folder, session["id"])
         add_turns(self.job, scope, kept, held, place)

@@ -3,14 +3,14 @@
 import contextlib
 import json
 import threading
-from collections import OrderedDict, defaultdict
+from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..base.errors import HmemError, Refused
 from ..conversation import fence, health
-from ..conversation.identity import CRON, NOBODY, Caller, viewer_of
+from ..conversation.identity import CRON, NOBODY, Caller, is_owner, viewer_of
 from ..hermes.config import PROVIDER
 from ..hermes.memory_files import FILE_NAMES
 from ..store.folder import Store
@@ -51,12 +51,15 @@ class Hooks:
     def __init__(self, caller: Callable[[str], Caller]) -> None:
         self._caller = caller
         self._sessions: OrderedDict[tuple[str, str], Session] = OrderedDict()
-        self._doubted: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self._lending = threading.Lock()
 
     def run_tool(
         self, tool_name: str, args: dict[str, Any], next_call: Callable[[Any], Any], session_id: str = "", **_: Any
     ) -> Any:
+        if tool_name == "session_search":
+            return self._searched(next_call(args), session_id)
+        if tool_name.startswith("hmem_") or tool_name == "tool_call":
+            return self._with_way_out(next_call(args), args, session_id)
         if tool_name != "memory" or not is_on():
             return next_call(args)
         from ..memory.guard import operations
@@ -133,16 +136,21 @@ class Hooks:
         """Returns what joins the user's message: the moved entries that it calls for, unless our provider does that."""
         if running.is_review() or platform in WITHOUT_RECALL or not is_on():
             return None
+        from ..conversation import recalled
         from ..conversation.recalling import RECALL_LIMIT, quoted
         from ..memory.guard import reminding
         from ..recall import typed
+        from ..store import erased
 
         session, home, message = self._session(session_id), running.current_home(), ""
+        added = []
         self._record(session)
         with health.guarded(home, "reading the message"):
             if isinstance(user_message, str):
                 session.conversation.secrets_seen.hear(user_message)
                 message = typed.own_words(running.typed_text(user_message))
+                erased.hear(Store.open(home), session_id, message)
+                added.append(self._offer(message, session_id))
         session.guard.begin_turn(message)
         with health.guarded(home, "recalling moved entries"):
             if (
@@ -150,9 +158,10 @@ class Hooks:
                 and running.is_memory_wanted()
                 and any(map(home.config.shows, FILE_NAMES))
             ):
-                found = fence.wrap(map(quoted, reminding.recalled(Store.open(home), message)), RECALL_LIMIT)
-                return {"context": found} if found else None
-        return None
+                hits = list(reminding.recalled(store := Store.open(home), message))
+                added.append(fence.wrap(map(quoted, hits), RECALL_LIMIT))
+                recalled.record(store, self._viewer(session_id), session_id, hits)
+        return {"context": "\n\n".join(filter(None, added))} if any(added) else None
 
     def after_turn(self, response_text: str = "", session_id: str = "", platform: str = "", **_: Any) -> str | None:
         """What the background review did is told with the next reply, since nobody sees the review's own."""
@@ -166,6 +175,42 @@ class Hooks:
             return f"{response_text}\n\n{lines}"
         print(lines)  # the terminal has shown the reply as it streamed, and would not show a changed one
         return None
+
+    def _searched(self, answer: str, session_id: str) -> str:
+        from . import session_search
+
+        home, conversation = running.current_home(), self._session(session_id).conversation
+        with health.guarded(home, "reading what session_search found"):
+            conversation.catch_up()
+            scope = self._viewer(session_id).audience
+            return session_search.cleaned(answer, Store.open(home), scope, conversation.secrets_seen.mask)
+        return _failure("hmem could not check the result for erased text and secrets. `/hmem status` names the cause.")
+
+    def _with_way_out(self, answer: Any, args: dict[str, Any], session_id: str) -> Any:
+        """If one of our other tools has refused a secret, the user can decide on it in the chat too."""
+        from ..store.credentials import WAY_OUT
+
+        if isinstance(answer, str) and WAY_OUT in answer:
+            with health.guarded(running.current_home(), "looking for secrets in a call"):
+                guard, text = self._session(session_id).guard, "\n".join(_texts(args))
+                if secret := min(guard.secrets_in(text), key=lambda secret: not secret.sure, default=None):
+                    way_out = guard.withhold(self._viewer(session_id), text, secret)
+                    return answer.replace(WAY_OUT, json.dumps(way_out, ensure_ascii=False)[1:-1])
+        return answer
+
+    def _offer(self, message: str, session_id: str) -> str:
+        """The way to keep a secret that the owner has pasted, in which the model does not repeat it."""
+        from ..memory.guard import screen, withheld
+        from ..store.credentials import Credentials
+
+        home, seen = running.current_home(), self._session(session_id).conversation.secrets_seen
+        credentials = Credentials(home)
+        pasted = {one.value: one for one in seen.within(message) if not credentials.knows(one.value)}
+        if not (pasted and is_owner(home, self._caller(session_id))):
+            return ""
+        held = (withheld.hold(home, self._viewer(session_id).audience, message, one) for one in [*pasted.values()][:5])
+        steps = (f"For the value after {one.after!r}, {screen.how_to_keep(credentials, one)}." for one in held)
+        return f"[hmem: Never save or repeat a secret. Only if the user wants it kept: {' '.join(steps)}]"
 
     def _prepare(self, args: dict[str, Any], session_id: str, *, can_lend: bool) -> "Prepared | None":
         from ..memory.guard.save import Origin
@@ -211,9 +256,7 @@ class Hooks:
                 conversation.catch_up()
                 return conversation.secrets_seen.within(text)
 
-            self._sessions[key] = Session(
-                conversation, Guard(home, secrets_seen, health.guarded, self._doubted[key[0]])
-            )
+            self._sessions[key] = Session(conversation, Guard(home, secrets_seen, health.guarded))
             if len(self._sessions) > MOST_SESSIONS:
                 self._sessions.popitem(last=False)
         self._sessions.move_to_end(key)
@@ -226,6 +269,13 @@ def is_on() -> bool:
         return Store.open(running.current_home()).settings.guard
     except (HmemError, OSError):
         return True
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        yield from (text for item in (value.values() if isinstance(value, dict) else value) for text in _texts(item))
 
 
 def _failure(error: str) -> str:

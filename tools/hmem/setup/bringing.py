@@ -7,19 +7,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..base.decoding import read_text
+from ..base.decoding import read_text, verbatim
 from ..base.errors import BadInput, HmemError
 from ..base.files import TEMPORARY, locked, write_atomic
 from ..base.state import State
 from ..hermes import envfile
 from ..hermes.home import Home
-from ..store import facts, migrations
+from ..store import erased, facts, migrations
 from ..store.folder import FORMAT, Store, format_of
 from ..store.note import Note
 from ..store.scope import SHARED
 from ..store.snapshot import KEY_COMMENT
 
 OF_ONE_HOME = ("*.lock", "*.fault", f"*{TEMPORARY}", "index.db*", State.FAULTS, State.LAST_START, State.LOOP)
+MERGED = (State.ERASED,)
 
 
 @dataclass
@@ -28,6 +29,8 @@ class Brought:
     variables: list[str] = field(default_factory=list)
     left: list[str] = field(default_factory=list)
     """What stays as it is here, although the old home has it otherwise."""
+    erased: int = 0
+    """Files that did not come, since they hold text that was erased here."""
     from_profile: bool = False
     """Another profile of this Hermes gives only the notes that were moved out of the memory files."""
 
@@ -42,14 +45,23 @@ def bring(store: Store, old_home: Path) -> Brought:
     brought = Brought(from_profile=old.home.root.samefile(store.home.root))
     with locked(store.lock_path):
         brought.variables = _bring_variables(old.home, store.home)
+        # What was erased only here must not come back from there.
+        theirs = [(one.anywhere, one.sentences) for one in erased.read(old.home)]
+        own = [one for one in erased.read(store.home) if (one.anywhere, one.sentences) not in theirs]
+        gone = erased.Erased(store.home, (marks for marks in own if not marks.session))
+        erased.bring(old.home, store.home)
         for source, target in _shared_notes(old, store) if brought.from_profile else _all(old, store, brought):
             if target.exists() and not filecmp.cmp(source, target, shallow=False):
                 if _is_another_note(source, target):
                     target = target.with_stem(f"{target.stem}-old-home")
                 elif target.suffix in (".md", ".yaml"):
                     brought.left.append(str(target))
-            if not target.exists():
-                write_atomic(target, source.read_bytes())
+            if target.exists():
+                continue
+            if any(gone.found(verbatim(data := source.read_bytes()).text.replace("\\n", "\n"))):
+                brought.erased += 1
+            else:
+                write_atomic(target, data)
                 brought.files += 1
         if format_of(old.home) < FORMAT:
             migrations.migrate(store, format_of(old.home))
@@ -80,7 +92,7 @@ def _all(old: Store, new: Store, brought: Brought) -> Iterator[tuple[Path, Path]
             if (
                 file.is_file()
                 and not file.is_symlink()
-                and not any(file.match(str(pattern)) for pattern in OF_ONE_HOME)
+                and not any(file.match(str(pattern)) for pattern in (*OF_ONE_HOME, *MERGED))
             ):
                 yield file, new.state / place / file.name
 

@@ -7,7 +7,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from ..base.errors import BadInput, HmemError, Refused
-from . import database, in_prompt, scan
+from ..hermes.memory_files import FILE_NAMES
+from . import database, in_prompt, scan, scan_budget
 from .card import DUPLICATE, Card
 from .folder import Store
 from .kinds import REVIEWED_TIERS
@@ -67,16 +68,32 @@ def find(store: Store, viewer: Viewer | None, name: str, *, or_memory: bool = Fa
     raise Refused(f"No note has the id, label, path or title {name!r}. `hmem search` finds notes by their words.")
 
 
-def start_afresh(store: Store, kept: Collection[Card]) -> None:
-    """Replace the index, whose free pages may hold any text that it ever had, by one that knows only these cards."""
+def drop_stale(store: Store, paths: Collection[str]) -> None:
+    """Leave in the index no byte of what these notes, other changed ones and Hermes's files held.
 
-    def fill(connection: sqlite3.Connection) -> None:
-        scan.prepare(connection)
-        scan.keep(connection, kept)
-        scan.unsettle(connection)
+    The next search reads only those again. `stale` is the search tables' way to remove a note's rows.
+    """
 
-    database.discard(store)
-    database.using(store, fill)
+    def drop(db: sqlite3.Connection) -> bool:
+        if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'stale'").fetchone():
+            return False
+        store.touched(*paths)
+        with scan_budget.keeping(scan_budget.THOROUGH):
+            refresh(store, db)
+        db.execute("INSERT INTO stale SELECT path FROM unindexed")
+        db.executemany("INSERT INTO stale VALUES (?)", [(in_prompt.path_of(target),) for target in FILE_NAMES])
+        db.execute("DELETE FROM unindexed WHERE path NOT IN (SELECT path FROM catalog)")
+        db.execute("DELETE FROM memos WHERE (path, stamp) NOT IN (SELECT path, stamp FROM catalog)")
+        # FTS5 keeps deleted words until it merges, and a page keeps stray bytes until it is written anew.
+        for (table,) in db.execute("SELECT name FROM sqlite_master WHERE sql LIKE '%USING fts5(%'").fetchall():
+            db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+        db.commit()
+        db.execute("VACUUM")
+        is_busy = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        return not is_busy
+
+    if not ((store.state / "index.db").exists() and database.using(store, drop)):
+        database.discard(store)
 
 
 def _cards(store: Store, viewer: Viewer | None, condition: str, *, persist: bool = True) -> list[Card]:

@@ -19,6 +19,7 @@ from . import history, steps, watch
 from .credentials import WAY_OUT, Credentials
 from .folder import PENDING, Store
 from .history import HOST_FILES, Record, Touched
+from .kinds import AUTOMATIC_COPIES
 from .note import NOTE_LIMIT, Note, slug
 from .scope import OWNER
 from .snapshot import Snapshot, Snapshots
@@ -46,7 +47,12 @@ class Change:
     """The candidate that was filed in place of what was wanted."""
 
     def write(self, note: Note) -> None:
-        """Refuses a secret that the file does not already hold; `credentials` can replace or mask it first."""
+        """Refuses a secret that the file does not already hold; `credentials` can replace or mask it first.
+
+        A copy that nobody asked for is masked instead, since there is nobody to refuse.
+        """
+        if note.kind in AUTOMATIC_COPIES and not self.store.exists(note.path):
+            note = note.with_body(self.credentials.mask(note.body))
         data = note.render().encode("utf-8", "replace")
         if len(data) > NOTE_LIMIT:
             raise Refused(f"{note.path} would be {len(data):,} bytes; the limit is {NOTE_LIMIT // MIB} MiB. Split it.")
@@ -93,10 +99,9 @@ def changing(
             change = Change(store, kind, summary, Credentials(store.home), by, audience)
             yield change
             _commit(change)
-        if kind not in ("erase", "forget"):
-            from . import purge  # it loads SQLite, without which a command that changes nothing starts sooner
+        from . import purge  # it loads SQLite, without which a command that changes nothing starts sooner
 
-            purge.catch_up(store)
+        purge.catch_up(store)
 
 
 def content(store: Store, name: str) -> bytes | None:
@@ -112,14 +117,15 @@ def recover(store: Store) -> Record | None:
     """Finish a change that was cut short, keeping whatever others have written since."""
     if not store.is_cut_short:
         return None
-    from . import rewrite  # most commands start sooner without it
-
     with locked(store.lock_path), memory_files.lock_both(store.home):
-        if rewrite.journal(store).exists():
-            rewrite.finish(store)
-        if not _pending(store).exists():
+        if not store.is_cut_short:
             return None
         record = history.load(_pending(store))
+        if any(file.stamp is not None for file in record.files):
+            from . import rewriting  # most commands start sooner without it
+
+            rewriting.finish(store, record)
+            return None
         snapshots = Snapshots(Credentials(store.home))
         if history.path_of(store, record.id).exists() and _is_closed(store, record):
             _pending(store).unlink()

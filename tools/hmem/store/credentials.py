@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import TypeVar, cast
 
 from ..base.errors import Refused
 from ..hermes import envfile
@@ -15,12 +16,13 @@ from ..secrets.answers import request_in
 from ..secrets.finder import Secret
 from ..secrets.known import Known
 
+Shown = TypeVar("Shown")
 # Hermes blocks an entry in which curl or wget meets a variable named with one of these.
 ALARMING = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|API")
 AFTERCARE = "Restart Hermes to load the new variables, and rotate any secret that sat in a prompt."
 WAY_OUT = (
-    "The user stores it with `hmem secret set NAME`; write $NAME in its place. "
-    "If it is no secret, say so once with `hmem secret allow TEXT`."
+    "Write $NAME in its place. The user stores the value, or says that it is no secret, with `/hmem secret` in a chat, "
+    "or with `hmem secret set NAME` or `hmem secret allow TEXT`."
 )
 ALLOWED = "not-secret"
 """A folder in the store with one file for each value that is no secret, so that each is undone on its own."""
@@ -110,6 +112,14 @@ class Credentials:
     def mask(self, text: str, *, unattended: bool = False) -> str:
         """A copy made `unattended` loses the doubtful values too, as nobody is there to ask."""
         return finder.substitute(text, self.find(text) if unattended else self.sure(text))
+
+    def masked(self, value: Shown) -> Shown:
+        """For a door: whatever is about to be shown, with each text in it masked."""
+        if isinstance(value, dict):
+            return cast(Shown, {key: self.masked(item) for key, item in value.items()})
+        if isinstance(value, list | tuple):
+            return cast(Shown, [self.masked(item) for item in value])
+        return cast(Shown, self.mask(value)) if isinstance(value, str) else value
 
     def mask_all(self, texts: Sequence[str], cleared: int = 0) -> list[str]:
         """An unattended copy of a conversation: a value that one turn labels, or asks for, is caught in all.

@@ -34,11 +34,11 @@ def set_secret(store: Store, name: str, value: str, *, replace: bool = False) ->
     return Declared(old != value, _purge_everywhere(store))
 
 
-def allow(store: Store, text: str) -> Allowed:
+def allow(store: Store, text: str, *, is_value: bool = False) -> Allowed:
     if not (text := text.strip()):
         raise BadInput("Give the text that is no secret.")
     with changing(store, "allow", "Took a text for no secret") as change:
-        for value in (values := change.credentials.meant_by(text)):
+        for value in (values := {text} if is_value else change.credentials.meant_by(text)):
             change.wanted |= change.credentials.allow(value)
     return Allowed(len(values), change.record.id if change.record else None)
 
@@ -50,5 +50,5 @@ def _purge_everywhere(own: Store) -> purge.Purged:
             with locked(store.lock_path):
                 # Otherwise the next command finishes that change, and then catches up.
                 if not store.is_cut_short:
-                    purge.on_request(store, result)
+                    purge.purge(store, result, asked=True)
     return result

@@ -99,7 +99,11 @@ def new(text: str) -> Fact:
 
 def name_of(text: str) -> str:
     """The file's name in history. Give the text without its secret values."""
-    return f"{PREFIX}{key(_SECRET.sub('', text))}.json"
+    return f"{PREFIX}{key(hashed_form(text))}.json"
+
+
+def hashed_form(text: str) -> str:
+    return _SECRET.sub("", text)
 
 
 # The guard reads the same files at every save.
@@ -164,14 +168,14 @@ def reverted(before: bytes | None, after: bytes | None, now: bytes | None) -> by
     return state.encoded({name: value for name, value in merged.items() if value})
 
 
-def renamed(text: str, rename: Callable[[str], str]) -> str:
+def renamed(text: str, rename: Callable[[str], str], is_lost: Callable[[str], object]) -> str:
     """A file's text with a rule applied to the only words that it holds. A cue that the rule changes goes."""
     held = _loaded(text.encode("utf-8", "replace"))
     kept = dict(held)
     with contextlib.suppress(*state.DAMAGE):
         kept |= {name: rename(held[name]) for name in ("topic", "speaker") if name in held}
         if "cues" in held:
-            kept["cues"] = [cue for cue in held["cues"] if rename(cue) == cue]
+            kept["cues"] = [cue for cue in held["cues"] if not is_lost(cue) and rename(cue) == cue]
         if "parts" in held:
             kept["parts"] = {name: [action, topic and rename(topic)] for name, (action, topic) in held["parts"].items()}
     return text if kept == held else state.encoded(kept).decode()

@@ -20,7 +20,7 @@ from .note import NOTE_LIMIT, WINDOWS_DEVICES, Note
 from .settings import Settings, read_settings
 
 FORMAT = 2
-PENDING, JOURNAL = "pending.json", "rewriting.json"
+PENDING = "pending.json"
 NOT_ON_WINDOWS = re.compile(rf'[<>:"|?*]|[ .]$|^(?:{WINDOWS_DEVICES.pattern}) *(?:\.|$)', re.IGNORECASE)
 """Text written to `a:b.md` or `nul.md` there is accepted, and is in no file that can be found again."""
 
@@ -82,7 +82,7 @@ class Store:
     @property
     def is_cut_short(self) -> bool:
         """Whether a change or an erasure waits for `change.recover`."""
-        return any((self.state / "history" / name).exists() for name in (PENDING, JOURNAL))
+        return (self.state / "history" / PENDING).exists()
 
     @property
     def touched_path(self) -> Path:

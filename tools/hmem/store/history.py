@@ -32,6 +32,8 @@ class Touched:
     after: Snapshot | None
     places: list[int] | None = None
     """Set if the snapshots are excerpts: where in the note's body each changed run begins."""
+    stamp: str | None = None
+    """Set, in place of `before`, while a file is rewritten outside history: the file's stamp as it was read."""
 
     def entries(self) -> tuple[list[str], list[str]]:
         """For one of Hermes's files: the entries dropped, and those added."""
@@ -71,14 +73,19 @@ def folder(store: Store) -> Path:
 
 
 def path_of(store: Store, change_id: str) -> Path:
-    return folder(store) / f"{int(change_id):06}.json"
+    return store.state / place_of(change_id)
+
+
+def place_of(change_id: str) -> str:
+    return f"history/{int(change_id):06}.json"
 
 
 def file_of(store: Store, name: str) -> Path:
     if name.startswith("memories/"):
         return store.home.path / "memories" / Path(name).name
-    if name.startswith("state/") and ".." not in name:
-        return store.state.joinpath(*name.split("/")[1:])
+    if name.startswith(("state/", "own/")) and ".." not in name:
+        # What holds for the whole home lies in the agent's own store, whichever project is being changed.
+        return (store.home.ours if name.startswith("own/") else store.state).joinpath(*name.split("/")[1:])
     return store.locate(name.removeprefix("notes/"))
 
 
@@ -148,7 +155,10 @@ def save(path: Path, record: Record) -> None:
 
 def encoded(record: Record) -> bytes:
     data = asdict(record)
-    data["files"] = [{k: v for k, v in file.items() if k != "places" or v is not None} for file in data["files"]]
+    data["files"] = [
+        {key: value for key, value in file.items() if value is not None or key in ("before", "after")}
+        for file in data["files"]
+    ]
     # Stray bytes are lone surrogates, which backslashreplace writes as valid JSON escapes.
     return json.dumps(data, ensure_ascii=False, indent=1).encode("utf-8", "backslashreplace")
 
@@ -162,6 +172,7 @@ def load(path: Path) -> Record:
                 Snapshot(**file["before"]) if file["before"] else None,
                 Snapshot(**file["after"]) if file["after"] else None,
                 file.get("places"),
+                file.get("stamp"),
             )
             for file in data["files"]
         ]

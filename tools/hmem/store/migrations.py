@@ -27,7 +27,7 @@ from .folder import FORMAT, Store, format_of
 from .history import HOST_FILES, Record, Touched
 from .kinds import dropped_from
 from .note import FRONTMATTER
-from .rewrite import Rewrite
+from .rewriting import Rewrite
 from .snapshot import Snapshot
 from .verdicts import CONFLICT, FALSE_ALARM, KEEP, Verdict, key
 
@@ -60,7 +60,7 @@ def migrate(store: Store, since: int) -> list[str]:
         recover(store)
         for number, step in enumerate(STEPS[since - 1 :], since + 1):
             with memory_files.lock_both(store.home):
-                rewrite = Rewrite(store, prune=True)
+                rewrite = Rewrite(store)
                 told += step(store, rewrite)
                 rewrite.files["state/FORMAT"] = f"{number}\n".encode()
                 rewrite.commit()

@@ -1,25 +1,37 @@
-"""Finding text however it was wrapped, quoted or capitalised, and blanking it."""
+"""Finding words as a search does, whatever their case, accents and endings, and blanking their clauses."""
 
 import bisect
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache
 
-from ..text import sentences
+from ..text import clauses
+from ..text.vocabulary import fold
+from ..text.words import UNSPACED, stem
 
 BLANK = "[erased]"
 Words = tuple[str, ...]
 Place = tuple[int, int]
-UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-"""Scripts in which a word has no space around it, or takes its particles without one."""
-LETTER = rf"[^\W_{UNSPACED}]"
-WORD = re.compile(rf"[{UNSPACED}]|(?:{LETTER}[\u0300-\u036f]*)+")
 TURN_HEADING = re.compile(r"^## ([^·\n]*) · [^·\n]* · id [^·\n]*$", re.MULTILINE)
-_MARKERS = re.compile(r"(?:(?:>+|[#*+-]+(?= )|\d+[.)](?= )|\[(?:[ xX]|user|assistant)\](?= ))[ \t]*)*")
+_LETTER = rf"(?:[^\W\d_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])"
+_ENDING = r"(?:['’]s\b|\+\+|#(?!\w))?"
+WORD = re.compile(rf"[{UNSPACED}]|(?:{_LETTER}|\d)+{_ENDING}")
+READINGS = (
+    WORD,
+    re.compile(rf"[{UNSPACED}]|\d+|{_LETTER}(?:(?!(?<=[a-z])[A-Z]){_LETTER})*{_ENDING}"),
+    re.compile(rf"{_LETTER}+(?:-{_LETTER}{{2,}})+(?!\d){_ENDING}|{WORD.pattern}"),
+)
+"""Plain words; the parts of `MartaSilva` and `marta2024`; `Wi-Fi` as one word."""
+_ASIDE = re.compile(r"[(（]([^()（）\n]+)[)）]")
 
 
-def words(text: str) -> Words:
-    return tuple(WORD.findall(_folded(text)))
+@lru_cache(maxsize=50_000)
+def term(word: str) -> str:
+    return stem(fold(re.sub(r"['’]s$|-", "", word)))
+
+
+def words(text: str, reading: re.Pattern[str] = WORD) -> Words:
+    return tuple(map(term, reading.findall(text.replace(BLANK, " "))))
 
 
 def is_telling(phrase: Words) -> bool:
@@ -28,68 +40,75 @@ def is_telling(phrase: Words) -> bool:
 
 
 def is_blank(text: str) -> bool:
-    return BLANK in text and not WORD.search(text.replace(BLANK, ""))
+    return BLANK in text and not words(text)
 
 
-def passages(text: str) -> list[Place]:
-    """The sentences, each without the marks of a list, a heading or a quotation before it."""
-    # A block of code would count as one sentence, and go whole for one word.
-    spans = sentences.split(text.replace("```", "---").replace("~~~", "---"))
-    starts = ((marks.end() if (marks := _MARKERS.match(text, span.start)) else span.start, span.end) for span in spans)
-    return [(start, end) for start, end in starts if WORD.search(text, start, end)]
+def searchable(text: str) -> str:
+    """With spaces for what is not to be found or erased, so that every place holds."""
+    return TURN_HEADING.sub(lambda heading: " " * len(heading[0]), text.replace(BLANK, " " * len(BLANK)))
 
 
-def passages_around(text: str, found: Iterable[Place]) -> list[Place]:
-    if not (found := list(found)):
-        return []
-    every = passages(text)
-    starts, ends = [start for start, _ in every], [end for _, end in every]
-    chosen = {at for a, b in found for at in range(bisect.bisect_right(ends, a), bisect.bisect_left(starts, b))}
-    return [every[at] for at in sorted(chosen)]
+def clauses_of(text: str) -> list[Place]:
+    return [(one.start, one.end) for one in clauses.split(searchable(text))]
 
 
-def blanked(text: str, places: Iterable[Place]) -> str:
+def clauses_around(text: str, found: Iterable[Place]) -> list[list[Place]]:
+    """For each place, the clauses that go with it. Of an aside in brackets, only its own."""
+    every = clauses.split(searchable(text)) if (found := list(found)) else []
+    starts, ends, groups = [one.start for one in every], [one.end for one in every], []
+    for start, end in found:
+        first, last = bisect.bisect_right(ends, start), bisect.bisect_left(starts, end)
+        if first >= last:
+            continue
+        asides = _ASIDE.finditer(text, starts[first], ends[last - 1])
+        if aside := next((one for one in asides if one.start() < start and end < one.end()), None):
+            groups.append([aside.span(1)])
+        else:
+            last = bisect.bisect_left(starts, every[last - 1].reach)
+            groups.append(list(zip(starts[first:last], ends[first:last], strict=True)))
+    return groups
+
+
+def blanked(text: str, places: Iterable[Place], blank: str = BLANK) -> str:
     parts, done = [], 0
     for start, end in sorted(places):
         if start >= done:
-            parts += [text[done:start], BLANK]
+            parts += [text[done:start], blank]
         done = max(done, end)
     return "".join(parts) + text[done:]
 
 
-def located_words(text: str) -> tuple[Words, list[Place]]:
-    found = list(WORD.finditer(text))
-    return tuple(_folded(word[0]) for word in found), [word.span() for word in found]
-
-
 class Phrases:
-    """Many at once, at a cost that grows with the text alone."""
+    """Many at once, at a cost that grows with the text alone. Each is known only by what `key` makes of it."""
 
-    def __init__(self, phrases: Iterable[Words]) -> None:
-        self.all = set(phrases) - {()}
-        self._lengths: dict[Words, set[int]] = {}
-        for phrase in self.all:
-            self._lengths.setdefault(phrase[:2], set()).add(len(phrase))
-        self._firsts = {phrase[0] for phrase in self.all}
+    def __init__(self, signs: Iterable[tuple[str, int, str]], key: Callable[[Words], str] = " ".join) -> None:
+        self._key, self._keys = key, set()
+        self._lengths: dict[str, set[int]] = {}
+        for first, length, whole in signs:
+            self._lengths.setdefault(first, set()).add(length)
+            self._keys.add(whole)
+        self._lengths_after = cache(lambda word: self._lengths.get(key((word,))[:4], ()))
+        self._opens = cache(lambda run: any(self._lengths_after(w) for r in READINGS for w in words(run, r)))
 
-    def within(self, text: str) -> set[Words]:
-        return {phrase for _, phrase in self._found(words(text))} if self.all else set()
+    @classmethod
+    def of(cls, phrases: Iterable[Words]) -> "Phrases":
+        return cls(sign(phrase) for phrase in phrases if phrase)
 
-    def places(self, text: str) -> Iterator[Place]:
-        """Of each telling phrase wherever it stands, and of a short one where it is a whole sentence."""
-        if not (present := self.within(text)):
+    def found(self, text: str) -> Iterator[tuple[Place, str]]:
+        """The place and the key of each, some more than once."""
+        if not (self._keys and any(map(self._opens, set(text.split())))):
             return
-        every, spans = located_words(text)
-        found = ((at, phrase) for at, phrase in self._found(every) if is_telling(phrase))
-        yield from ((spans[at][0], spans[at + len(phrase) - 1][1]) for at, phrase in found)
-        if not all(map(is_telling, present)):
-            yield from ((start, end) for start, end in passages(text) if words(text[start:end]) in present)
+        for reading in READINGS:
+            located = list(reading.finditer(searchable(text)))
+            yield from self.among([word.span() for word in located], tuple(term(word[0]) for word in located))
 
-    def _found(self, every: Words) -> Iterator[tuple[int, Words]]:
-        for at in (at for at, word in enumerate(every) if word in self._firsts):
-            lengths = {*self._lengths.get(every[at : at + 1], ()), *self._lengths.get(every[at : at + 2], ())}
-            yield from ((at, phrase) for length in lengths if (phrase := every[at : at + length]) in self.all)
+    def among(self, places: list[Place], every: Words) -> Iterator[tuple[Place, str]]:
+        for at, word in enumerate(every):
+            for length in self._lengths_after(word):
+                if at + length <= len(every) and (key := self._key(every[at : at + length])) in self._keys:
+                    yield (places[at][0], places[at + length - 1][1]), key
 
 
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).lower()
+def sign(phrase: Words, key: Callable[[Words], str] = " ".join) -> tuple[str, int, str]:
+    """The start of its first word's key, its length, and its own key."""
+    return key(phrase[:1])[:4], len(phrase), key(phrase)

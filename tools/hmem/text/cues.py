@@ -1,4 +1,4 @@
-"""The word lists of each language, for finding secrets and the ends of sentences.
+"""The word lists of each language, for finding secrets and the ends of sentences and clauses.
 
 Add one file to `tools/hmem/text/languages/`; no code changes. Only `script` and `common` are required. This is a
 working start for Dutch, as `nl.toml`:
@@ -16,6 +16,8 @@ tests/text`.
   `а-я`) and its commonest words. Among languages of one script the best match is read, and English always
 - `abbreviations`, `closing_abbreviations`, `after_ordinal`: Words whose stop never ends a sentence; those whose stop
   may; words, in their own case, that follow `3.`
+- `joining`, `dependent`: Words that join two clauses ("and"); words with which a clause goes on ("who", "because")
+- `conditions`, `approvals`: Words that open a rule's condition ("unless"), and words that make a clause one ("consent")
 - `dull`: Words to leave out of a variable's name
 
 Secret lists:

@@ -7,6 +7,7 @@ from ...store import limits
 from ...store.note import title_of
 from ..tidy.run import Tidy
 from .room import Room, topic_of
+from .withheld import Withheld
 
 MOST_NAMED = 12
 
@@ -61,3 +62,10 @@ def _named(entries: Iterable[str]) -> str:
     titles = [f'"{title_of(entry)}"' for entry in entries]
     rest = len(titles) - MOST_NAMED
     return ", ".join(titles[:MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def of_contested(held: Withheld) -> str:
+    return (
+        f"The agent says that the value after {held.after!r} is no secret. If you agree, type "
+        f"/hmem secret allow {held.name} and have it saved again."
+    )

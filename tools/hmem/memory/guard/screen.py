@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 from ...hermes import memory_files
 from ...secrets.finder import Secret
-from ...store import verdicts
 from ...store.credentials import Credentials
 from .operations import Operation
 from .save import Save
+from .withheld import Withheld
 
 Finder = Callable[[str], Sequence[Secret]]
 
@@ -26,21 +26,14 @@ def first_secret(find: Finder, operations: Sequence[Operation], save: Save | Non
     return None
 
 
-def id_of(secret: Secret) -> str:
-    """What the model names to say that a doubtful value is no secret."""
-    return "s" + verdicts.key(secret.value)[:3]
+def how_to_keep(credentials: Credentials, held: Withheld) -> str:
+    is_stored = held.name in credentials.variables
+    step = "" if is_stored else f", and tell the user that typing `/hmem secret keep {held.name}` stores the value"
+    return f"write ${held.name} in its place{step}"
 
 
-def refusal(credentials: Credentials, text: str, secret: Secret, how_to_allow: str) -> str:
-    name = credentials.name(secret)
-    if secret.sure:
-        step = "" if name in credentials.variables else f", and ask the user to run `hmem secret set {name}`"
-        return (
-            f"Nothing was saved: the text holds a secret value. Save it again with ${name} in the value's "
-            f"place{step}. If it is no secret, the user can say so with `hmem secret allow TEXT`."
-        )
-    return (
-        f"Nothing was saved: what follows {text[: secret.start][-40:].strip()!r} may be a secret value. If it is, save "
-        f"the rest with ${name} in its place, and ask the user to store it with `hmem secret set`. If not, "
-        f"{how_to_allow} and save again."
-    )
+def way_out(credentials: Credentials, held: Withheld, contesting: str) -> str:
+    keeping = how_to_keep(credentials, held)
+    if held.secret.sure:
+        return f"To save the rest, {keeping}. If it is no secret, {contesting}, and the user will be asked."
+    return f"What follows {held.after!r} may be one. If it is, {keeping}. If not, {contesting} and save again."

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from ...base.errors import Refused
@@ -14,17 +15,20 @@ from ...hermes.home import Home
 from ...hermes.memory_files import FILE_NAMES
 from ...notes.operations import Notebook
 from ...recall import index
-from ...store import dropped, limits, lookout, opening, watch
+from ...secrets import values
+from ...secrets.finder import Secret
+from ...secrets.known import Known
+from ...store import dropped, erased, limits, lookout, opening, watch
 from ...store.change import changing
 from ...store.credentials import Credentials
 from ...store.folder import Store
-from ...store.scope import Viewer
+from ...store.scope import OWNER, Viewer
 from ...store.verdicts import ARCHIVE
 from .. import similar
 from ..reading.judging import Verdicts
 from ..reading.memory import Reading
 from ..tidy import run as tidy
-from . import in_notes, notices, operations, reminding, room, save, screen
+from . import in_notes, notices, operations, reminding, room, save, screen, withheld
 from .room import Need, Room
 from .save import KIND, Origin, Save
 
@@ -74,10 +78,10 @@ class Guard:
         home: Home,
         secrets_seen: screen.Finder,
         guarded: Callable[[Home, str], AbstractContextManager[None]],
-        doubted: dict[str, str],
     ) -> None:
-        """`doubted` has the values that a refusal asked about. The answer may come without the conversation's id."""
-        self._path, self._secrets_seen, self._guarded, self._doubted = home.path, secrets_seen, guarded, doubted
+        self._path, self._secrets_seen, self._guarded = home.path, secrets_seen, guarded
+        self._refused: dict[str, Secret] = {}
+        """By value. Each is known for the rest of the conversation, however it is worded next."""
         self.notices: list[str] = []
         """Lines that the user has yet to be shown."""
         self.is_tool_hidden = False
@@ -106,7 +110,19 @@ class Guard:
             except Refused as error:
                 refusal = str(error)
         with self._guarded(home, "looking for secrets in a save"):
-            refusal = self._screen(home, calls, foreseen) or refusal
+            credentials = Credentials(home)
+            if found := screen.first_secret(partial(self._secrets_in, credentials), calls, foreseen):
+                refusal = f"Nothing was saved: the text {'holds' if found[1].sure else 'may hold'} a secret value. "
+                refusal += self.withhold(origin.viewer, *found)
+        with self._guarded(home, "looking for erased text in a save"):
+            try:
+                texts = [text for one in calls for text in (one.content, one.judgement.topic, *one.judgement.cues)]
+                held = memory_files.join(write.old for write in foreseen.writes) if foreseen else ""
+                # Hermes's files are the owner's, whoever writes to them.
+                for audience in {OWNER, origin.viewer.audience}:
+                    erased.of(Store.open(home), audience, origin.conversation).refuse(*texts, held=held)
+            except Refused as error:
+                refusal = str(error)
         if refusal:
             raise Refused(refusal)
         if foreseen is None:
@@ -152,11 +168,18 @@ class Guard:
         given = Verdicts.of({name: _unpacked(value) for name, value in arguments.items()})
         if given.merge:
             raise Refused("A merge needs the user's yes. Load the memory-audit skill, which asks them.")
-        if given.secret or not self._doubted.keys() >= set(given.no_secret):
+        # The answer may come without the conversation's id.
+        held = {one.id: one for one in reversed(withheld.listed(store.home))}
+        if given.secret or not held.keys() >= set(given.no_secret):
             raise Refused("`no_secret` takes only the id that a refused save gave. For the rest, run `hmem tidy`.")
+        if contested := [held[name] for name in given.no_secret if held[name].secret.sure]:
+            asking = " ".join(map(notices.of_contested, contested))
+            self.notices.append(asking)
+            return {"success": True, "message": f"The user decides. Tell them why it is no secret, and this: {asking}"}
         with changing(store, KIND, "Marked as no secret") as change:
             for name in given.no_secret:
-                change.wanted |= change.credentials.allow(self._doubted[name])
+                change.wanted |= change.credentials.allow(held[name].secret.value)
+                withheld.release(store.home, held[name].name)
         every = list(FILE_NAMES)
         if given == Verdicts(no_secret=given.no_secret):
             if given.no_secret:
@@ -175,6 +198,18 @@ class Guard:
         message = " ".join(self.notices[told:]) or "The verdicts are stored."
         reply = {"success": True, "message": message, "usage": {target: _usage(store, target) for target in every}}
         return reply | self._asking(store, viewer, _crowded(store, every), fresh=False)
+
+    def withhold(self, viewer: Viewer, text: str, secret: Secret) -> str:
+        """For a value that has been refused. Returns what the model can do about it."""
+        home = self._home()
+        if values.recurs(secret.value) and (secret.sure or not values.is_plain(secret.value)):
+            self._refused[secret.value] = secret
+        held = withheld.hold(home, viewer.audience, text, secret)
+        return screen.way_out(Credentials(home), held, self._calling({"no_secret": [held.id]}))
+
+    def secrets_in(self, text: str) -> list[Secret]:
+        """All that the home or this conversation knows of, and what the text itself shows."""
+        return self._secrets_in(Credentials(self._home()), text)
 
     def begin_turn(self, message: str) -> None:
         """Follow whatever an editor, an approval, a new limit or the calendar has changed since the last one."""
@@ -214,15 +249,10 @@ class Guard:
             watch.observe(store, in_passing=True)
         return store
 
-    def _screen(self, home: Home, calls: list[operations.Operation], foreseen: Save | None) -> str:
-        credentials = Credentials(home)
-        found = screen.first_secret(lambda text: [*credentials.find(text), *self._secrets_seen(text)], calls, foreseen)
-        if found is None:
-            return ""
-        text, secret = found
-        if not secret.sure:
-            self._doubted[screen.id_of(secret)] = secret.value
-        return screen.refusal(credentials, text, secret, self._calling({"no_secret": [screen.id_of(secret)]}))
+    def _secrets_in(self, credentials: Credentials, text: str) -> list[Secret]:
+        places = Known((value, "") for value in self._refused).places(text)
+        again = (replace(self._refused[value], start=at, end=at + len(value)) for at, value in places)
+        return credentials.find(text, [*again, *self._secrets_seen(text)])
 
     def _with_room(self, store: Store, coming: Save, *, can_lend: bool) -> Prepared:
         if coming.needed:

@@ -10,7 +10,7 @@ from ...base.shell import printable
 from ...conversation.identity import Caller
 from ...notes.operations import Notebook
 from ...store import scan_budget
-from . import approving, finding, forgetting, keeping, showing
+from . import approving, finding, forgetting, keeping, secret, showing
 from .call import SlashCall
 
 
@@ -26,7 +26,8 @@ VERBS = {
     "read": Verb(finding.read, "NAME"),
     "remember": Verb(keeping.keep_fact, "[--explicit] [--global] TEXT", ("explicit", "global")),
     "correct": Verb(keeping.correct, "ID NEW WORDING"),
-    "forget": Verb(forgetting.forget_text, "[--yes] TEXT", ("yes",)),
+    "forget": Verb(forgetting.forget_text, "[--yes] TEXT", ("yes", "take")),
+    "secret": Verb(secret.decide, "[keep NAME | allow NAME]"),
     "undo": Verb(keeping.undo_change, "[ID]"),
     "tidy": Verb(keeping.tidy_memory, "[--apply]", ("apply",)),
     "tasks": Verb(keeping.list_tasks),

@@ -6,10 +6,10 @@ import pytest
 
 from hmem.conversation.identity import Caller
 from hmem.conversation.session import Conversation
+from hmem.forgetting import forget, mentions
 from hmem.hermes.home import Home
 from hmem.notes.operations import Notebook
 from hmem.plugin import slash
-from hmem.store import forget
 from hmem.store.folder import Store
 from hmem.store.scope import Viewer
 from support.homes import files_under, holders, read_entries, write_entries
@@ -48,9 +48,9 @@ def everywhere(home, hmem, keep):
 def test_every_kind_of_place_is_listed_and_nothing_changes_without_a_yes(home, hmem):
     before = files_under(home)
     planned = hmem("forget", "quillon", "--json").json
-    assert {mention["kind"] for mention in planned["mentions"]} == set(forget.KINDS)
+    assert {mention["kind"] for mention in planned["mentions"]} == set(mentions.KINDS)
     assert (planned["status"], "state.db" in planned["warnings"][0]) == ("planned", True)
-    assert "history: Quillon owes me a pump." in hmem("forget", "quillon").stdout
+    assert "Quillon owes me a pump.\n   history/" in hmem("forget", "quillon").stdout
     assert files_under(home) == before
 
 
@@ -89,7 +89,7 @@ def test_earlier_changes_to_a_renamed_note_still_undo(home, hmem):
         ("Ann Lee", "- [ ] Call ann\n  lee today\n- [ ] Shop", "- [ ] [erased]\n  [erased]\n- [ ] Shop"),
         ("C++", "Plan C holds. We use C++ here.", "Plan C holds. [erased]"),
         ("a.b@x.org", "Write to a.b@x.org soon. Or aXb@x.org.", "[erased] Or aXb@x.org."),
-        ("José", "Jose\u0301 left. Jose stays.", "[erased] Jose stays."),
+        ("José", "Jose\u0301 left. Joseph stays.", "[erased] Joseph stays."),
         ("小林", "今天下雨。我和小林吃饭了。", "今天下雨。[erased]"),
         ("host7", "```\nping host7\nls\n```", "```\n[erased]\nls\n```"),
         ("(.*)x", "Say (.*)x now. Box it.", "[erased] Box it."),
@@ -181,7 +181,8 @@ def test_the_chat_lists_then_erases_and_the_conversation_does_not_write_it_back(
     conversation.before_compression(context)
     conversation.end(context)
     assert traces(home, "elanoma") == []
-    talk(home, "later").end_turn("I read about melanoma today.", "Noted.")
+    (later := talk(home, "later")).begin_turn("I read about melanoma today.")
+    later.end_turn("I read about melanoma today.", "Noted.")
     assert traces(home, "melanoma") != []
 
 

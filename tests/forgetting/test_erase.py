@@ -8,10 +8,10 @@ import pytest
 from hmem.base.errors import Refused
 from hmem.conversation.identity import Caller
 from hmem.conversation.session import Conversation
+from hmem.forgetting import erase
 from hmem.hermes.home import Home
 from hmem.notes import review
 from hmem.recall import transcripts
-from hmem.store import erase
 from hmem.store.folder import Store
 from hmem.store.scope import Viewer
 from support.homes import files_under, holders, read_entries, write_entries
@@ -51,8 +51,9 @@ def test_nothing_is_left_in_notes_history_or_index(hmem, home, keep):
     assert hmem("read", other).code == 0
 
 
-def test_earlier_versions_go_with_a_block(hmem, home, keep):
+def test_earlier_versions_go_with_a_block(hmem, home, keep, monkeypatch):
     keep(FACT, "--label", "health")
+    monkeypatch.setenv("HMEM_NOW", "2031-01-01T10:00:00")
     keep("No appointments at present.", "--label", "health")
     assert hmem("erase", "health", "--yes", "--json").json["versions"] == 2
     assert traces(home) == traces(home, "appointments") == []

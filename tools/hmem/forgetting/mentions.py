@@ -1,0 +1,264 @@
+"""The clauses that mention a text, what stands around them, and the erasing of those that were chosen."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from itertools import pairwise
+
+from ..base.errors import BadInput
+from ..store import phrases
+from ..store.history import HOST_FILES
+from ..store.kinds import CONVERSATIONS, Kind
+from ..store.note import Note
+from ..store.phrases import READINGS, TURN_HEADING, Phrases, Place, Words
+from ..store.redact import Matcher
+from ..store.scope import Viewer
+from ..store.steps import NOTES
+from ..text import clauses
+from ..text.vocabulary import detect, fold
+from .remaining import OUR_KEYS, is_bookkeeping
+
+KINDS = ("memory", "note", "transcript", "summary", "file name", "history")
+LONGEST = 2000
+MOST_APART = 4
+"""So many words of a text are also looked for on their own."""
+NAMELESS = "erased"
+"""Takes the place of words in a name, where brackets would not do."""
+_NAME_KEYS = ("id", "title", "label", "permalink", "speaker", "topic")
+_PARAGRAPH = re.compile(r"(\n\n+|\n(?=[-*+] |## ))")
+_STOP = re.compile(r"[.!?;]\s|[。！？；]")
+
+
+class What(StrEnum):
+    """In the order of a listing. The first three are suggested."""
+
+    MENTION = "mention"
+    NAMES = "names"
+    RULE = "rule"
+    NEAR = "near"
+    AROUND = "around"
+    TURNS = "turns"
+    CONVERSATION = "conversation"
+
+
+@dataclass(frozen=True)
+class Mention:
+    kind: str
+    """One of KINDS."""
+    place: str
+    text: str
+    remains: str = ""
+    """The entry, paragraph or turn without it."""
+
+
+@dataclass
+class Finding:
+    """One wording wherever it stands, or what stands around it."""
+
+    what: What
+    beside: Words = ()
+    """The wording of the mention that it belongs to."""
+    mentions: dict[Mention, None] = field(default_factory=dict)
+    wordings: set[Words] = field(default_factory=set)
+    turns: set[str] = field(default_factory=set)
+    sessions: set[str] = field(default_factory=set)
+
+
+class Query:
+    def __init__(self, text: str) -> None:
+        if not phrases.words(text):
+            raise BadInput("Give the words to forget, such as a name.")
+        if len(text) > LONGEST:
+            raise BadInput(f"The text is {len(text):,} characters; the limit is {LONGEST:,}. A few words will find it.")
+        self.text, self.readings = text, _readings(text)
+        self._whole = Phrases.of(self.readings)
+        small = {"", *(word for language in detect(text).values() for word in language.stop_words)}
+        self.words = [word for word in text.split() if "".join(phrases.WORD.findall(word)).lower() not in small]
+        self._apart = [Phrases.of(_readings(word)) for word in self.words] if 1 < len(self.words) <= MOST_APART else []
+
+    def places(self, text: str) -> list[Place]:
+        """Where its words stand together, in any form."""
+        stops = len(_STOP.findall(self.text))
+        return sorted({at for at, _ in self._whole.found(text) if len(_STOP.findall(text, *at)) <= stops})
+
+    def sure_places(self, text: str) -> list[Place]:
+        return [at for at in self.places(text) if not self._is_other_name(text[slice(*at)])]
+
+    def places_apart(self, text: str) -> list[list[Place]]:
+        return [[at for at, _ in word.found(text)] for word in self._apart]
+
+    def _is_other_name(self, found: str) -> bool:
+        """A stemmer takes Anne for Ann, and billing for Bill."""
+        for asked, word in zip(phrases.WORD.findall(self.text), phrases.WORD.findall(found), strict=False):
+            one, other = fold(asked), fold(word)
+            is_name = asked.istitle() or (word.istitle() and one.rstrip("e") == other.rstrip("e"))
+            is_form = one != other and phrases.term(one) == phrases.term(other) and other.isascii()
+            if is_name and is_form and "s" not in (one[-1], other[-1]):
+                return True
+        return False
+
+
+class Mentions(Matcher):
+    """With nothing `chosen`, it erases each mention and lists its `findings`. Otherwise it erases only those."""
+
+    def __init__(self, viewer: Viewer, query: Query, chosen: list[Finding] | None, *, everywhere: bool) -> None:
+        super().__init__(
+            viewer, {name for one in chosen or () if one.what == What.CONVERSATION for name in one.sessions}
+        )
+        self.query, self.is_listing, self._scopes = query, chosen is None, None if everywhere else viewer.scopes
+        self.findings: dict[tuple[What, object], Finding] = {}
+        self.partial: dict[tuple[What, object], Finding] = {}
+        """Clauses that have only some of the words."""
+        self._names = {wording for one in chosen or () if one.what == What.NAMES for wording in one.wordings}
+        others = [one for one in chosen or () if one.what not in (What.NAMES, What.CONVERSATION)]
+        self._wordings = {wording for one in others for wording in one.wordings}
+        self._turns = {turn for one in others for turn in one.turns}
+        self._around = {name for one in others for name in one.sessions}
+
+    def reaches(self, note: Note | None) -> bool:
+        return super().reaches(note) and (note is None or self._scopes is None or note.scope in self._scopes)
+
+    def concerns(self, text: str) -> bool:
+        is_around = any(session in text[:2000] for session in self._around)
+        return is_around or bool(self.query.places(text)) or any(self.query.places_apart(text))
+
+    def body(self, text: str, note: Note | None, place: str) -> str:
+        """An entry is one unit. A note's are its paragraphs, its items or its turns."""
+        parts = _PARAGRAPH.split(text) if note else [text]
+        units = parts[::2]
+        for at, unit in enumerate(units):
+            gone = self._list(units, at, note, place) if self.is_listing else self._chosen(unit, note)
+            parts[2 * at] = TURN_HEADING.sub(lambda line: self._speaker(line, place), phrases.blanked(unit, gone))
+        return "".join(parts)
+
+    def header(self, note: Note, place: str) -> Note:
+        """A name loses the words, a list the item, and any other value the clause."""
+        changes: dict[str, object] = {}
+        for key, value in note.meta.items():
+            if is_bookkeeping(key, value):
+                continue
+            if key not in OUR_KEYS and self.name(key, place) != key:
+                changes[key] = None
+            elif (kept := self._value(value, note, place, is_name=key in _NAME_KEYS)) != value:
+                changes[key] = kept or None
+        note = note.with_meta(**changes) if changes else note
+        header = re.sub(r"(?<!\S)#.*", lambda comment: self.name(comment[0], place), note.header)
+        return note if header == note.header else Note.parse(note.path, f"---\n{header}---\n{note.body}", loosely=True)
+
+    def path(self, note: Note, place: str) -> str:
+        return "/".join(self.name(part, place) for part in note.path[:-3].split("/")) + ".md"
+
+    def name(self, text: str, place: str) -> str:
+        if not (found := self.query.sure_places(text)):
+            return text
+        kept = phrases.blanked(text, found, NAMELESS)
+        if self.is_listing:
+            kind = "history" if place.startswith("history/") else "file name"
+            self._finding(What.NAMES, None, Mention(kind, place, text, kept), [phrases.words(text)])
+        return kept if self.is_listing or phrases.words(text) in self._names else text
+
+    def _speaker(self, heading: re.Match[str], place: str) -> str:
+        name, role = heading[1].removesuffix(" (user)"), heading[1].endswith(" (user)")
+        is_role = not role and name in ("user", "assistant", "compression", "photo", "subagent")
+        return heading[0] if is_role else heading[0].replace(name, self.name(name, place), 1)
+
+    def _value(self, value: object, note: Note, place: str, *, is_name: bool) -> object:
+        if isinstance(value, dict):
+            return {key: self._value(inner, note, place, is_name=True) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [item for item in value if self._value(item, note, place, is_name=True) == item]
+        return self.name(str(value), place) if is_name else self.body(str(value), note, place)
+
+    def _chosen(self, unit: str, note: Note | None) -> list[Place]:
+        if unit.strip().partition("\n")[0] in self._turns:
+            return phrases.clauses_of(unit)
+        found = [*self.query.places(unit), *(at for places in self.query.places_apart(unit) for at in places)]
+        if not (found or (note and note.kind == Kind.SUMMARY and note.get("session") in self._around)):
+            return []
+        groups = phrases.clauses_around(unit, self.query.sure_places(unit) or found)
+        groups += [[at] for at in phrases.clauses_of(unit) if not any(at in group for group in groups)]
+        return [at for group in groups if _wording(unit, group) in self._wordings for at in group]
+
+    def _list(self, units: list[str], at: int, note: Note | None, place: str) -> list[Place]:
+        unit, kind = units[at], _kind(note, place)
+        groups = phrases.clauses_around(unit, self.query.sure_places(unit))
+        gone = sorted({clause for group in groups for clause in group})
+
+        def add(what: What, key: object, group: list[Place], wordings: Iterable[Words] = ()) -> Finding:
+            mention = Mention(kind, place, _shown(unit, group), _shown_without(unit, [*gone, *group]))
+            return self._finding(what, key, mention, wordings or [_wording(unit, [clause]) for clause in group])
+
+        if not groups:
+            apart = self.query.places_apart(unit)
+            found = self.query.places(unit) or [at for places in apart for at in places]
+            for group in phrases.clauses_around(unit, found):
+                key = (What.NEAR, wording := _wording(unit, group))
+                is_new = key not in self.findings
+                add(*key, group, [wording])
+                if is_new and not (self.query.places(unit) or all(apart)):
+                    self.partial[key] = self.findings.pop(key)
+        for group in groups:
+            add(What.MENTION, wording := _wording(unit, group), group, [wording])
+            if kind == "transcript" and note:
+                self._offer_turns(units[max(0, at - 1) : at + 2], wording, note, place)
+            elif kind in ("memory", "note") and (rest := [one for one in phrases.clauses_of(unit) if one not in gone]):
+                rule = _rule_of(unit, rest, group[0][0]) if clauses.is_condition(_shown(unit, group)) else []
+                if rule:
+                    add(What.RULE, wording, rule)
+                if rule != rest:
+                    add(What.AROUND, wording, rest).wordings.add(wording)
+        return gone
+
+    def _offer_turns(self, turns: list[str], wording: Words, note: Note, place: str) -> None:
+        session = note.get("session")
+        for turn in turns:
+            if said := phrases.clauses_of(turn):
+                own = (wording, *(_wording(turn, [clause]) for clause in said))
+                found = self._finding(What.TURNS, wording, Mention("transcript", place, _shown(turn, said)), own)
+                found.turns.update(heading[0] for heading in TURN_HEADING.finditer(turn))
+                found.sessions.update(filter(None, [session]))
+        if session:
+            found = self._finding(What.CONVERSATION, session, Mention("transcript", place, note.title), [])
+            found.beside, found.sessions = found.beside or wording, {session}
+
+    def _finding(self, what: What, key: object, mention: Mention, wordings: Iterable[Words]) -> Finding:
+        beside = key if what not in (What.MENTION, What.NEAR) and isinstance(key, tuple) else ()
+        found = self.findings.setdefault((what, key), Finding(what, beside))
+        found.mentions[mention] = None
+        found.wordings.update(wordings)
+        return found
+
+
+def _readings(text: str) -> set[Words]:
+    return {phrases.words(text, reading) for reading in READINGS}
+
+
+def _rule_of(unit: str, rest: list[Place], condition: int) -> list[Place]:
+    """The clause before the condition, with its own conditions; or if there is none, the one after it."""
+    before = [clause for clause in rest if clause[0] < condition]
+    rules = [at for at, clause in enumerate(before) if not clauses.is_condition(unit[slice(*clause)])]
+    return before[rules[-1] :] if rules else before or rest[:1]
+
+
+def _wording(text: str, group: list[Place]) -> Words:
+    return phrases.words(text[group[0][0] : group[-1][1]])
+
+
+def _shown(text: str, group: list[Place]) -> str:
+    pieces = [text[start:end] for start, end in group]
+    gaps = (text[before[1] : after[0]] for before, after in pairwise(group))
+    joined = (" … " if phrases.words(gap) else " " if "\n" in gap else gap for gap in gaps)
+    return "".join(gap + piece for gap, piece in zip(["", *joined], pieces, strict=True))
+
+
+def _shown_without(unit: str, gone: list[Place]) -> str:
+    return re.sub(r"(?m)^> ?", "", TURN_HEADING.sub("", phrases.blanked(unit, gone))).strip()
+
+
+def _kind(note: Note | None, place: str) -> str:
+    if place in HOST_FILES:
+        return "memory"
+    if not (note and place.startswith(NOTES)):
+        return "history"
+    return str(note.kind) if note.kind in CONVERSATIONS else "note"
