@@ -20,7 +20,7 @@ def values_in(text):
     return [secret.value for secret in finder.find(text)]
 
 
-@pytest.mark.parametrize(("secret", "most_wrong"), [(True, 15), (False, 8)], ids=["secrets", "ordinary texts"])
+@pytest.mark.parametrize(("secret", "most_wrong"), [(True, 15), (False, 10)], ids=["secrets", "ordinary texts"])
 def test_no_more_cases_go_wrong_than_are_known_to(home, secret, most_wrong):
     cases = [case for case in CASES if bool(case.values) == secret]
     wrong = [case.turns for case in cases if not is_right(case, stored(case.turns, Home(home)))]

@@ -4,6 +4,7 @@ They are held in this process only.
 """
 
 import threading
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -17,6 +18,8 @@ from ..store.credentials import Credentials
 
 LONGEST_SCANNED = 100_000
 """Of a tool's output, which is never stored itself."""
+LATEST = 3
+"""So many messages back, a value is looked for whose label comes after it."""
 
 
 class SecretsSeen:
@@ -26,6 +29,7 @@ class SecretsSeen:
         self._answers: dict[str, list[Secret]] = {}
         """What was given when asked for, under the answer's text: a doubtful value counts nowhere else."""
         self._unanswered: Request | None = None
+        self._latest: deque[str] = deque(maxlen=LATEST)
         self._scanned: set[int] = set()
         self._lock = threading.Lock()
 
@@ -35,7 +39,10 @@ class SecretsSeen:
     def hear(self, text: str, question: str = "") -> None:
         """`question` is the reply that `text` answers: "What is the password?" labels the bare word after it."""
         if (key := hash((text, question))) not in self._scanned:
-            self._learn(key, [*finder.find(text), *(self._answer(question, text.strip()) if question else ())])
+            answer = self._answer(question, text.strip()) if question else []
+            self._learn(key, [*finder.find(text), *answer, *finder.in_earlier(text, [*self._latest])])
+            if text not in self._latest:
+                self._latest.append(text)
 
     def glimpse(self, text: str) -> None:
         """For a tool's output. Code and samples are full of `password: test`, so a plain word does not count."""

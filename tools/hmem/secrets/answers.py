@@ -1,11 +1,12 @@
-"""Find the secret in an answer, whose only label is the request before it."""
+"""Find the secret in an answer, whose only label is the request before it, or the remark after it."""
 
 import re
+from itertools import dropwhile
 from typing import NamedTuple
 
 from ..text import cues
 from .labels import Found, Label, fills, holds, labels, starts_with
-from .values import Piece, Shape, is_jumbled, is_plain, is_random, is_typical, is_unbroken, pieces, shape
+from .values import Piece, Shape, is_jumbled, is_made_up, is_ordinary, is_plain, is_random, is_typical, pieces, shape
 from .wordings import passphrase
 
 _READ = 1200
@@ -39,6 +40,19 @@ def request_in(reply: str) -> Request | None:
             label = min(named, key=lambda label: (label.kind != "password", label.kind == "login"))
             best = Request(sentence, label, asking)
     return best
+
+
+def remark_in(message: str) -> Request | None:
+    """A sentence that only says what the message before it was, as "That's the wifi password" does."""
+    for sentence in _SENTENCE.findall(message) if len(message) < 200 else ():
+        for label in () if sentence.endswith(("?", "？")) else labels(sentence):
+            lead, tail = (re.findall(r"\w+", part.lower()) for part in (sentence[: label.start], sentence[label.end :]))
+            named = list(dropwhile(lambda word: word in cues.phrases("secret_back"), lead))
+            is_named = len(named) <= 2 and not any(map(is_ordinary, named))
+            ends = not tail or tail[0] in cues.phrases("secret_owner") | cues.phrases("secret_back") - {"is", "was"}
+            if is_named and ends and label.kind in ("password", "pin", "code", "token") and not label.qualified:
+                return Request(sentence, label, direct=True)
+    return None
 
 
 def _asks_otherwise(question: str, named: list[Label]) -> bool:
@@ -87,13 +101,7 @@ def _is_like(value: str, model: str) -> bool:
 
 
 def _is_evident(value: str, label: Label) -> bool:
-    """No word, number or name of a host or a model."""
-    made_up = is_unbroken(value) or shape(value) >= Shape.STRONG
-    return (
-        made_up
-        and " " not in value
-        and fills(value, label._replace(kind="code" if label.kind == "login" else label.kind))
-    )
+    return is_made_up(value) and fills(value, label._replace(kind="code" if label.kind == "login" else label.kind))
 
 
 def _bare_answer(request: Request, text: str, offered: list[Piece]) -> list[Piece]:

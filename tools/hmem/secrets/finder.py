@@ -6,18 +6,19 @@ recurs. A doubtful one counts only where it stands.
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from ..text import cues
 from . import values
-from .answers import Request, answered
+from .answers import Request, answered, remark_in
 from .formats import written
 from .known import Known
 from .labelled import announced
 from .labels import KINDS, Found
 from .layouts import laid_out
+from .positions import placed
 from .unlabelled import guessed, stray
 from .wordings import seeds
 
@@ -56,6 +57,15 @@ def in_answer(request: Request, text: str) -> list[Secret]:
     return [Secret(found.start, found.end, value, subject, values.is_telling(value)) for found, value in given]
 
 
+def in_earlier(text: str, earlier: Sequence[str]) -> list[Secret]:
+    """The values that only this text shows to be secret, in the latest of the short messages before it that has any."""
+    if remark := None if find(text) else remark_in(text):
+        for message in (message for message in reversed(earlier) if len(message.split()) <= 8):
+            if found := [one for one in in_answer(remark, message) if values.shape(one.value) >= values.Shape.DIGITS]:
+                return found
+    return []
+
+
 def everywhere(text: str, found: Iterable[Secret], *known: Known) -> list[Secret]:
     """What was found, each sure value wherever it recurs, and each known value: in order and not overlapping."""
     every = list(found)
@@ -91,7 +101,7 @@ def _found(text: str) -> tuple[Secret, ...]:
     places: list[Found] = []
     joined = _plainly(text)
     # The most exact finder first: a later one cannot claim what an earlier one has.
-    for finder in (written, seeds, laid_out, announced, guessed, lambda text: list(stray(text, taken))):
+    for finder in (written, seeds, laid_out, announced, placed, guessed, lambda text: list(stray(text, taken))):
         for place in sorted(finder(joined), key=lambda place: (place.start, -place.end)):
             if place.start < place.end and taken.find(1, place.start, place.end) < 0:
                 taken[place.start : place.end] = b"\1" * (place.end - place.start)

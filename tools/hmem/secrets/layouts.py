@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..text import cues
 from .labels import Found, Label, fills, heads_names, holds, labels, words_of
-from .values import Shape, is_unbroken, shape, trimmed
+from .values import Shape, is_made_up, shape, trimmed
 
 _LONGEST_LINE = 400
 _VALUE = r"(?P<quote>[\"'])?(?P<value>(?(quote)(?:(?!(?P=quote)).){1,300}|[^\s\"'<,}]{1,300}))"
@@ -98,7 +98,8 @@ def _listed(text: str, label: Label, start: int, end: int) -> Iterator[Found]:
     heading = text[start:end]
     several = label.plural or re.search("[^s]s$", text[label.start : label.end]) or not text[label.start].isascii()
     if colon := re.match(
-        r"(?![A-Za-z_(])[^:：=\n.]{0,60}(?:[:：]|= ?\[)\**(?: ?[>|][+-]?(?= *\n))?", text[label.end : end + 1]
+        r"(?![A-Za-z_(])[^:：=\n.]{0,60}(?:[:：]|= ?\[| are (?=\S*\d))\**(?: ?[>|][+-]?(?= *\n))?",
+        text[label.end : end + 1],
     ):
         after = label.end + colon.end()
     elif (several and label.kind == "password") or (
@@ -120,7 +121,15 @@ def _codes(text: str, label: Label, at: int, alone: bool) -> list[Found]:
     while (gap := _GAP.match(text, at)) and (code := _CODE.match(text, gap.end())):
         value = trimmed(code[0])
         model = text[found[0].start : found[0].end] if found else ""
-        if not (_make(value) == _make(model) and shape(value) if model else _opens_list(value, label)):
+        is_alike = _make(value) == _make(model) and shape(value)
+        # One of another make belongs to the list if nothing but a code could look so, and no remark follows it.
+        is_odd = (
+            label.kind in ("password", "token")
+            and (is_made_up(value) or re.fullmatch(r"(?=.*\d)\w{3,}(?:[-_ ]\w{2,})+|\d{6,}", value))
+            and _opens_list(value, label)
+            and not re.match(r"[ \t]+(?!and\b)[a-z]+\b", text[code.end() : code.end() + 20])
+        )
+        if not ((is_alike or is_odd) if model else _opens_list(value, label)):
             break
         found.append(Found(code.start(), code.start() + len(value), label.start))
         at = code.end()
@@ -128,15 +137,15 @@ def _codes(text: str, label: Label, at: int, alone: bool) -> list[Found]:
         return (
             found
             if alone
-            and _is_made_up(text[found[0].start : found[0].end])
+            and _is_code(text[found[0].start : found[0].end])
             and not text[at : at + 80].partition("\n")[0].strip("` ")
             else []
         )
     return found
 
 
-def _is_made_up(value: str) -> bool:
-    return is_unbroken(value) or shape(value) >= Shape.STRONG or shape(value) == Shape.DIGITS
+def _is_code(value: str) -> bool:
+    return is_made_up(value) or shape(value) == Shape.DIGITS
 
 
 def _opens_list(value: str, label: Label) -> bool:
@@ -155,15 +164,20 @@ def _make(value: str) -> str:
     return re.sub(r"[A-Za-z0-9+/]", "x", value.partition(" ")[0])
 
 
-def _named_items(text: str, label: Label, at: int) -> Iterator[Found]:
-    """'router: VALUE' under 'Passwords'."""
+def _named_items(text: str, label: Label, at: int) -> list[Found]:
+    """'router: VALUE' under 'Passwords'. Beside one that plainly is a secret, plainer values count too."""
+    found, is_list = [], False
     while item := _NAMED_ITEM.match(text, at):
         at, value = item.end(), trimmed(item["value"])
         paired = "/ " in text[item.end("name") : item.start("value")]
-        described = any(holds(item["name"], f"secret_{name}") for name in ("identifiers", "not_after", "account"))
-        likely = is_unbroken(value) or shape(value) >= Shape.STRONG
-        if likely and not label.qualified and (paired or (not described and fills(value, label))):
-            yield Found(item.start("value"), item.start("value") + len(value), item.start("name"))
+        name = re.sub(r"(?i)wi-?fi", "", item["name"])
+        described = any(holds(name, f"secret_{kind}") for kind in ("identifiers", "not_after", "account"))
+        is_value = paired or (not described and fills(value, label))
+        is_alone = not text[item.end("value") : item.end()].strip()
+        if is_value and (is_made_up(value) or (is_alone and shape(value) >= Shape.JOINED)):
+            found.append(Found(item.start("value"), item.start("value") + len(value), item.start("name")))
+            is_list = is_list or is_made_up(value)
+    return found if is_list and not label.qualified else []
 
 
 def _in_column(text: str, label: Label, start: int, end: int) -> Iterator[Found]:
@@ -191,7 +205,7 @@ def _in_column(text: str, label: Label, start: int, end: int) -> Iterator[Found]
             "token",
             "tokens",
         )
-        if fills(value, label) and not counted and not (in_prose and (value.isdecimal() or not _is_made_up(value))):
+        if fills(value, label) and not counted and not (in_prose and (value.isdecimal() or not _is_code(value))):
             yield Found(left, right, row[0][0] if column else label.start)
 
 

@@ -41,7 +41,7 @@ class Piece(NamedTuple):
 
 _PLACEHOLDER = re.compile(
     r"\$\{?[A-Z_][A-Z0-9_]*\}?|\$[a-z_]+|\$[{(].*|\$env:.*|%\w+%|%\(?\w*\)?s|\{.*\}|<.*|\[.*\]|[*xX•.…_#?-]+"
-    r"|[a-z_-]{2,14}(?:v?\d)?[-_]\*?|.*(?:\.\.\.|…|\*\*\*|[xX]{5}|\[secret|[:/=]\$\{?[A-Z_]{2}|\$\{?HMEM_\w+_VALUE).*"
+    r"|[a-z_-]{2,14}(?:v?\d)?[-_]\*?|.*(?:\.\.\.|…|\*\*\*|•••|[xX]{5}|\[secret|[:/=]\$\{?[A-Z_]{2}|\$\{?HMEM_\w+_VALUE).*"
     r"|(?i:(?:your|my|the)[-_]?(?:\w+[-_])?(?:password|token|key|secret)(?:[-_]here)?|.*[-_]here|redacted)"
     r"|(?i:pass|password|passwd|pwd|pw|secret|token|none|null|nil|true|false|str|string)"
 )
@@ -50,6 +50,7 @@ _HARMLESS = re.compile(
     r"|[a-z_.-]+\d?(?:/[a-z_.-]+\d?)+/?|(?:[A-Za-z][a-z_.-]*/)+|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}"
     r"|(?:[A-Za-z]{3,}\\+){2}.*|(?:[\w.-]+/)+[\w.-]*\.[a-z][a-z\d]{1,4}|(?:[A-Za-z][a-z_.-]+/)+[\w.-]{0,24}[^\x00-\x7f].*"
     r"|[a-z0-9_-]+(?:\.[a-z0-9_-]+)*\.[a-z]{2,8}(?::\d+)?(?:/.*)?|[\w-]+\.(?:kdbx|txt|json|pem|ya?ml|p12|md|env)"
+    r"|(?=.*[*?\[])[\w.*?/~{}\[\],-]*(?:\.(?:[a-z][a-z\d*?-]{0,7}|\*|\[.*)|/\*+)"  # patterns of files
     r"|[A-Z][A-Z0-9]*(?:_[A-Z]+[A-Z0-9]?)+(?:_\d)?"  # names
     r"|\d{4}-\d\d-\d\d(?:T.*)?|\d\d?[./]\d\d?[./]\d{2,4}|\d\d?:\d\d.*|v?\d+(?:\.\d+)+(?::\d+)?|\d{1,3}(?:,\d{3})+"
     r"|[~<>]?\d{1,4}(?:[.-]\d+)?\+?-?(?:[a-z]{1,2}|[kKMGT]i?B?|%|bits?|bytes?|chars?|characters?|digits?|days?|hours?|min\w*)"
@@ -199,6 +200,11 @@ def is_unbroken(value: str) -> bool:
     return len(value) >= 8 and value.isascii() and value.isalnum() and shape(value) >= Shape.MIXED
 
 
+def is_made_up(value: str) -> bool:
+    """No word, number or name of a host or a model."""
+    return " " not in value and (is_unbroken(value) or shape(value) >= Shape.STRONG)
+
+
 def is_typical(value: str) -> bool:
     """Capitals, small letters, digits and a symbol: made to satisfy a password rule."""
     parts = ("[A-Z]", "[a-z]", r"\d", "[!#$%&*@]")
@@ -235,7 +241,8 @@ def trimmed(word: str) -> str:
     """The word without the punctuation of the sentence around it. A final '!' is common in passwords, so it stays."""
     bare = re.split(r"[\"'],[\"']|;(?=[A-Z][\w ]{1,30}=)|&(?=[a-z_]{2,30}=)|</|\">", word, maxsplit=1)[0]
     for _ in range(3):
-        bare = bare.rstrip(".,;:?\"'`”»…").removesuffix("**")
+        bare = bare.rstrip(".,;:?\"'`”»…")
+        bare = bare if bare.endswith("***") else bare.removesuffix("**")
         if bare[-1:] in _BRACKETS and _BRACKETS[bare[-1]] not in bare:
             bare = bare[:-1]
     return bare.rstrip("!") if bare.rstrip("!").isalpha() and bare.islower() else bare

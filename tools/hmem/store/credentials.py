@@ -131,7 +131,8 @@ class Credentials:
             # Who spoke is not known here, so only a short text is taken for an answer.
             if at >= cleared and len(answer) < 200 and (request := request_in(question)) and request.direct:
                 found[at] += finder.in_answer(request, answer)
-        self._note(itertools.chain(*found))
+        later = (finder.in_earlier(texts[at], texts[max(0, at - 3) : at]) for at in range(cleared, len(texts)))
+        self._note(itertools.chain(*found, *later))
         return [finder.substitute(text, self._spread(text, own)) for text, own in zip(texts, found, strict=True)]
 
     def knows(self, text: str) -> bool:

@@ -42,6 +42,7 @@ lets a label end a compound word.
   words beside a card number
 - `secret_request`, `secret_closed_question`, `secret_other_question`: In the assistant's reply: words that ask for a
   thing ("paste"), open a yes-or-no question, or ask about something else ("who")
+- `secret_back`: Words before a label that points at the message before it ("that is my")
 - `secret_identifiers`: Words that name a harmless random string ("commit")
 """
 
