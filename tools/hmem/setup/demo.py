@@ -94,7 +94,7 @@ def play() -> Demo:
 
 
 def _save(home: Home, text: str) -> bool:
-    guard = Guard(home, lambda text: [], health.guarded, {})
+    guard = Guard(home, lambda text: [], health.guarded)
     call = {"action": "add", "content": text, "verdict": "keep"}
     prepared = guard.before(call, Origin(Viewer()), can_lend=False)
     if not (prepared and prepared.fits):
