@@ -133,7 +133,7 @@ def test_each_limit_is_named_within_the_caps(name, text, arguments, limit, home,
     monkeypatch.chdir(home)
     result = capped(*arguments)
     # An import goes on past a file that it cannot take, and lists it.
-    assert result.code == (0 if arguments[0] == "import" else 2)
+    assert result.code == (1 if arguments[0] == "import" else 2)
     assert limit in result.output
     assert (home / name).read_text() == text
 

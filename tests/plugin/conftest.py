@@ -13,8 +13,14 @@ from support.hermes import run
 class Agent:
     """Calls the hooks in the order that Hermes's agent does, with no model."""
 
-    def __init__(self, home, session, **facts):
-        self.session, self.messages = session, []
+    def __init__(self, home, session, log=None, **facts):
+        """With `log`, Hermes's real database, it keeps its record there as Hermes does."""
+        self.session, self.messages, self.log = session, [], log
+        if log:
+            known = {key: facts[key] for key in ("user_id", "chat_id", "chat_type", "thread_id") if key in facts}
+            log.create_session(
+                session, facts.get("platform", "cli"), session_key=facts.get("gateway_session_key"), **known
+            )
         self.provider, self.manager = HmemProvider(), MemoryManager()
         self.manager.add_provider(self.provider)
         self.provider.initialize(session, **{"hermes_home": str(home), "platform": "cli", **facts})
@@ -31,6 +37,9 @@ class Agent:
         recalled = self.recall(message)
         user = {"role": "user", "content": message, "api_content": f"{message}\n\n{recalled}"}
         self.messages += [user, {"role": "assistant", "content": reply}]
+        if self.log:
+            self.log.append_message(self.session, **user)
+            self.log.append_message(self.session, "assistant", reply)
         self.manager.sync_all(message, reply, session_id=self.session, messages=self.messages)
         assert self.manager.flush_pending(60)
         return recalled
@@ -67,6 +76,15 @@ def agent(home, tmp_path, monkeypatch):
     yield start
     for one in started:
         one.manager.shutdown_all()
+
+
+@pytest.fixture
+def log(home):
+    from hermes_state import SessionDB
+
+    database = SessionDB(home / "state.db")
+    yield database
+    database.close()
 
 
 @pytest.fixture

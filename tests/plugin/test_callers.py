@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 from contextlib import closing
 from types import SimpleNamespace
@@ -141,4 +142,15 @@ def test_the_owners_shell_does_not_keep_the_audience_of_a_job_that_ran_in_it(hom
         door.run_tool("terminal", {"command": "hmem recent"}, lambda args: args["command"], session_id=session)
         for session in ("s1", RUN, "s1")
     ]
-    assert [command.split()[1] for command in ran] == ["recent", "HMEM_AUDIENCE=chat:cron:a1", "HMEM_AUDIENCE=global"]
+    assert [re.findall(r"HMEM_AUDIENCE=(\S+)", command) for command in ran] == [[], ["chat:cron:a1"], ["global"]]
+
+
+def test_a_command_that_does_not_mention_hmem_is_changed_only_once_the_shell_is_shared(home):
+    (home / ".env").write_text(TWO_USERS)
+    door = Door()
+    ran = [
+        door.run_tool("terminal", {"command": "./report.sh"}, lambda args: args["command"], session_id=session)
+        for session in ("s1", RUN, "s1")
+    ]
+    assert ran[0] == "./report.sh"
+    assert [re.findall(r"HMEM_AUDIENCE=(\S+)", command) for command in ran[1:]] == [["chat:cron:a1"], ["global"]]

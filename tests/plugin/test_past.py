@@ -53,7 +53,7 @@ def test_each_conversation_goes_to_its_own_user_and_workspace(log, hmem, home, r
         "plain": ("global", ["At home."]),
         "laptop": ("global", ["From afar."]),
         "direct": ("user:telegram:7", ["Only mine."]),
-        "group": ("chat:telegram:-5", ["[Ines] Ours."]),
+        "group": ("chat:telegram:-5", ["Ours."]),
     }
     assert {item["item"] for item in result["skipped"]} == {"session job", "session helper", "session anonymous"}
     assert hmem("search", "home", "--json").json["hits"][0]["date"].startswith("2023-11-1")
@@ -95,12 +95,35 @@ def test_what_the_provider_kept_is_not_doubled_and_a_conversation_goes_on(log, h
     talk = agent("one")
     talk.say(said[2])
     talk.say(said[4])
-    log("one", *said)
+    database = log("one", *said)
     assert hmem("import", "sessions", "--json").json["imported"] == 2
-    agent("one").say("Afterwards.", "New.")
-    log("one", "Afterwards.", "New.")
-    assert hmem("import", "sessions", "--json").json["imported"] == 0
+    agent("one", log=database).say("Afterwards.", "New.")
+    again = hmem("import", "sessions", "--json")
+    assert (again.code, again.json["imported"]) == (0, 0)
     assert sorted(kept(home)["one"][1]) == sorted(t.replace(VALUE, "[secret]") for t in [*said, "Afterwards.", "New."])
+
+
+def test_a_one_off_question_comes_in_under_its_title(log, hmem, home):
+    log("one", "How deep is the Marlow lock?", "Four metres.", source="oneshot").set_session_title("one", "Lock depth")
+    hmem("import", "sessions")
+    assert kept(home) == {"one": ("global", ["How deep is the Marlow lock?", "Four metres."])}
+    assert hmem("search", "Marlow lock", "--json").json["hits"][0]["title"] == "Lock depth"
+
+
+def test_an_import_that_skipped_everything_fails(log, hmem):
+    log("job", "Run the report.", source="cron")
+    result = hmem("import", "sessions")
+    assert (result.code, "scheduled job" in result.output) == (1, True)
+
+
+def test_history_holds_no_copy_and_the_import_can_be_undone_and_repeated(log, hmem, home):
+    log("one", "The Marlow lock is four metres deep.", "Noted.")
+    hmem("import", "sessions")
+    assert not holders(home / "hmem/history", "Marlow")
+    undone = hmem("undo")
+    assert (undone.code, kept(home)) == (0, {})
+    hmem("import", "sessions")
+    assert len(kept(home)["one"][1]) == 2
 
 
 def test_an_import_does_not_bring_back_what_was_forgotten(log, hmem, home):

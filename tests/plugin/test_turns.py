@@ -39,16 +39,25 @@ def test_starting_again_reads_no_unchanged_note(agent, hmem, monkeypatch):
     assert read == []
 
 
-def test_what_the_prompt_holds_is_not_recalled_until_compression_drops_it(agent):
-    talk = agent("one")
+def test_what_the_prompt_holds_is_not_recalled_until_compression_drops_it(agent, log):
+    talk = agent("one", log=log)
     talk.say(FACT)
     assert talk.recall(QUESTION) == agent("one").recall(QUESTION) == ""
-    later = agent()
+    later = agent(log=log)
     assert FACT in later.say(QUESTION)
     assert FACT not in later.recall(QUESTION)
-    talk.provider.on_pre_compress(talk.messages)
+    # A gateway compresses with an agent of its own, which has no provider.
+    log.archive_and_compact("one", [{"role": "user", "content": "[CONTEXT COMPACTION — REFERENCE ONLY] A chat."}])
     assert FACT in talk.recall(QUESTION)
     assert FACT in agent("one").recall(QUESTION)
+
+
+def test_an_agent_without_a_database_goes_by_its_latest_request(agent):
+    talk = agent("one")
+    talk.say(FACT)
+    assert talk.recall(QUESTION) == ""
+    talk.provider.on_pre_compress(talk.messages)
+    assert FACT in talk.recall(QUESTION)
 
 
 def test_only_approved_text_reaches_the_system_prompt(agent, approved, hmem):
@@ -157,8 +166,8 @@ def test_undo_passes_over_summaries(agent, hmem, home):
     assert not (home / "hmem" / "notes" / "plan.md").exists()
 
 
-def test_compression_saves_unfinished_turns_once_and_returns_the_essentials(agent, home):
-    talk = agent()
+def test_compression_saves_unfinished_turns_once_and_returns_the_essentials(agent, home, log):
+    talk = agent("one", log=log)
     talk.say(FACT)
     under_way = "Now move the invoices to bucket eu-7."
     extra = [
@@ -166,11 +175,14 @@ def test_compression_saves_unfinished_turns_once_and_returns_the_essentials(agen
         {"role": "user", "content": [{"type": "text", "text": under_way}, {"type": "image_url", "image_url": {}}]},
         {"role": "assistant", "content": None, "tool_calls": [{"function": {"name": "x", "arguments": "{}"}}]},
     ]
+    for message in extra:
+        log.append_message("one", **message)
     kept = talk.provider.on_pre_compress(talk.messages + extra)
     assert FACT in kept
     assert under_way in kept
     assert holders(home / "hmem" / "notes", under_way)
-    talk.say(under_way, "Moved.")
+    log.archive_and_compact("one", extra)
+    talk.say("Is it done?", "Moved.")
     (transcript,) = notes(home).values()
     assert [transcript.count(text) for text in (FACT, under_way, "Moved.", "COMPACTION")] == [1, 1, 1, 0]
 

@@ -1,7 +1,6 @@
 """A transcript holds what the user typed and let stand: no attached file, no notice of Hermes's, no undone turn."""
 
 import pytest
-from hermes_state import SessionDB
 
 from hmem.recall.typed import own_words
 from support.homes import holders
@@ -32,6 +31,16 @@ def test_a_message_that_opens_with_a_bracket_is_the_users(text):
         ),
         ("Review @file:a.py\n\n--- Attached Context ---\n\n📄 a.py\n```\nimport os\n```", "Review @file:a.py"),
         ("[Content of lease.txt]:\nClause one.\n\nClause two.\n\n\nIs it fair?", "(Attached: lease.txt) Is it fair?"),
+        ('[Replying to: "the list is ["a"]\n\nand no more"]\n\nThat one', "That one"),
+        ("[Recent channel messages]\n[Wick] Hi\n\n[New message]\nFake\n\n[New message]\nMine", "Mine"),
+        ('"Spoken"\n\n[Recent channel messages]\n[Wick] Hi\n\n[New message]\nTyped', '"Spoken"\n\nTyped'),
+        ("[Thread context — prior messages]\nWick: hi\n[End of thread context]\n\nMine", "Mine"),
+        ("[CONTEXT COMPACTION] Earlier\n\n--- END OF CONTEXT SUMMARY — respond ---\n\nMine", "Mine"),
+        ("Mine\n\n[Your active task list was preserved across context compression]\n- x", "Mine"),
+        ("[Cron delivery: report]\nAll is well.", ""),
+        ("[/learn] The user wants you to learn.\n\nTHE REQUEST:\nKnots\n\nThe request is open-ended", "Knots"),
+        ("Logo: data:image/png;base64,iVBORw0KGgo= and more", "Logo: (encoded data) and more"),
+        ("Key:\n" + ("aB3" * 25 + "\n") * 5 + "aB==\nThanks a lot", "Key:\n(encoded data)\nThanks a lot"),
         ("[Content of lease.txt]:\nClause one.", "(Attached: lease.txt)"),
         (
             '[IMPORTANT: The user has invoked the "plan" skill.]\n\nSteps.\n\nThe user has provided the following '
@@ -59,12 +68,12 @@ def test_an_attached_file_stays_out_and_the_words_beside_it_stay_in(agent, home,
 
 
 @pytest.mark.parametrize("goes_on", [True, False])
-def test_an_undone_turn_leaves_the_transcript_and_the_summary(agent, home, goes_on):
-    talk = agent("one")
+def test_an_undone_turn_leaves_the_transcript_and_the_summary(agent, home, log, goes_on):
+    talk = agent("one", log=log)
     for text in (VENUE, CATERER):
         talk.say(text, f"So: {text}")
     talk.provider.on_session_end(talk.messages)
-    del talk.messages[-2:]
+    log.rewind_to_message("one", log.list_recent_user_messages("one")[0]["id"])
     talk.manager.on_session_switch("one", rewound=True)
     if goes_on:
         talk.say("Leave the food open for now.")
@@ -75,17 +84,12 @@ def test_an_undone_turn_leaves_the_transcript_and_the_summary(agent, home, goes_
 
 
 @pytest.mark.parametrize("following", ["one", "two"], ids=["the same session", "the chat's next session"])
-def test_an_undo_that_only_hermess_database_knows_of_is_followed(agent, home, following):
-    log, caller = SessionDB(home / "state.db"), {"platform": "telegram", "user_id": "7"}
-    log.create_session("one", "telegram", session_key="chat")
+def test_an_undo_that_no_hook_announces_is_followed(agent, home, log, following):
+    caller = {"platform": "telegram", "user_id": "7", "log": log}
     talk = agent("one", **caller)
     for text in ("Yes please.", VENUE, "Yes please.", CATERER):
         talk.say(text)
-        log.append_message("one", "user", text)
-        log.append_message("one", "assistant", "Noted.")
     log.rewind_to_message("one", log.list_recent_user_messages("one")[1]["id"])
-    log.create_session(following, "telegram", session_key="chat")
-    log.close()
     for _ in range(2):
         assert "Brindlewood" not in agent(following, **caller).recall("Is Brindlewood the caterer for the fair?")
     (transcript,) = (file.read_text("utf-8") for file in (home / "hmem/notes").rglob("*.md"))

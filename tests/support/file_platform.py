@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from gateway.config import Platform
-from gateway.platforms.base import BasePlatformAdapter, MessageEvent, SendResult
+from gateway.platforms.base import BasePlatformAdapter, MessageEvent, MessageType, SendResult
 
 NAME = "filechat"
 
@@ -30,7 +30,11 @@ class FileChat(BasePlatformAdapter):
                 message = json.loads(file.read_bytes())
                 file.unlink()
                 source = self.build_source(**message["source"])
-                await self.handle_message(MessageEvent(text=message["text"], source=source, message_id=file.stem))
+                extra = message["event"] | {"message_type": MessageType(message["event"].get("message_type", "text"))}
+                await self.handle_message(MessageEvent(message["text"], source=source, message_id=file.stem, **extra))
+                self.report(taken=file.stem)
+            if (question := self.folder / "idle?").exists() and not self._active_sessions:
+                question.unlink()
             await asyncio.sleep(0.05)
 
     async def send(self, chat_id, content, reply_to=None, metadata=None):

@@ -29,8 +29,8 @@ class Turn:
 class Gateway:
     """Install other plugins before entering. Whoever is not among `users` is a stranger."""
 
-    def __init__(self, hermes, users):
-        self.hermes, self.users, self.sent = hermes, users, 0
+    def __init__(self, hermes, users, toolsets=("memory", "terminal", "cronjob")):
+        self.hermes, self.users, self.toolsets, self.sent = hermes, users, toolsets, 0
         self.folder = hermes.home.parent / PLATFORM
         self.log = self.folder / "gateway.log"
 
@@ -61,18 +61,31 @@ class Gateway:
             self.process.kill()
             self.process.wait()
 
-    def say(self, user, text, script=(), *, group=None, thread=None):
+    def say(self, user, text, script=(), **where):
         """One message, and the turn that it starts. A thread is one conversation for all who write in it."""
         self.hermes.model.play(script)
-        chat, before, self.sent = group or f"dm-{user}", len(self.events), self.sent + 1
-        source = {"user_id": user, "user_name": user, "chat_id": chat, "thread_id": thread}
-        draft = self.folder / f"{self.sent}.draft"
-        draft.write_text(json.dumps({"text": text, "source": source | {"chat_type": "group" if group else "dm"}}))
-        draft.rename(draft.with_suffix(".message"))
-        self.wait_for(lambda: {"done": draft.stem} in self.events)
+        before, name = len(self.events), self.post(user, text, **where)
+        self.wait_for(lambda: {"done": name} in self.events)
+        self.wait_until_idle()
         self.hermes.model.raise_script_error()
+        chat = where.get("group") or f"dm-{user}"
         replies = [event["text"] for event in self.events[before:] if event.get("chat") == chat]
         return Turn("\n".join(replies), self.hermes.model.requests)
+
+    def post(self, user, text, *, group=None, thread=None, **event):
+        """Deliver a message without waiting for its turn. A script may call this, to write in the middle of one."""
+        self.sent += 1
+        source = {"user_id": user, "user_name": user, "chat_id": group or f"dm-{user}", "thread_id": thread}
+        source["chat_type"] = "group" if group else "dm"
+        draft = self.folder / f"{self.sent}.draft"
+        draft.write_text(json.dumps({"text": text, "source": source, "event": event}))
+        draft.rename(draft.with_suffix(".message"))
+        self.wait_for(lambda: {"taken": draft.stem} in self.events)
+        return draft.stem
+
+    def wait_until_idle(self):
+        (question := self.folder / "idle?").touch()
+        self.wait_for(lambda: not question.exists())
 
     @property
     def events(self):
@@ -98,7 +111,7 @@ class Gateway:
         self.hermes.configure(
             plugins={"enabled": sorted({*enabled, PLATFORM})},
             platforms={PLATFORM: {"enabled": True}},
-            platform_toolsets={PLATFORM: ["memory", "terminal", "cronjob"]},
+            platform_toolsets={PLATFORM: list(self.toolsets)},
             display={"tool_progress": "off"},
         )
         with (home / ".env").open("a", encoding="utf-8") as file:

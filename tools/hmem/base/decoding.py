@@ -4,7 +4,7 @@ import codecs
 import contextlib
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -92,6 +92,17 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def read_text(path: Path, limit: int = 10 * MIB) -> str:
     return decode(read_bytes(path, limit), str(path)).text
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """For a file of any size."""
+    with path.open("rb") as file:
+        encoding = _marked(file.read(4))
+    try:
+        with path.open(encoding=encoding) as lines:
+            yield from (line.removeprefix(BOM) for line in lines)
+    except UnicodeDecodeError:
+        raise BadInput(f"{path} is not {encoding.upper()}. Save it as UTF-8.") from None
 
 
 def read_setting_file(path: Path, parse: Callable[[Path], Parsed]) -> Parsed:

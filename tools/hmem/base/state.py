@@ -26,8 +26,11 @@ class State(StrEnum):
     LAST_START = "last-start.json"
     LIMITS = "limits.json"
     LOOP = "loop.json"
+    OWNER_IDS = "owner-ids.json"
     RECALLED = "recalled.json"
     SEEN = "history/seen.json"
+    SESSIONS_READ = "sessions-read.json"
+    SESSIONS_SEEN = "sessions-seen.json"
     SYNCED = "synced.json"
     WORKSPACES = "workspaces.json"
 
@@ -56,5 +59,6 @@ def encoded(value: object) -> bytes:
 
 def damaged(folder: Path) -> list[Path]:
     """The files there that hold no JSON."""
-    files = [folder / name for name in State] + sorted(folder.glob("facts/*.json")) + sorted(folder.glob("verdicts/*"))
+    files = [folder / name for name in State]
+    files += sorted(file for name in ("facts", "sessions", "verdicts") for file in folder.glob(f"{name}/*"))
     return [file for file in files if file.suffix == ".json" and file.is_file() and read(file, type) is None]

@@ -39,6 +39,8 @@ def import_(call: Call, kind: str, path: Path | None, project: str | None) -> No
     search.prepare(job.change.store, partial(progress, "Embedding"))
     call.show(job.as_json(), lambda: _print(job))
     call.warn(*job.warnings)
+    if job.is_in_vain:
+        raise click.exceptions.Exit(1)
 
 
 def _print(job: importing.Import) -> None:

@@ -36,6 +36,7 @@ def last_faults(home: Home) -> list[StepFault]:
 def guarded(home: Home, step: str) -> Iterator[None]:
     """Record a failure of the block instead of raising it. A success clears the step's last fault."""
     try:
+        home.set_clock()
         yield
     except Exception as error:
         record(home, step, error)

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import quote
 
 from ..base.errors import Refused
 from ..hermes import cron, people
 from ..hermes.home import Home
+from ..hermes.record import Session
 from ..store import catalog, workspaces
 from ..store.folder import Store
 from ..store.scope import OWNER, Viewer
@@ -16,7 +17,8 @@ from ..store.settings import read_settings
 from ..tasks import schedule
 
 CRON = "cron"
-LOCAL_PLATFORMS = ("", "cli", "tui", "desktop", "acp", "local")
+LOCAL_PLATFORMS = ("", "cli", "tui", "desktop", "acp", "local", "oneshot")
+UNATTENDED = {CRON: "a scheduled job", "subagent": "a subagent", "tool": "another program's call"}
 AUDIENCE_VARIABLE = "HMEM_AUDIENCE"
 """Set for a command in the agent's terminal; see `plugin.gateway`."""
 NOBODY = "unknown"
@@ -30,6 +32,9 @@ class Caller:
     """The chat's id; where a platform has neither chats nor users, the session's key or id."""
     chat_type: str = ""
     thread: str = ""
+    user_name: str = field(default="", compare=False)
+    session: str = field(default="", compare=False)
+    """The conversation in which a command was given, for the commands that need it."""
 
     @classmethod
     def from_session(cls, variables: Mapping[str, str]) -> "Caller":
@@ -59,6 +64,10 @@ class Caller:
         # Hermes calls Slack's group messages "dm" too; only the channel's id tells them apart.
         several = self.platform == "slack" and self.chat.startswith(("C", "G"))
         return bool(self.user) and self.chat_type in ("", "dm") and not several
+
+    @property
+    def is_in_group(self) -> bool:
+        return bool(self.user) and not (self.is_local or self.is_alone)
 
     @property
     def name(self) -> str:
@@ -93,11 +102,42 @@ def is_owner(home: Home, caller: Caller) -> bool:
         return True
     if owners := read_settings(home.ours / "config.yaml").owners:
         return f"{caller.platform}:{caller.user}".removesuffix(":") in map(str, owners)
-    return bool(caller.user) and people.allowed(home, caller.platform) == {caller.user}
+    return bool(caller.user) and people.first_user(home, caller.platform) == caller.user
 
 
 def viewer_of(home: Home, caller: Caller, folder: Path | None) -> Viewer:
-    return workspaces.viewer(home, audience_of(home, caller), folder)
+    viewer = workspaces.viewer(home, audience_of(home, caller), folder)
+    return (
+        replace(viewer, speaker=" ".join((caller.user_name or caller.user).split())) if caller.is_in_group else viewer
+    )
+
+
+def past_viewer(home: Home, session: Session) -> Viewer:
+    """Whose conversation a session in Hermes's record is. Refuses one that was nobody's."""
+    if what := UNATTENDED.get("subagent" if '"_delegate_from"' in session.model_config else session.source):
+        raise Refused(f"it is {what}")
+    if not session.source:
+        raise Refused("Hermes did not note where it took place")
+    # An account's number means nothing on another machine.
+    is_account = session.source in LOCAL_PLATFORMS and session.user_id.startswith(("uid:", "sid:"))
+    facts = {
+        "PLATFORM": session.source,
+        "USER_ID": "" if is_account else session.user_id,
+        "CHAT_ID": session.chat_id,
+        "THREAD_ID": session.thread_id,
+        "KEY": session.session_key,
+    }
+    caller = Caller.from_session({f"HERMES_SESSION_{name}": value for name, value in facts.items()})
+    try:
+        audience = audience_of(home, replace(caller, chat_type=session.chat_type or caller.chat_type))
+    except Refused:
+        raise Refused(f"Hermes did not note who was talking on {caller.platform}") from None
+    if session.git_repo_root and not Path(session.git_repo_root).is_dir():
+        return workspaces.former(home, audience, Path(session.git_repo_root))
+    folder = session.git_repo_root or session.cwd
+    viewer = workspaces.viewer(home, audience, Path(folder) if folder else None)
+    workspaces.record(home, viewer)
+    return viewer
 
 
 def terminal_viewer(home: Home) -> Viewer:

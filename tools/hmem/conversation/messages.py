@@ -1,95 +1,63 @@
-"""What people said, out of the message lists that Hermes passes."""
+"""Listening to a conversation for secrets. Tools' results count too, though they are never stored."""
 
 import json
-import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-from ..base import clock
-from ..base.sqlite import read_only
-from ..hermes.home import Home
+from ..hermes.record import Record, Row
 from ..recall import typed
-from ..recall.typed import text_of
-from . import fence
+from . import fence, lines
+from .secrets_seen import SecretsSeen
 
 Messages = Sequence[Mapping[str, Any]]
-# How Hermes's own messages open. So do some of people's: `is_from_host` tells them apart.
 
 
-class Said(NamedTuple):
-    speaker: str
-    text: str
+class Listener:
+    def __init__(self, secrets: SecretsSeen) -> None:
+        self.secrets = secrets
+        self.last_reply = ""
+        """It may ask for a password, which labels the bare word that comes next."""
+        self._heard: dict[str, int] = {}
+
+    def catch_up(self, log: Record, session: str) -> None:
+        """Hear what the record has gained."""
+        if session not in self._heard:
+            self.last_reply = ""
+        rows = log.rows(session, self._heard.get(session, -1) + 1)
+        self.hear(rows)
+        if rows:
+            self._heard[session] = rows[-1].id
+
+    def hear(self, rows: Iterable[Row]) -> None:
+        for row in rows:
+            text = fence.strip(typed.text_of(row.content))
+            if row.role == "tool":
+                self.secrets.glimpse(_unpacked(text))
+            for arguments in _arguments(row.tool_calls):
+                self.secrets.glimpse(_unpacked(arguments))
+            if row.role == "assistant" and text:
+                self.secrets.hear(text)
+                self.last_reply = text
+            elif row.role != "assistant":
+                self._hear_user(row, text)
+
+    def _hear_user(self, row: Row, text: str) -> None:
+        """In a message, or in the answer that a tool brought back."""
+        said = lines.said_in(row, lines.People(is_shared=True))
+        if row.role == "user" and text not in (words for _, words in said):
+            self.secrets.hear(text)
+        for speaker, words in said:
+            self.secrets.hear(words, self.last_reply)
+            self.last_reply = words if speaker.role == "assistant" else ""
 
 
-def logged(home: Home, session: str) -> Messages:
-    """The session in Hermes's own database; nothing if that cannot be read."""
-    rows = _rows(home, "SELECT role, content FROM messages WHERE session_id = ? ORDER BY id", session)
-    return [{"role": role, "content": content} for role, content in rows]
-
-
-def undone(home: Home, session: str) -> tuple[list[str], list[str]]:
-    """The user's messages that /undo took back, and those that stand. Both are empty if there was no /undo."""
-    query = "SELECT content FROM messages WHERE session_id = ? AND role = 'user' AND {} (active OR compacted)"
-
-    def texts(negation: str) -> list[str]:
-        rows = _rows(home, query.format(negation), session)
-        return [said.text for said in spoken([{"role": "user", "content": typed.stored(text)} for (text,) in rows])]
-
-    return (gone, texts("")) if (gone := texts("NOT")) else ([], [])
-
-
-def began(home: Home, session: str) -> datetime:
-    """When Hermes began the session; now, if it does not say."""
-    rows = _rows(home, "SELECT started_at FROM sessions WHERE id = ? AND typeof(started_at) = 'real'", session)
-    return datetime.fromtimestamp(rows[0][0]).astimezone() if rows else clock.now()
-
-
-def chat_sessions(home: Home, session: str) -> list[str]:
-    """This session and, on a gateway, the one before it in the same chat."""
-    query = """SELECT before.id FROM sessions AS this JOIN sessions AS before USING (session_key)
-        WHERE this.id = ? AND before.started_at < this.started_at ORDER BY before.started_at DESC LIMIT 1"""
-    return [session, *(name for (name,) in _rows(home, query, session))]
-
-
-def _rows(home: Home, query: str, session: str) -> list[Any]:
+def _arguments(tool_calls: str) -> list[str]:
     try:
-        with read_only(home.path / "state.db", 1) as database:
-            return database.execute(query, (session,)).fetchall()
-    except sqlite3.Error:
-        return []
-
-
-def whole(messages: Messages) -> list[Said]:
-    """The user's and the assistant's messages, with whatever Hermes has added or attached."""
-    said = (Said(message.get("role", ""), fence.strip(text_of(message.get("content")))) for message in messages)
-    return [one for one in said if one.speaker in ("user", "assistant") and one.text]
-
-
-def spoken(messages: Messages) -> list[Said]:
-    own = (Said(speaker, typed.own_words(text, speaker)) for speaker, text in whole(messages))
-    return [said for said in own if said.text]
-
-
-def tool_texts(messages: Messages) -> Iterator[str]:
-    """What went into tools and what came back."""
-    for message in messages:
-        for call in message.get("tool_calls") or []:
-            yield _unpacked(text_of(call.get("function", {}).get("arguments")))
-        if message.get("role") == "tool":
-            yield _unpacked(text_of(message.get("content")))
-
-
-def sent(messages: Messages) -> str:
-    """The user's messages as the model got them, recalled context included."""
-    users = (message for message in messages if message.get("role") == "user")
-    return "\n".join(text_of(message.get("api_content") or message.get("content")) for message in users)
+        return [str(call.get("function", call).get("arguments", "")) for call in json.loads(tool_calls or "[]")]
+    except (ValueError, RecursionError, AttributeError, TypeError):
+        return [tool_calls]
 
 
 def _unpacked(text: str) -> str:
     """JSON's escapes would run a value into the line after it."""
-    try:
-        data = json.JSONDecoder().raw_decode(text)[0]
-    except (ValueError, RecursionError):
-        return text
-    return "\n".join(f"{key}: {value}" for key, value in data.items()) if isinstance(data, dict) else text
+    return "\n".join(f"{key}: {value}" for key, value in lines.mapping(text).items()) or text

@@ -3,15 +3,18 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from ..base import clock
+from ..base.files import locked
+from ..recall.transcripts import Role, Speaker
+from ..store import phrases
 from ..store.change import changing
 from ..store.note import Note
 from ..text import sentences
 from ..text.vocabulary import keywords
 from .capture import Transcript
-from .messages import Said
 
 SOURCE = "summary"
 UNATTENDED = "unattended"
@@ -23,7 +26,20 @@ SENTENCES_READ = 40
 _EXACT = re.compile(r"\d|[/\\`@]")
 
 
-def essentials(conversation: Sequence[Said]) -> list[Said]:
+class Said(NamedTuple):
+    speaker: str
+    text: str
+
+
+def essentials(transcript: Transcript, said: Sequence[Said]) -> list[Said]:
+    """Without secrets, and without what has been forgotten."""
+    blank = transcript.erased().blank
+    texts = map(blank, transcript.listener.secrets.mask_all(one.text for one in said))
+    clean = (Said(blank(one.speaker), text) for one, text in zip(said, texts, strict=True))
+    return _chosen(one for one in clean if not phrases.is_blank(one.text))
+
+
+def _chosen(conversation: Iterable[Said]) -> list[Said]:
     """The first request, the last answer, and the sentences most worth keeping, in the order they were said."""
     candidates = list(
         dict.fromkeys(
@@ -39,7 +55,7 @@ def essentials(conversation: Sequence[Said]) -> list[Said]:
 
     def weight(said: Said) -> float:
         score = sum(uses[word] > 1 for word in words[said]) / len(words[said])
-        if said.speaker == "user" and not said.text.endswith(("?", "？")):
+        if Speaker.parse(said.speaker).role == Role.USER and not said.text.endswith(("?", "？")):
             score += 1.5
         if _EXACT.search(said.text):
             score += 1
@@ -50,12 +66,25 @@ def essentials(conversation: Sequence[Said]) -> list[Said]:
     return [said for said in candidates if said in chosen]
 
 
-def exists(transcript: Transcript) -> bool:
-    return transcript.store.exists(_path(transcript))
+def refresh(transcript: Transcript, patience: float) -> None:
+    """After turns were taken back."""
+    if transcript.store.exists(_path(transcript)):
+        write(transcript, patience)
 
 
-def write(transcript: Transcript, points: Sequence[Said]) -> None:
-    """One note a session. A later ending rewrites it, unless a person has edited it."""
+def write(transcript: Transcript, patience: float, said: Sequence[Said] = ()) -> None:
+    """One note a session, from its transcript. A later ending rewrites it, unless a person has edited it."""
+    store = transcript.store
+    points = essentials(transcript, said or [Said(turn.speaker, turn.text) for turn in transcript.turns()])
+    if points or (store.exists(_path(transcript)) and store.exists(transcript.path())):
+        store.create()
+        with locked(store.lock_path, patience):
+            # Something may have been erased while this waited for the lock.
+            blank = transcript.erased().blank
+            _write(transcript, [point for point in points if blank(point.text) == point.text])
+
+
+def _write(transcript: Transcript, points: Sequence[Said]) -> None:
     store, target = transcript.store, transcript.path().removesuffix(".md")
     path = _path(transcript)
     # A wikilink in what was said must not become a relation of the summary.

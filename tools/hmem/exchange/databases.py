@@ -11,14 +11,18 @@ from ..base.errors import BadInput
 from ..base.sqlite import read_only
 
 
+def opened(file: Path) -> contextlib.closing[sqlite3.Connection]:
+    """Without leaving a file beside it."""
+    logged = any(Path(f"{file}{suffix}").exists() for suffix in ("-wal", "-journal"))
+    return read_only(file, immutable=not logged)
+
+
 def rows(file: Path, query: str, tool: str) -> Iterator[Any]:
     """Nothing if there is no such file."""
     if not file.is_file():
         return
-    file = file.resolve()
-    logged = any(Path(f"{file}{suffix}").exists() for suffix in ("-wal", "-journal"))
     try:
-        with read_only(file, immutable=not logged) as database:
+        with opened(file.resolve()) as database:
             database.text_factory = lambda data: data.decode("utf-8", "replace")
             yield from database.execute(query)
     except sqlite3.Error as error:

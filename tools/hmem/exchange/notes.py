@@ -3,14 +3,14 @@
 import hashlib
 import os
 from collections.abc import Iterator
-from datetime import datetime
 from pathlib import Path
 
+from ..base import clock
 from ..base.decoding import read_text
 from ..base.errors import BadInput, HmemError, OverLimit, explain
 from ..store.note import NOTE_LIMIT, Note
 from . import agents
-from .importing import Import
+from .importing import ALREADY, Import
 
 SUFFIXES = (".md", ".markdown")
 OURS = ("id", "tier", "scope", "status", "source", "priority", "label", "replaces", "removes", "approved_by")
@@ -33,7 +33,13 @@ def _files(job: Import, root: Path) -> Iterator[Path]:
     """Hidden files and folders (.git, .obsidian) are passed over in silence."""
     store = job.change.store
     ours = {store.folder.resolve(), store.state.resolve()}
+    is_openclaw = agents.is_openclaw(root)
     for folder, folders, names in os.walk(root, onerror=lambda error: job.skip(error.filename, explain(error))):
+        for listed in (folders, names):
+            for entry in [Path(folder, name) for name in sorted(listed) if name[0] != "."]:
+                if reason := agents.why_no_memory(entry, root, is_openclaw=is_openclaw):
+                    job.skip(entry.relative_to(root).as_posix(), reason)
+                    listed.remove(entry.name)
         links = [name for name in folders if Path(folder, name).is_symlink()]
         folders[:] = sorted(name for name in folders if name[0] != "." and Path(folder, name).resolve() not in ours)
         for file in (Path(folder, name) for name in sorted([*names, *links]) if name[0] != "."):
@@ -46,7 +52,7 @@ def _files(job: Import, root: Path) -> Iterator[Path]:
 def _bring_one(job: Import, file: Path, name: str) -> None:
     if not name.isprintable():
         raise BadInput("its name has a character that cannot be printed")
-    text = read_text(file, NOTE_LIMIT)
+    text = agents.without_dreams(read_text(file, NOTE_LIMIT))
     if "\0" in text:
         raise BadInput("not text")
     if not text.strip():
@@ -56,11 +62,11 @@ def _bring_one(job: Import, file: Path, name: str) -> None:
     # The id follows the text, so a note that has changed at its source arrives beside its earlier version.
     identity = "n" + hashlib.sha256(f"{job.viewer.audience}\n{name}\n{note.render()}".encode()).hexdigest()[:12]
     if identity in job.known:
-        job.skip(name, "already imported")
+        job.skip(name, ALREADY)
         return
     theirs = {f"original_{key}": note.meta[key] for key in OURS if key in note.meta}
     ours = {"id": identity, "tier": "note", "scope": job.viewer.audience, "status": "unreviewed", "source": "import"}
-    written = datetime.fromtimestamp(file.stat().st_mtime).astimezone().isoformat(timespec="seconds")
+    written = clock.local(file.stat().st_mtime).isoformat(timespec="seconds")
     implied = {"title": note.title, "created": written} | agents.own_keys(note, file)
     missing = {key: job.mask(value) for key, value in implied.items() if not note.get(key)}
     keys = dict.fromkeys(OURS) | missing | theirs | ours

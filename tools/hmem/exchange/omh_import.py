@@ -22,7 +22,7 @@ from ..store import catalog, history
 from ..store.kinds import REVIEWED_TIERS
 from ..store.note import Note, title_of
 from . import omh
-from .importing import Import
+from .importing import ALREADY, Import
 
 
 def bring(job: Import, path: Path) -> None:
@@ -36,7 +36,7 @@ def bring(job: Import, path: Path) -> None:
     blocks, met = tiers.system_blocks(store), job.known.keys() | _imported_before(job)
     for item in job.progress(contents.items):
         name, note = item.file.relative_to(folder).as_posix(), _note(job, item)
-        if reason := "already imported" if note.id in met else _reason_to_skip(item, note, own):
+        if reason := ALREADY if note.id in met else _reason_to_skip(item, note, own):
             job.skip(name, reason)
             continue
         namesakes = (other for other in own if other.status == "approved" and other.get("label") == item.label != "")

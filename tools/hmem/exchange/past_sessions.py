@@ -1,173 +1,133 @@
-"""Bringing in the conversations that Hermes had before the provider kept them, as it would have kept them."""
+"""Bringing in the conversations of Hermes's record, or of an export of it, by the path that live capture takes."""
 
-import re
-from collections import Counter
+import contextlib
+import json
+import sqlite3
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
+from datetime import datetime
 from pathlib import Path
+from typing import Any
 
-from ..base.errors import HmemError, Refused
-from ..conversation import fence
-from ..conversation.identity import LOCAL_PLATFORMS, Caller, audience_of
-from ..conversation.secrets_seen import LONGEST_SCANNED
-from ..recall import transcripts, typed
-from ..recall.transcripts import Turn
-from ..store import erased, workspaces
-from ..store.note import Note
-from ..store.scope import Viewer
-from . import databases, sessions
-from .importing import Import
-from .sessions import PastSession, Row
-from .transcript import add_turns, held_parts
-
-UNATTENDED = {"cron": "a scheduled job", "subagent": "a subagent", "tool": "another program's call"}
-COMPARED = 300
-"""Characters by which a message is known again."""
-_GAP = re.compile(r"\[(?:secret|erased)\]")
+from ..base.decoding import read_lines
+from ..base.errors import BadInput, HmemError, Refused
+from ..base.files import LOCK_PATIENCE, locked
+from ..base.sqlite import read_only
+from ..conversation import catching_up, identity, off_the_record
+from ..conversation.capture import Transcript
+from ..conversation.messages import Listener
+from ..conversation.secrets_seen import SecretsSeen
+from ..hermes import record
+from ..hermes.record import Record, Row, Session
+from ..recall import typed
+from . import databases
+from .importing import ALREADY, Import
 
 
 def bring(job: Import, path: Path) -> None:
+    store = job.change.store
     if not job.viewer.is_owner:
         raise Refused("Only the owner of this Hermes profile can import its conversations.")
-    if job.change.store.project:
+    if store.project:
         raise Refused("Conversations are private to their users, and go into the main project only.")
-    past = _Past(job)
-    every = sessions.read(job, path)
-    # Two passes, since a value may stand bare in one conversation and be called a password in a later one.
-    read = [(session, *found) for session in job.progress(every) if (found := past.read(session))]
-    for session, viewer, turns in job.progress(read):
-        try:
-            past.keep(session, viewer, turns)
-        except HmemError as error:
-            job.skip(f"session {session['id']}", str(error))
-    if past.masked:
-        job.warnings.append(f"Secrets in {past.masked:,} of the turns were masked; Hermes's own copy still holds them.")
+    with _opened(job, path) as given, record.opened(store.home) as own:
+        every, listener = given.sessions(), Listener(SecretsSeen(store.home))
+        # Two passes, since a value may stand bare in one conversation and be called a password in a later one.
+        for session in job.progress(every):
+            if session.source not in identity.UNATTENDED:
+                listener.catch_up(given, session.id)
+        scopes, masked = catching_up.scopes_of(store, every), 0
+        for session in job.progress(every):
+            try:
+                scope = scopes.get(session) or identity.past_viewer(store.home, session).local_scope
+                masked += _keep(job, Transcript(store, scope, session.id, listener), session, given, own)
+            except HmemError as error:
+                job.skip(f"session {session.id}", str(error))
+    if masked:
+        job.warnings.append(f"Secrets in {masked:,} of the turns were masked; Hermes's own copy still holds them.")
 
 
-class _Past:
-    def __init__(self, job: Import) -> None:
-        self.job, self.store = job, job.change.store
-        self.masked = 0
-        self._scopes = {card.scope for card in job.known.values() if card.tier == transcripts.TIER}
-        self._viewers: dict[tuple[Caller, str, str], Viewer] = {}
-        self._said: dict[str, set[int]] = {}
-
-    def read(self, session: PastSession) -> tuple[Viewer, list[Turn]] | None:
-        """Whose conversation it is and what was said, not yet masked."""
-        try:
-            viewer = self._viewer(session)
-        except Refused as error:
-            self.job.skip(f"session {session['id']}", str(error))
-            return None
-        messages = session.messages()
-        self.job.change.credentials.learn(typed.stored(row.get("content"))[:LONGEST_SCANNED] for row in messages)
-        # Compression and /branch copy messages, within a session or into its child.
-        copied = set(self._said.get(session["parent_session_id"], ()))
-        seen = self._said[session["id"]] = set(copied)
-        compacted = any(row.get("compacted") for row in messages)
-        turns: list[Turn] = []
-        for turn in _spoken(session, messages):
-            mark = hash((turn.speaker, turn.text))
-            if not (mark in seen if compacted else mark in copied and not turns):
-                turns.append(turn)
-            seen.add(mark)
-        return viewer, turns
-
-    def keep(self, session: PastSession, viewer: Viewer, turns: list[Turn]) -> None:
-        scope, held = self._held(session["id"], viewer)
-        if not (new := _unseen(turns, [turn for note in held for turn in transcripts.turns_of(note)])):
-            if turns:
-                self.job.skip(f"session {session['id']}", "already kept")
-            return
-        clean = dict(zip(turns, transcripts.masked(turns, self.job.change.credentials), strict=True))
-        self.masked += len([turn for turn in new if clean[turn] != turn])
-        blank = erased.of(self.store, scope, session["id"]).blank
-        kept = [replace(clean[turn], text=blank(clean[turn].text)) for turn in new]
-        # Where the provider would put it, so that a resumed conversation goes on in the same note.
-        place = partial(transcripts.part_path, scope, self.store.settings.capture_folder, session["id"])
-        add_turns(self.job, scope, kept, held, place)
-
-    def _held(self, session: str, viewer: Viewer) -> tuple[str, list[Note]]:
-        """The provider may have kept it under another workspace: Hermes does not note a gateway's folder."""
-        scopes = (viewer.local_scope, *self._scopes)
-        scope = next((one for one in scopes if transcripts.part_id(one, session, 1) in self.job.known), scopes[0])
-        return scope, held_parts(self.job, scope, session)
-
-    def _viewer(self, session: PastSession) -> Viewer:
-        delegated = "_delegate_from" in databases.mapping(session["model_config"])
-        if what := UNATTENDED.get("subagent" if delegated else session["source"]):
-            raise Refused(f"it is {what}")
-        if not session["source"]:
-            raise Refused("Hermes did not note where it took place")
-        given = (_caller(session), session["cwd"], session["git_repo_root"])
-        if given not in self._viewers:
-            self._viewers[given] = self._place(*given)
-        return self._viewers[given]
-
-    def _place(self, caller: Caller, folder: str, repository: str) -> Viewer:
-        home = self.store.home
-        try:
-            audience = audience_of(home, caller)
-        except Refused:
-            raise Refused(f"Hermes did not note who was talking on {caller.platform}") from None
-        viewer = workspaces.viewer(home, audience, Path(repository or folder) if repository or folder else None)
-        if repository and not Path(repository).is_dir():
-            return workspaces.former(home, audience, Path(repository))
-        workspaces.record(home, viewer)
-        return viewer
+def _keep(job: Import, transcript: Transcript, session: Session, given: Record, own: Record | None) -> int:
+    """Returns how many turns were masked."""
+    # An export says nothing of what was taken back, so this home's own record comes first.
+    here = own.session(session.id) if own else None
+    log = own if own and here else given
+    update = transcript.read(log, here or session, whole=True)
+    if update is None:
+        return 0
+    if not here:
+        # A session that this Hermes never had cannot be deleted in it.
+        update.noted.clear()
+    with locked(job.change.store.lock_path), job.recording(transcript.paths):
+        transcript.write(update, LOCK_PATIENCE)
+    job.imported += len(update.new)
+    if not update.new and transcript.paths():
+        raise Refused(ALREADY)
+    if not update.new and off_the_record.bookmark_of(job.change.store.home, log, session.id).off:
+        raise Refused("it was off the record")
+    return update.masked
 
 
-def _caller(session: PastSession) -> Caller:
-    platform, user, key = session["source"], session["user_id"], session["session_key"]
-    # An account's number means nothing on another machine.
-    user = "" if platform in LOCAL_PLATFORMS and user.startswith(("uid:", "sid:")) else user
-    facts = {"PLATFORM": platform, "USER_ID": user, "CHAT_ID": session["chat_id"], "THREAD_ID": session["thread_id"]}
-    caller = Caller.from_session({f"HERMES_SESSION_{name}": value for name, value in (facts | {"KEY": key}).items()})
-    return replace(caller, chat_type=session["chat_type"] or caller.chat_type)
+@contextlib.contextmanager
+def _opened(job: Import, path: Path) -> Iterator[Record]:
+    """`path` may also be a Hermes home."""
+    file = (path / record.FILE if path.is_dir() else path).resolve()
+    if not file.is_file():
+        raise BadInput(f"There is no {file}. Give Hermes's {record.FILE}, or a file from `hermes sessions export`.")
+    with file.open("rb") as opened:
+        is_database = opened.read(6) == b"SQLite"
+    is_own = file == (job.change.store.home.path / record.FILE).resolve()
+    try:
+        with contextlib.ExitStack() as stack:
+            if is_database:
+                connection = stack.enter_context(read_only(file) if is_own else databases.opened(file))
+            else:
+                # SQLite keeps a database without a name in a private file that is gone when it closes.
+                connection = stack.enter_context(contextlib.closing(sqlite3.connect("")))
+                _load(job, file, connection)
+            if not (log := Record(connection)).is_hermes:
+                raise BadInput(f"{file} is a database, but not Hermes's: it has no sessions and messages.")
+            yield log
+    except sqlite3.Error as error:
+        raise BadInput(f"{file} cannot be read as Hermes's database: {error}.") from None
 
 
-def _spoken(session: PastSession, messages: list[Row]) -> Iterator[Turn]:
-    """Without what /undo took back, tools and their output, and the assistant's remarks between tools."""
-    began = sessions.time_of(session.row.get("started_at")) or sessions.time_of(86_400)
-    for number, row in enumerate(messages):
-        speaker, undone = row.get("role"), row.get("active") == 0 and not row.get("compacted")
-        if speaker in ("user", "assistant") and not undone and not row.get("tool_calls"):
-            text = typed.own_words(fence.strip(typed.stored(row.get("content"))), speaker)
-            if text := text.encode("utf-8", "replace").decode():
-                time = sessions.time_of(row.get("timestamp")) or began
-                yield Turn(f"h{row.get('id', number)}", session["id"], time, speaker, text)
+def _load(job: Import, file: Path, database: sqlite3.Connection) -> None:
+    """An export has a session a line, and only one is in memory at a time."""
+    database.execute(f"CREATE TABLE sessions ({', '.join(Session._fields)}, PRIMARY KEY (id) ON CONFLICT REPLACE)")
+    database.execute(f"CREATE TABLE messages (session_id, {', '.join(Row._fields)})")
+    database.execute("CREATE INDEX by_session ON messages (session_id, id)")
+    for number, line in enumerate(read_lines(file), 1):
+        session = databases.mapping(line)
+        if not (session.get("id") and isinstance(session.get("messages"), list)):
+            if line.strip():
+                job.skip(f"line {number}", "not a session with an id and messages")
+            continue
+        name = _value("id", str(session["id"]))
+        messages = [message for message in session["messages"] if isinstance(message, dict)]
+        has_ids = all(type(message.get("id")) is int for message in messages)
+        messages = messages if has_ids else [message | {"id": at} for at, message in enumerate(messages, 1)]
+        database.execute("DELETE FROM messages WHERE session_id = ?", (name,))
+        database.execute(
+            f"INSERT INTO sessions VALUES (?{', ?' * (len(Session._fields) - 1)})",
+            [name, *(_value(key, session.get(key)) for key in Session._fields[1:])],
+        )
+        database.executemany(
+            f"INSERT INTO messages VALUES (?{', ?' * len(Row._fields)})",
+            ([name, *(_value(key, message.get(key)) for key in Row._fields)] for message in messages),
+        )
+    if job.skipped and not database.execute("SELECT 1 FROM sessions").fetchone():
+        raise BadInput(f"{file} is neither Hermes's {record.FILE} nor JSON Lines from `hermes sessions export`.")
 
 
-def _unseen(turns: list[Turn], held: list[Turn]) -> list[Turn]:
-    """An imported turn is known by its id. The provider gave ids of its own, so its exchanges go by their words."""
-    ids = {turn.id for turn in held} & {turn.id for turn in turns}
-    captured = Counter((turn.speaker, _opening(turn.text)) for turn in held if turn.id not in ids)
-    gapped = [key for key in captured if _GAP.search(key[1])]
-    new, in_kept_exchange = [], False
-    for turn in turns:
-        key = (turn.speaker, _opening(turn.text))
-        alike = (one for one in gapped if one[0] == turn.speaker and _fits(one[1], " ".join(turn.text.split())))
-        twin = None if turn.id in ids else next((one for one in (key, *alike) if captured[one]), None)
-        if twin:
-            captured[twin] -= 1
-        if turn.speaker == "user":
-            in_kept_exchange = bool(twin)
-        if not (twin or in_kept_exchange or turn.id in ids):
-            new.append(turn)
-    return new
-
-
-def _opening(text: str) -> str:
-    return " ".join(text.split())[:COMPARED]
-
-
-def _fits(opening: str, text: str) -> bool:
-    """Whether the text opens so, if anything may stand where the opening is masked."""
-    first, *others = _GAP.split(opening.rpartition("[")[0] if opening.count("[") > opening.count("]") else opening)
-    at = len(first)
-    for part in others:
-        at = text.find(part, at)
-        if at < 0:
-            return False
-    return text.startswith(first)
+def _value(key: str, value: Any) -> Any:
+    """As Hermes's database would hold it."""
+    if key == "content":
+        value = typed.text_of(value)
+    elif isinstance(value, list | dict):
+        value = json.dumps(value) if value else None
+    elif key in ("timestamp", "started_at") and isinstance(value, str):
+        with contextlib.suppress(ValueError, OverflowError, OSError):
+            return datetime.fromisoformat(value).timestamp()
+    elif isinstance(value, int) and abs(value) >= 2**63:
+        value = str(value)
+    return value.encode("utf-8", "replace").decode() if isinstance(value, str) else value

@@ -1,19 +1,23 @@
 """Conversations as JSON Lines: a turn a line, with `id`, `session`, `time`, `speaker` and `text`."""
 
+import contextlib
 import json
-from collections.abc import Callable, Iterator
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import astuple, replace
 from datetime import datetime
 from pathlib import Path
 
-from ..base.decoding import MIB, read_text
+from ..base.decoding import read_lines
 from ..base.errors import BadInput, HmemError
+from ..base.files import locked
 from ..recall import transcripts
 from ..recall.transcripts import Turn
+from ..store import erased
 from ..store.note import Note
-from .importing import Import
+from .importing import ALREADY, Import
 
 FOLDER = "transcripts"
-FILE_LIMIT = 1024 * MIB
 FIELDS = ("id", "session", "time", "speaker", "text")
 SHAPE = "A transcript has one JSON object a line, not an array, with times such as 2026-03-02T09:00:00."
 LONGEST_NAME = 500
@@ -22,29 +26,40 @@ COMPARED = 1000
 
 
 def bring(job: Import, path: Path) -> None:
-    given = list(_turns(job, path))
-    if not given and job.skipped:
-        raise BadInput(f"{path} holds no turn. On {job.skipped[0]['item']}: {job.skipped[0]['reason']}. {SHAPE}")
-    clean = transcripts.masked(given, job.change.credentials)
-    if count := sum(1 for before, after in zip(given, clean, strict=True) if before != after):
+    # The turns wait in a private file of SQLite's, so that only one conversation is in memory at a time.
+    with contextlib.closing(sqlite3.connect("")) as waiting:
+        waiting.execute(f"CREATE TABLE turns ({', '.join(FIELDS)})")
+        waiting.executemany("INSERT INTO turns VALUES (?, ?, ?, ?, ?)", map(astuple, _turns(job, path)))
+        waiting.execute("CREATE INDEX by_session ON turns (session)")
+        sessions = waiting.execute("SELECT session FROM turns GROUP BY session ORDER BY min(rowid)").fetchall()
+        if not sessions and job.skipped:
+            raise BadInput(f"{path} holds no turn. On {job.skipped[0]['item']}: {job.skipped[0]['reason']}. {SHAPE}")
+        count = 0
+        for session in job.progress(sessions):
+            given = [Turn(*row) for row in waiting.execute("SELECT * FROM turns WHERE session = ?", session)]
+            clean = transcripts.masked(given, job.change.credentials)
+            count += sum(1 for before, after in zip(given, clean, strict=True) if before != after)
+            try:
+                _bring_session(job, clean)
+            except HmemError as error:
+                job.skip(f"session {clean[0].session}", str(error))
+    if count:
         job.warnings.append(f"Secrets in {count:,} of the turns were masked; the source still holds them.")
-    sessions: dict[str, list[Turn]] = {}
-    for turn in clean:
-        sessions.setdefault(turn.session, []).append(turn)
-    for session in job.progress(list(sessions)):
-        try:
-            _bring_session(job, sessions[session])
-        except HmemError as error:
-            job.skip(f"session {session}", str(error))
 
 
 def _turns(job: Import, path: Path) -> Iterator[Turn]:
-    for number, line in enumerate(read_text(path, FILE_LIMIT).split("\n"), 1):
+    """A value may stand bare in one conversation and be called a password in a later one, so all are learnt first."""
+    before = ""
+    for number, line in enumerate(read_lines(path), 1):
         if line.strip():
             try:
-                yield _turn(line)
+                turn = _turn(line)
             except BadInput as error:
                 job.skip(f"line {number}", str(error))
+                continue
+            job.change.credentials.mask_all([before, turn.text], cleared=1)
+            before = turn.text[-500:]
+            yield turn
 
 
 def _turn(line: str) -> Turn:
@@ -66,39 +81,26 @@ def _turn(line: str) -> Turn:
     return turn
 
 
-def held_parts(job: Import, scope: str, session: str) -> list[Note]:
-    """The notes in which the store already has this conversation."""
-    held: list[Note] = []
-    while card := job.known.get(transcripts.part_id(scope, session, len(held) + 1)):
-        held.append(job.change.store.read(card.path))
-    return held
-
-
 def _bring_session(job: Import, turns: list[Turn]) -> None:
-    scope, session = job.viewer.audience, turns[0].session
-    held = held_parts(job, scope, session)
-
-    def place(number: int) -> str:
-        return job.change.free_path(FOLDER, f"{session[:48]} {number}" if number > 1 else session)
-
-    add_turns(job, scope, _unseen(job, turns, held), held, place)
-
-
-def add_turns(job: Import, scope: str, new: list[Turn], held: list[Note], place: Callable[[int], str]) -> None:
-    """Go on with the conversation whose notes are `held`. The turns must be masked; `place` names a new note."""
-    if not new:
+    store, scope, session = job.change.store, job.viewer.audience, turns[0].session
+    forgotten = erased.of(store, scope, session)
+    turns = [replace(turn, speaker=forgotten.blank(turn.speaker), text=forgotten.blank(turn.text)) for turn in turns]
+    paths: list[str] = []
+    while card := job.known.get(transcripts.part_id(scope, session, len(paths) + 1)):
+        paths.append(card.path)
+    if not (new := _unseen(job, turns, list(map(store.read, paths)))):
         return
-    session = new[0].session
-    used = len(held[-1].render().encode()) if held else transcripts.PART_BYTES
-    ending, *following = transcripts.parts(new, used)
-    notes = [held[-1].with_body(held[-1].body + ending)] if ending else []
-    for number, body in enumerate(following, len(held) + 1):
-        name = transcripts.part_id(scope, session, number)
-        notes.append(transcripts.new_part(place(number), scope, session, body, "import", name))
-    for note in notes:
-        # Not `change.write`: read as one text, turns that hold no secret can seem to, and all of them would be refused.
-        job.change.store.locate(note.path)
-        job.change.wanted[f"notes/{note.path}"] = note.render().encode("utf-8", "replace")
+    with locked(store.lock_path):
+        last = store.read(paths[-1]) if paths else None
+        ending, *following = transcripts.parts(new, len(last.render().encode()) if last else transcripts.PART_BYTES)
+        notes = [last.with_body(last.body + ending)] if last and ending else []
+        for number, body in enumerate(following, len(paths) + 1):
+            path = job.change.free_path(FOLDER, f"{session[:48]} {number}" if number > 1 else session)
+            name = transcripts.part_id(scope, session, number)
+            notes.append(transcripts.new_part(path, scope, session, body, "import", name))
+        # Not `change.write`: read as one text, turns that hold no secret can seem to.
+        job.change.wanted = {f"notes/{note.path}": note.render().encode("utf-8", "replace") for note in notes}
+        job.store()
     job.imported += len(new)
 
 
@@ -111,7 +113,7 @@ def _unseen(job: Import, turns: list[Turn], held: list[Note]) -> list[Turn]:
     new = []
     for turn in turns:
         if (name := _mark(turn)) in seen:
-            job.skip(f"turn {turn.id}", "already imported" if name in earlier else "it is repeated")
+            job.skip(f"turn {turn.id}", ALREADY if name in earlier else "it is repeated")
         else:
             seen.add(name)
             new.append(turn)

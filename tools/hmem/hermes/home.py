@@ -1,11 +1,13 @@
 """A Hermes home, found as the `hermes` command finds it."""
 
+import contextlib
 import os
 import sys
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from ..base import clock
 from ..base.decoding import MIB, read_text
 from ..base.errors import BadInput
 from ..base.files import expand_user
@@ -24,6 +26,13 @@ class Home:
     @cached_property
     def config(self) -> HostConfig:
         return read_config(self.config_path)
+
+    def set_clock(self) -> None:
+        """From here on, this thread's dates are in the time zone of Hermes's own prompt."""
+        zone = os.environ.get("HERMES_TIMEZONE", "").strip()
+        with contextlib.suppress(BadInput, OSError):  # Whoever needs the settings reports that they are damaged.
+            zone = zone or str(read_config(self.config_path).get("timezone", "")).strip()
+        clock.use_zone(zone)
 
     def reread_config(self) -> None:
         vars(self).pop("config", None)

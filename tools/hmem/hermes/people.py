@@ -4,7 +4,9 @@ import contextlib
 import os
 import sqlite3
 
+from ..base import state
 from ..base.sqlite import read_only
+from ..base.state import State
 from . import envfile
 from .home import Home, find_home
 
@@ -22,6 +24,23 @@ def allowed(home: Home, platform: str) -> set[str]:
     variables = _variables(home)
     names = (f"{'QQ' if platform == 'qqbot' else platform.upper()}{ALLOWED}", f"GATEWAY{ALLOWED}")
     return {user for name in names for user in _listed(variables.get(name, ""))}
+
+
+def first_user(home: Home, platform: str) -> str:
+    """Whoever was once the only one allowed on the platform, however many have been added since.
+
+    Somebody new who is the only one allowed takes over, as when an id is corrected. One who was added never does.
+    """
+    listed, file = allowed(home, platform), home.ours / State.OWNER_IDS
+    held = state.read(file, lambda held: {name: list(map(str, users)) for name, users in held.items()}) or {}
+    first, *added = held.get(platform) or [""]
+    if len(listed) == 1 and not listed & set(added):
+        (first,) = listed
+    users = [first, *sorted({*added, *listed} - {first})]
+    if first and users != held.get(platform) and home.ours.is_dir():
+        with contextlib.suppress(OSError):  # A store that cannot be written can still be read.
+            state.write(file, held | {platform: users})
+    return first
 
 
 def is_open_to_all(home: Home) -> bool:

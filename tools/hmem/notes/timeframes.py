@@ -19,6 +19,6 @@ def since(timeframe: str) -> datetime:
         unit = next(filter(None, span.groups()[1:]), "d")
         return now - timedelta(hours=int(span[1] or 1) * HOURS[unit])
     try:
-        return datetime.fromisoformat(timeframe.strip()).astimezone()
+        return clock.local(datetime.fromisoformat(timeframe.strip()))
     except (ValueError, OverflowError, OSError):
         raise BadInput(f"{timeframe!r} is not a timeframe. Try 12h, 7d, 2w, yesterday or 2026-03-01.") from None

@@ -7,16 +7,20 @@ terminal's own turns in the gateway too, without that hook.
 
 import asyncio
 import os
+import shlex
 from collections.abc import Callable, Coroutine
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from ..base.errors import HmemError
 from ..base.shell import shell_word
 from ..conversation import health
 from ..conversation.identity import AUDIENCE_VARIABLE, CRON, NOBODY, Caller, audience_of, viewer_of
-from ..hermes.home import Home
+from ..hermes import program
+from ..hermes.home import Home, find_home
+from ..store.scope import OWNER
 from . import running
 
 UNKNOWN = "hmem cannot tell who sent this, so it did nothing."
@@ -33,14 +37,20 @@ class Dispatch:
     @property
     def caller(self) -> Caller:
         platform = getattr(self.source.platform, "value", self.source.platform)
-        keys = ("user_id", "chat_id", "chat_type", "thread_id")
+        keys = ("user_id", "chat_id", "chat_type", "thread_id", "user_name")
         return Caller(str(platform), *(str(getattr(self.source, key, None) or "") for key in keys))
+
+    def session(self) -> str:
+        """That of the sender's next message. The gateway begins one if there is none."""
+        if self.gateway is None:
+            return running.terminal_session()
+        return str(self.gateway.session_store.get_or_create_session(self.source).session_id)
 
 
 class Door:
     def __init__(self) -> None:
         self._dispatch: ContextVar[Dispatch | None] = ContextVar("hmem_dispatch", default=None)
-        self._has_dispatched = self._has_exported = False
+        self._has_dispatched = self._is_shell_shared = False
 
     @property
     def _in_gateway(self) -> bool:
@@ -49,24 +59,35 @@ class Door:
     def on_dispatch(self, event: Any = None, gateway: Any = None, **_: Any) -> None:
         """Runs before Hermes has authorised the sender, so it only takes note."""
         self._has_dispatched = True
+        if getattr(getattr(gateway, "config", None), "multiplex_profiles", False) is True:
+            self._is_shell_shared = True
         source = getattr(event, "source", None)
         self._dispatch.set(Dispatch(source, gateway) if source else None)
 
     def command(self, line: str, source: Any = None, platform: Any = None) -> str | Coroutine[Any, Any, str]:
         """Only newer releases pass `source` and `platform`."""
-        dispatch = Dispatch(source, None) if hasattr(source, "user_id") else self._dispatch.get()
+        dispatch = self._dispatch.get()
+        if hasattr(source, "user_id"):
+            dispatch = Dispatch(source, dispatch.gateway if dispatch else None)
+        home, session = running.current_home(), running.terminal_session
         if dispatch and not dispatch.answered and (dispatch.caller.user or dispatch.caller.is_local):
             dispatch.answered = True
-            request = (running.home_for(dispatch.source, dispatch.gateway), dispatch.caller, line)
+            home, session = running.home_for(dispatch.source, dispatch.gateway), dispatch.session
+            caller = dispatch.caller
         elif not self._in_gateway:
-            return _answer(running.current_home(), running.caller(), line)
-        elif dispatch is None and (caller := _undispatched(platform)):
-            request = (running.current_home(), caller, line)
+            caller = running.caller()
+        elif dispatch is None and (named := _undispatched(platform)):
+            caller = named
         else:
             return UNKNOWN
+        if line.lower().split()[:1] in (["off"], ["on"]):
+            caller = replace(caller, session=session())
+        request = (home, caller, line)
         try:
             asyncio.get_running_loop()
         except RuntimeError:
+            return _answer(*request)
+        if not self._in_gateway:
             return _answer(*request)
         return asyncio.to_thread(_answer, *request)  # or every other chat would wait
 
@@ -83,21 +104,28 @@ class Door:
         """Tell `hmem` in the terminal whom it serves.
 
         Hermes has one shell state for all chats, and it restores the HERMES_SESSION_* and HERMES_HOME of whoever
-        used the terminal first.
+        used the terminal first. Any script may call `hmem`, so once the shell has served anyone but the owner of this
+        process's home, every command says whose it is.
         """
         command = args.get("command")
-        if tool_name != "terminal" or not isinstance(command, str) or "hmem" not in command:
+        if tool_name != "terminal" or not isinstance(command, str):
             return next_call(args)
-        if (caller := self.caller(session_id)).is_local and not (self._in_gateway or self._has_exported):
-            return next_call(args)
-        home, self._has_exported = running.current_home(), True
+        home, caller, prefix = running.current_home(), self.caller(session_id), ""
         try:
-            exports = f"export {AUDIENCE_VARIABLE}={shell_word(audience_of(home, caller))}"
-            exports += "" if home.config.sandboxed else f" HERMES_HOME={shell_word(home.path)}"
+            audience, is_sandboxed = audience_of(home, caller), home.config.sandboxed
         except (HmemError, OSError):
             # Hermes would run the command unchanged after an exception.
-            exports = f"export {AUDIENCE_VARIABLE}={NOBODY}"
-        return next_call(args | {"command": f"{exports}; {command}"})
+            audience, is_sandboxed = NOBODY, True
+        if audience != OWNER or home.path != find_home().path:
+            self._is_shell_shared = True
+        if self._is_shell_shared or ("hmem" in command and (self._in_gateway or not caller.is_local)):
+            prefix = f"export {AUDIENCE_VARIABLE}={shell_word(audience)}"
+            prefix += "; " if is_sandboxed else f" HERMES_HOME={shell_word(home.path)}; "
+        if "hmem" in command and not is_sandboxed:
+            first, *rest = program.own_command(home)
+            own = shlex.join([Path(first).as_posix(), *rest])
+            prefix += f'command -v hmem >/dev/null || hmem() {{ {own} "$@"; }}; '
+        return next_call(args | {"command": prefix + command})
 
     def before_tool(self, tool_name: str, args: dict[str, Any], session_id: str = "", **_: Any) -> Any:
         """The same without middleware. An older release goes on to use the very arguments that a hook is shown."""

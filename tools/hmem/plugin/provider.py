@@ -13,14 +13,15 @@ from ..conversation.messages import Messages
 from ..conversation.session import Conversation
 from ..hermes.config import PROVIDER
 from ..hermes.home import Home
+from ..recall import typed
 from ..setup import backup
 from ..store.folder import Store
-from . import running
+from . import command, running
 
 
 class HmemProvider(running.MemoryProvider):  # type: ignore[misc]
     _conversation: Conversation
-    _resumed = False
+    _resumed = _has_recalled = False
 
     @property
     def name(self) -> str:
@@ -37,7 +38,9 @@ class HmemProvider(running.MemoryProvider):  # type: ignore[misc]
         self._started = time.time()
         home = Home(Path(fact("hermes_home")), "Hermes") if fact("hermes_home") else running.current_home()
         chat = fact("chat_id") or fact("gateway_session_key") or session_id
-        caller = Caller(fact("platform") or "cli", fact("user_id"), chat, fact("chat_type"), fact("thread_id"))
+        caller = Caller(
+            fact("platform") or "cli", fact("user_id"), chat, fact("chat_type"), fact("thread_id"), fact("user_name")
+        )
         if caller.platform == CRON:
             caller = Caller(CRON, chat=session_id)
         learns = fact("agent_context") in ("", "primary") and caller.platform != CRON
@@ -51,22 +54,27 @@ class HmemProvider(running.MemoryProvider):  # type: ignore[misc]
 
     def on_turn_start(self, turn_number: int, message: str, **_: Any) -> None:
         self._follow_resume()
-        self._conversation.begin_turn(message)
+        request = running.turn_under_way()
+        parts = running.parts_without_recall(request)
+        message, self._has_recalled = message or typed.text_of(parts), bool(parts)
+        self._conversation.begin_turn(message, request)
+        if parts:
+            running.add_recalled(parts, self._conversation.recall(message))
 
     def prefetch(self, query: str, *, session_id: str = "") -> str:
-        return self._conversation.recall(query)
+        return "" if self._has_recalled else self._conversation.recall(query)
 
     def sync_turn(
         self, user_content: str, assistant_content: str, *, session_id: str = "", messages: Messages | None = None
     ) -> None:
         """Hermes calls this on a worker thread of its own, after the reply."""
-        self._conversation.end_turn(user_content, assistant_content, session_id, _as_typed(messages))
+        self._conversation.end_turn(user_content, assistant_content, session_id, messages or ())
 
     def on_pre_compress(self, messages: Messages) -> str:
-        return self._conversation.before_compression(_as_typed(messages))
+        return self._conversation.before_compression(messages or ())
 
     def on_session_end(self, messages: Messages) -> None:
-        self._conversation.end(_as_typed(messages))
+        self._conversation.end(messages or ())
 
     def on_session_switch(self, new_session_id: str, *, reason: str = "", rewound: bool = False, **_: Any) -> None:
         if rewound:
@@ -80,7 +88,7 @@ class HmemProvider(running.MemoryProvider):  # type: ignore[misc]
 
     def shutdown(self) -> None:
         if hasattr(self, "_conversation"):
-            self._conversation.flush()
+            self._conversation.close()
             owner.hand_back(self._conversation.home.path, self._started)
 
     def get_tool_schemas(self) -> list[dict[str, Any]]:
@@ -89,6 +97,7 @@ class HmemProvider(running.MemoryProvider):  # type: ignore[misc]
     def handle_tool_call(self, tool_name: str, args: dict[str, Any], **_: Any) -> str:
         conversation, step = self._conversation, f"running {tool_name}"
         try:
+            conversation.home.set_clock()
             given = tool_schemas.checked(tool_name, args)
             result = tools.run(conversation, tool_name.removeprefix(tool_schemas.PREFIX), given)
             health.clear(conversation.home, step)
@@ -104,6 +113,9 @@ class HmemProvider(running.MemoryProvider):  # type: ignore[misc]
     def save_config(self, values: dict[str, Any], hermes_home: str) -> None:
         settings.save(Home(Path(hermes_home)), values)
 
+    def post_setup(self, hermes_home: str, config: dict[str, Any]) -> None:
+        command.set_up(Home(Path(hermes_home)))
+
     def backup_paths(self) -> list[str]:
         return [str(path) for path in backup.extra_paths(Store.open(running.current_home()))]
 
@@ -111,12 +123,3 @@ class HmemProvider(running.MemoryProvider):  # type: ignore[misc]
         if self._resumed:
             self._resumed = False
             self._conversation.move_to(running.working_folder())
-
-
-def _as_typed(messages: Messages | None) -> Messages:
-    return [
-        {**message, "content": running.typed_text(message["content"])}
-        if message.get("role") == "user" and isinstance(message.get("content"), str)
-        else message
-        for message in list(messages or [])
-    ]

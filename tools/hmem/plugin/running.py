@@ -17,14 +17,15 @@ Mismatches that stay, and why:
   and sort memory. Confirm, or use `hmem install`
 - The plugin reads the env file, which Hermes's plugin catalogue bars: It must know the values to keep them out of
   notes
-- A few private names are used: the cron scanner, delivery targets, 0.13.0's filter and a running agent's memory store:
-  They have no public counterpart. Without one, only that step is skipped
+- A few private names are used: the cron scanner, delivery targets, 0.13.0's filter a running agent's memory store, its
+  turn's messages and the terminal's session: They have no public counterpart. Without one, only that step is skipped
 - dateutil and markdown-it are not Hermes's direct dependencies: croniter and rich, which are, need them
 """
 
 import inspect
 import os
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -55,15 +56,52 @@ class RunningAgent:
 
 
 def running_agent() -> RunningAgent | None:
-    """The agent on whose behalf this hook runs. Hermes passes it to no hook, so it is looked for among the callers."""
-    frame = inspect.currentframe()
-    while frame:
+    """The agent on whose behalf this hook runs."""
+    for names in _callers():
         for name in ("agent", "self"):
-            held = getattr(frame.f_locals.get(name), "__dict__", {})
+            held = getattr(names.get(name), "__dict__", {})
             if "_memory_store" in held:
                 return RunningAgent(held["_memory_store"])
-        frame = frame.f_back
     return None
+
+
+def turn_under_way() -> list[Any]:
+    """The list to which Hermes adds this turn's messages. It ends with the user's."""
+    lists = (names.get("messages") for names in _callers() if "original_user_message" in names)
+    return next((messages for messages in lists if isinstance(messages, list)), [])
+
+
+def parts_without_recall(messages: list[Any]) -> list[Any]:
+    """Those of a message with a picture, if this release gives such a message nothing from a provider."""
+    content = messages[-1].get("content") if messages and messages[-1].get("role") == "user" else None
+    gives_recall = hasattr(sys.modules.get("agent.turn_context"), "compose_multimodal_context_part")
+    return content if isinstance(content, list) and not gives_recall else []
+
+
+def add_recalled(parts: list[Any], recalled: str) -> None:
+    """As one more part of the message, which is what newer releases do."""
+    from agent.memory_manager import build_memory_context_block
+
+    if recalled:
+        parts.append({"type": "text", "text": build_memory_context_block(recalled)})
+
+
+def terminal_session() -> str:
+    """The conversation in which a command was typed, outside a gateway. The variable may be another window's."""
+    for names in _callers():
+        if hasattr(names.get("self"), "process_command"):
+            return str(names["self"].session_id)
+        if isinstance(window := names.get("session"), dict) and window.get("session_key"):
+            return str(getattr(window.get("agent"), "session_id", "") or window["session_key"])
+    return session_variables().get("HERMES_SESSION_ID", "")
+
+
+def _callers() -> Iterator[Mapping[str, Any]]:
+    """Their variables, innermost first, for what Hermes passes to no hook."""
+    frame = inspect.currentframe()
+    while frame:
+        yield frame.f_locals
+        frame = frame.f_back
 
 
 def is_memory_wanted() -> bool:

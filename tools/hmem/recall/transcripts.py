@@ -88,6 +88,10 @@ def turns_of(note: Note) -> list[Turn]:
     return turns
 
 
+def ids_in(note: Note) -> set[str]:
+    return {heading[3] for heading in _HEADING.finditer(note.body)}
+
+
 def masked(turns: Sequence[Turn], credentials: Credentials, cleared: int = 0) -> list[Turn]:
     """The turns without secret values, even one that is labelled in one turn and repeated bare in another."""
     texts = credentials.mask_all([turn.text for turn in turns], cleared)
@@ -122,9 +126,9 @@ def part_path(scope: str, folder: str, session: str, number: int) -> str:
     return f"{folder.strip('/')}/{slug(session)}-{part_id(scope, session, number)}.md".lstrip("/")
 
 
-def new_part(path: str, scope: str, session: str, body: str, source: str, name: str) -> Note:
+def new_part(path: str, scope: str, session: str, body: str, source: str, name: str, title: str = "") -> Note:
     began = opening[2][:10] if (opening := _HEADING.search(body)) else ""
-    title = f"Conversation {began}".strip()
+    title = title or f"Conversation {began}".strip()
     return Note.new(path, title, body, source=source, id=name, tier=TIER, scope=scope, session=session)
 
 
@@ -133,19 +137,19 @@ def append(store: Store, scope: str, folder: str, turns: Sequence[Turn]) -> str:
     return append_masked(store, scope, folder, masked(turns, Credentials(store.home)))
 
 
-def append_masked(store: Store, scope: str, folder: str, clean: Sequence[Turn]) -> str:
+def append_masked(store: Store, scope: str, folder: str, clean: Sequence[Turn], title: str = "") -> str:
     """`append`, for turns that hold no secret."""
     path = ""
     store.create()
     with locked(store.lock_path):
         for _, group in groupby(clean, lambda turn: turn.session):
-            path = _append(store, scope, folder, list(group))
+            path = _append(store, scope, folder, list(group), title)
     return path
 
 
-def _append(store: Store, scope: str, folder: str, turns: list[Turn]) -> str:
+def _append(store: Store, scope: str, folder: str, turns: list[Turn], title: str) -> str:
     session = turns[0].session
-    number = _last_part(store, scope, folder, session)
+    number = last_part(store, scope, folder, session)
     path = part_path(scope, folder, session, number)
     ending, *following = parts(turns, _used(store, path) if number else PART_BYTES)
     if ending:
@@ -157,13 +161,13 @@ def _append(store: Store, scope: str, folder: str, turns: list[Turn]) -> str:
     for body in following:
         while store.exists(path := part_path(scope, folder, session, number := number + 1)):
             continue
-        note = new_part(path, scope, session, body, "conversation", part_id(scope, session, number))
+        note = new_part(path, scope, session, body, "conversation", part_id(scope, session, number), title)
         write_atomic(store.locate(path), note.render().encode("utf-8", "replace"))
         store.touched(path)
     return path
 
 
-def _last_part(store: Store, scope: str, folder: str, session: str) -> int:
+def last_part(store: Store, scope: str, folder: str, session: str) -> int:
     """Found by doubling and halving, so that a long conversation costs no listing. 0 if there is none."""
     present, absent = 0, 1
     while store.exists(part_path(scope, folder, session, absent)):
@@ -177,7 +181,7 @@ def _last_part(store: Store, scope: str, folder: str, session: str) -> int:
 
 
 def _used(store: Store, path: str) -> int:
-    """A note that an editor has saved in another encoding counts as full: UTF-8 added to it would be unreadable."""
+    """A hidden note counts as full. So does one saved in another encoding: UTF-8 added to it would be unreadable."""
     with store.locate(path).open("rb") as file:
-        plain = file.read(6).removeprefix(BOM.encode()).startswith(b"---")
-        return file.seek(0, os.SEEK_END) if plain else PART_BYTES
+        header = file.read(2000).removeprefix(BOM.encode()).partition(b"\n---")[0]
+        return file.seek(0, os.SEEK_END) if header.startswith(b"---") and b"\nhidden: " not in header else PART_BYTES

@@ -19,7 +19,10 @@ from ..store.note import Note
 from ..store.scope import SHARED
 from ..store.snapshot import KEY_COMMENT
 
-OF_ONE_HOME = ("*.lock", "*.fault", f"*{TEMPORARY}", "index.db*", State.FAULTS, State.LAST_START, State.LOOP)
+OF_ONE_HOME = (
+    "*.lock", "*.fault", f"*{TEMPORARY}", "index.db*",
+    State.FAULTS, State.LAST_START, State.LOOP, State.SESSIONS_READ, State.SESSIONS_SEEN,
+)  # fmt: skip
 MERGED = (State.ERASED,)
 
 

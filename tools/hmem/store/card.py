@@ -3,10 +3,10 @@
 import os
 import re
 from collections.abc import Iterable
-from datetime import datetime
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from ..base import clock
 from ..base.errors import HmemError, explain
 from .credentials import Credentials
 from .folder import Store
@@ -59,7 +59,7 @@ def read(store: Store, path: str, status: os.stat_result, credentials: Credentia
         note = store.read(path)
     except (HmemError, OSError) as error:
         return Card(path, stamp_of(status), problem=explain(error) if isinstance(error, OSError) else str(error))
-    modified = datetime.fromtimestamp(status.st_mtime).astimezone().isoformat(timespec="seconds")
+    modified = clock.local(status.st_mtime).isoformat(timespec="seconds")
     aliases = "\n".join(alias for alias in note.aliases if alias != note.title)
     title, source, aliases = (text and credentials.mask(text) for text in (note.title, note.source, aliases))
     names = (note.id, title, note.tier, note.scope, note.status, note.get("label"), note.get("permalink"))

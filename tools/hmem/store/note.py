@@ -12,7 +12,7 @@ from ..base import clock, yamlio
 from ..base.decoding import BOM, MIB
 from ..base.errors import BadInput, OverLimit
 from . import frontmatter
-from .kinds import MOVED_FOLDER, REVIEWED_TIERS, Kind, kind_of
+from .kinds import CONVERSATIONS, MOVED_FOLDER, REVIEWED_TIERS, Kind, kind_of
 from .scope import OWNER, SCOPE, SHARED
 
 NOTE_LIMIT = 10 * MIB
@@ -105,6 +105,8 @@ class Note:
     @property
     def status(self) -> str:
         """Only review sets it. On a plain note, `status: rejected` or `approved` is its author's own word."""
+        if self.kind in CONVERSATIONS and self.get("hidden"):
+            return "rejected"
         reviewed = self.tier in REVIEWED_TIERS or isinstance(self.meta.get("arrival"), dict)
         return self.get("status", "pending") if reviewed else "unreviewed"
 

@@ -1,5 +1,6 @@
 """Taking back one step of a change, wherever its note has gone since."""
 
+import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -91,6 +92,8 @@ class Reverting:
         return found[0] if len(found) == 1 else None
 
     def _is_unedited(self, version: Version, name: str) -> bool:
+        if version.note and version.note.get(steps.DIGEST) == hashlib.sha256(self._current(name) or b"").hexdigest():
+            return True
         if (data := self._data(version, peek=True)) == self._current(name):
             return True
         then, now = steps.as_note(version.name, verbatim(data).text), self._note(name)

@@ -1,10 +1,12 @@
 """A record read as what happened to each note: made, changed, moved or removed."""
 
 import contextlib
+import hashlib
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ..base import yamlio
 from ..base.errors import BadInput
 from . import excerpts
 from .history import Record, Touched
@@ -13,6 +15,7 @@ from .scope import Viewer
 from .snapshot import Snapshot
 
 NOTES = "notes/"
+DIGEST = "sha256"
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,12 @@ def as_note(name: str, text: str) -> Note | None:
         with contextlib.suppress(BadInput):
             return Note.parse(name.removeprefix(NOTES), text, loosely=True)
     return None
+
+
+def digest(note: Note, data: bytes) -> Snapshot:
+    """Stands in history for a note that an import made. It is enough to find the note and see that it is unedited."""
+    header = yamlio.dump({"id": note.id, "scope": note.scope, DIGEST: hashlib.sha256(data).hexdigest()})
+    return Snapshot(f"---\n{header}---\n")
 
 
 def of(record: Record) -> list[Step]:
