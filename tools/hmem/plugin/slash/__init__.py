@@ -10,7 +10,7 @@ from ...base.shell import printable
 from ...conversation.identity import Caller
 from ...notes.operations import Notebook
 from ...store import scan_budget
-from . import approving, finding, forgetting, keeping, secret, showing
+from . import approving, finding, forgetting, keeping, privacy, secret, showing
 from .call import SlashCall
 
 
@@ -29,6 +29,8 @@ VERBS = {
     "forget": Verb(forgetting.forget_text, "[--yes] TEXT", ("yes", "take")),
     "secret": Verb(secret.decide, "[keep NAME | allow NAME]"),
     "undo": Verb(keeping.undo_change, "[ID]"),
+    "off": Verb(privacy.turn_off),
+    "on": Verb(privacy.turn_on),
     "tidy": Verb(keeping.tidy_memory, "[--apply]", ("apply",)),
     "tasks": Verb(keeping.list_tasks),
     "review": Verb(approving.waiting, "[NUMBER TO START AT]"),
