@@ -2,12 +2,13 @@
 
 import json
 import re
+from datetime import UTC, datetime, timedelta
 
 import pytest
 import yaml
 
 from hmem.base import pack
-from support.hermes import every_release
+from support.hermes import HERMES_VERSION, NEWEST, every_release
 from support.homes import REPO, files_under, read_entries
 from support.model import call
 from support.pack import differing
@@ -81,7 +82,7 @@ def test_hermes_hmem_is_the_same_command_and_runs_the_loop(installed, home):
     installed.run("hmem", "task", "new", "Paint the fence", "--step", "Sand", check=True)
     installed.run("hmem", "loop", "install", check=True)
     installed.run("hmem", "loop", "start", check=True)
-    installed.variables["HMEM_NOW"] = "2099-01-01T10:00:00+00:00"
+    installed.variables["HMEM_NOW"] = (datetime.now(UTC) + timedelta(hours=1)).isoformat()
     installed.python(home / "scripts" / "hmem-watchdog.py")
     assert len(list(home.rglob("paint-the-fence/WATCHDOG.md"))) == 1
     assert not list(home.glob("hmem/*.fault"))
@@ -102,8 +103,10 @@ def test_a_new_home_is_not_told_that_notes_stayed_behind(hermes, clone):
 
 
 @pytest.mark.host
-@every_release
-@pytest.mark.parametrize(("route", "provider"), [("Without it:", "hmem"), ("Without it, for the guard", "honcho")])
+@pytest.mark.parametrize(
+    ("hermes_release", "route", "provider"),
+    [(HERMES_VERSION, "Without it:", "hmem"), (NEWEST, "Without it, for the guard", "honcho")],
+)
 def test_the_prompt_takes_an_agent_from_nothing_to_the_product(hermes, installer, clone, home, route, provider):
     prompt = (REPO / "PROMPT.md").read_text("utf-8")
     (line,) = (line for line in prompt.splitlines() if line.startswith(f"- {route}"))

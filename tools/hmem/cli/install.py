@@ -81,6 +81,8 @@ def _bring(call: Call, old_home: Path) -> bringing.Brought:
         say(f"Fetched {brought.files:,} files and {len(brought.variables):,} secrets from {old_home}.")
         if brought.from_profile:
             say("That is another profile, so only the notes that were moved out of memory came.")
+        if brought.erased:
+            say(f"{brought.erased:,} file(s) stayed behind, because they hold text that you erased here.")
         for path in brought.left:
             say(f"kept      {path}: the old home has another", fg="yellow")
     return brought

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base import clock, state
+from ..base.state import State
 from ..recall.hits import Hit
 from ..store.folder import Store
 from ..store.scope import Viewer
 
-FILE = "recalled.json"
 TURNS_EACH = 5
 MOST_TURNS = 200
 """Of all audiences together."""
@@ -39,4 +39,4 @@ def _read(store: Store) -> list[RecordedTurn]:
 
 
 def _path(store: Store) -> Path:
-    return store.state / FILE
+    return store.state / State.RECALLED
