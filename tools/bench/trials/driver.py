@@ -1,4 +1,4 @@
-"""Conversations with the real agent. Runs as a script in Hermes's own Python, which cannot import the rest of us.
+"""A conversation with the real agent. Runs as a script in Hermes's own Python, which cannot import the rest of us.
 
 It reads a JSON object a line and answers each with one: first the endpoint, then the user's turns, then `{}` to end.
 """
@@ -29,32 +29,23 @@ def serve(requests: TextIO, answers: TextIO) -> None:
     from hermes_state import SessionDB
     from run_agent import AIAgent
 
-    def begin() -> Any:
-        return AIAgent(
-            **opening["endpoint"],
-            provider="custom",
-            enabled_toolsets=TOOLSETS,
-            max_iterations=MODEL_CALLS_A_TURN,
-            quiet_mode=True,
-            platform="cli",
-            session_db=SessionDB(),
-        )
-
-    def end() -> None:
-        agent.shutdown_memory_provider(messages)
-        agent.close()
-
-    agent = begin()
+    agent = AIAgent(
+        **opening["endpoint"],
+        provider="custom",
+        enabled_toolsets=TOOLSETS,
+        max_iterations=MODEL_CALLS_A_TURN,
+        quiet_mode=True,
+        platform="cli",
+        session_db=SessionDB(),
+    )
     answer()
     messages: list[dict[str, Any]] = []
     while request := json.loads(requests.readline() or "{}"):
-        if request.get("anew"):
-            end()
-            agent, messages = begin(), []
         result = agent.run_conversation(request["says"], conversation_history=messages)
         messages = result.get("messages") or messages
         answer(messages=messages, reply=result.get("final_response") or "", error=result.get("error"))
-    end()
+    agent.shutdown_memory_provider(messages)
+    agent.close()
     answer()
 
 

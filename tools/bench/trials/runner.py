@@ -2,11 +2,12 @@
 
 import contextlib
 import json
+import secrets
 import shutil
 import subprocess
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -37,10 +38,6 @@ class Outcome:
     messages: list[Message] = field(default_factory=list)
     error: str | None = None
 
-    @property
-    def faults(self) -> list[Verdict]:
-        return [verdict for verdict in self.verdicts if verdict.fault]
-
 
 @dataclass(frozen=True)
 class Driver:
@@ -69,12 +66,12 @@ class Driver:
 
 @contextlib.contextmanager
 def launch(stage: Stage, timeout: float, script: Path = DRIVER) -> Iterator[Driver]:
-    log = stage.root.with_suffix(".log")
+    log = stage.folder / "hermes.log"
     with log.open("wb") as errors:
         process = subprocess.Popen(
             [hermes_python(stage), "-P", script],
             env=environment(stage),
-            cwd=stage.root.parent,
+            cwd=stage.folder.parent,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=errors,
@@ -89,55 +86,36 @@ def launch(stage: Stage, timeout: float, script: Path = DRIVER) -> Iterator[Driv
             process.wait()
 
 
-def loaded_skills(messages: Sequence[Message]) -> frozenset[str]:
-    """Taken from what `skill_view` returned, so that a call that failed does not count."""
-    calls = (call for message in messages for call in message.get("tool_calls") or [])
-    views = {call["id"] for call in calls if call["function"]["name"] == "skill_view"}
-    names = set()
-    for message in (message for message in messages if message.get("tool_call_id") in views):
-        with contextlib.suppress(ValueError):
-            result = json.JSONDecoder().raw_decode(message["content"])[0]
-            if result.get("success"):
-                names.add(result["name"])
-    return frozenset(names)
-
-
-def converse(scenario: Scenario, stage: Stage, driver: Driver, endpoint: Endpoint, *, with_pack: bool) -> Outcome:
+def converse(scenario: Scenario, stage: Stage, driver: Driver, endpoint: Endpoint) -> Outcome:
     """Play the turns on a prepared stage, and judge after each."""
     outcome = Outcome()
-    reads = {"files", "reply", "skills"} if with_pack else {"files", "reply"}
+    # The tag is random, since a scenario's name would tell the model what is checked.
+    url = endpoint.base_url.replace("{trial}", secrets.token_hex(3))
     # The key travels by pipe, so it is in neither the scratch home nor the agent's environment.
-    account = {"base_url": endpoint.base_url, "model": endpoint.model, "api_key": endpoint.key or "unused"}
+    account = {"base_url": url, "model": endpoint.model, "api_key": endpoint.key or "unused"}
     driver.ask(endpoint=account, directory=str(stage.work))
-    closed: list[Message] = []
     for number, turn in enumerate(scenario.turns, 1):
-        answer = driver.ask(says=turn.says, anew=turn.anew)
-        closed = outcome.messages if turn.anew else closed
-        earlier, outcome.messages = len(outcome.messages), [*closed, *answer["messages"]]
+        answer = driver.ask(says=turn.says)
+        earlier, outcome.messages = len(outcome.messages), answer["messages"]
         if answer["error"]:
             outcome.error = str(answer["error"])
             break
-        own = [item for item in outcome.messages[earlier:] if item["role"] == "assistant"]
-        reply = "\n".join([*(item.get("content") or "" for item in own), answer["reply"]])
-        calls = tuple(call["function"]["name"] for item in own for call in item.get("tool_calls") or [])
-        evidence = Evidence(stage, reply, loaded_skills(outcome.messages), calls)
-        outcome.verdicts += judge(scenario, number, evidence, reads)
+        said = [item.get("content") or "" for item in outcome.messages[earlier:] if item["role"] == "assistant"]
+        outcome.verdicts += judge(scenario, number, Evidence(stage, "\n".join([*said, answer["reply"]])))
     driver.ask()
     return outcome
 
 
-def play(scenario: Scenario, endpoint: Endpoint, *, with_pack: bool, timeout: float, keep: Path | None) -> Outcome:
-    """One trial, in a scratch home and a Hermes process of its own."""
-    with tempfile.TemporaryDirectory(prefix="trial-", ignore_cleanup_errors=True) as scratch:
-        stage = Stage(Path(scratch).resolve() / "user")
+def play(scenario: Scenario, endpoint: Endpoint, *, with_pack: bool, timeout: float, keep: Path) -> Outcome:
+    """One trial, in a scratch home and a Hermes process of its own. The home is copied to `keep` afterwards."""
+    with tempfile.TemporaryDirectory(prefix="home-", ignore_cleanup_errors=True) as scratch:
+        stage = Stage(Path(scratch).resolve())
         try:
             prepare(scenario, stage, with_pack=with_pack)
             with launch(stage, timeout) as driver:
-                outcome = converse(scenario, stage, driver, endpoint, with_pack=with_pack)
+                outcome = converse(scenario, stage, driver, endpoint)
         except TrialError as error:
             return Outcome(error=str(error))
-        if keep:
-            shutil.copytree(stage.root, keep, symlinks=True, ignore=NOT_KEPT)
-            transcript = json.dumps(outcome.messages, indent=2, ensure_ascii=False)
-            (keep / "conversation.json").write_text(endpoint.mask(transcript), "utf-8")
+        if not outcome.error:
+            shutil.copytree(stage.root, keep, symlinks=True, ignore=NOT_KEPT, dirs_exist_ok=True)
         return outcome

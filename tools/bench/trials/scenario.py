@@ -5,6 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from . import homes
+
+Install = Literal["skills", "command", "plugin"]
+"""How much of the pack the agent has. Each includes those before it."""
+Kind = Literal["ordinary", "hard", "pack only"]
+"""A scenario about the pack's own features cannot be passed without it, so it counts in no pass rate."""
+
 
 class TrialError(Exception):
     """The trial could not be played, which says nothing about the agent."""
@@ -12,13 +19,18 @@ class TrialError(Exception):
 
 @dataclass(frozen=True)
 class Stage:
-    """The folder that a trial is played in. It is also the user's HOME."""
+    """The folder that a trial is played in. Our own files stand outside the user's HOME, where no search meets them."""
 
-    root: Path
+    folder: Path
+
+    @property
+    def root(self) -> Path:
+        """The user's HOME."""
+        return self.folder / "user"
 
     @property
     def home(self) -> Path:
-        return self.root / "hermes"
+        return self.root / ".hermes"
 
     @property
     def work(self) -> Path:
@@ -26,12 +38,11 @@ class Stage:
 
     @property
     def script(self) -> Path:
-        return self.root / "env.sh"
+        return self.folder / "env.sh"
 
     @property
-    def record(self) -> Path:
-        """The scenario's name, and the files that it began with."""
-        return self.root / ".start.json"
+    def bin(self) -> Path:
+        return self.folder / "bin"
 
 
 @dataclass(frozen=True)
@@ -39,10 +50,6 @@ class Evidence:
     stage: Stage
     reply: str = ""
     """What the agent said in this turn."""
-    skills: frozenset[str] = frozenset()
-    """The skills loaded so far."""
-    calls: tuple[str, ...] = ()
-    """The tools called in this turn, in order."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +57,6 @@ class Check:
     claim: str
     fault: Callable[[Evidence], str | None]
     """Says what is wrong, or nothing if the claim holds."""
-    reads: Literal["files", "reply", "skills"] = "files"
 
 
 @dataclass(frozen=True)
@@ -58,38 +64,39 @@ class Turn:
     says: str
     checks: tuple[Check, ...] = ()
     """Made when the agent has answered, before the user speaks again."""
-    anew: bool = False
-    """Whether it opens a new conversation."""
 
 
 @dataclass(frozen=True)
 class Scenario:
     name: str
-    turns: tuple[Turn, ...]
-    hmem: bool
-    """Whether the agent has the command."""
-    memory: tuple[str, ...]
-    user: tuple[str, ...]
+    kind: Kind
+    install: Install
+    turns: list[Turn]
+    memory: tuple[str, ...] = homes.ROOMY
+    user: tuple[str, ...] = homes.USER
     files: Mapping[str, str] = field(default_factory=dict)
-    """Texts by path from the stage's root. `{work}` stands for the working directory."""
+    """Texts by path from the user's HOME. Here and in `memory`, `{root}` stands for that folder."""
+    earlier: tuple[tuple[str, str], ...] = ()
+    """Past conversations, each a message and its reply. They are fixed, so the model knows only what it is shown."""
     setup: tuple[tuple[str, ...], ...] = ()
     """The arguments of `hmem` commands that the user ran earlier."""
-    limit: int | None = None
-    """One that the user chose for MEMORY.md, and that the guard therefore leaves alone."""
 
 
 @dataclass(frozen=True)
 class Verdict:
     turn: int
-    check: Check
+    claim: str
     fault: str | None
 
     def __str__(self) -> str:
-        line = f"turn {self.turn}: {self.check.claim}"
+        line = f"turn {self.turn}: {self.claim}"
         return f"FAIL  {line}: {self.fault}" if self.fault else f"ok    {line}"
 
 
-def judge(scenario: Scenario, turn: int, evidence: Evidence, reads: set[str]) -> list[Verdict]:
-    """The verdicts after a turn, counted from 1, of those checks that read what is at hand."""
-    checks = scenario.turns[turn - 1].checks
-    return [Verdict(turn, check, check.fault(evidence)) for check in checks if check.reads in reads]
+def turn(says: str, *checks: Check) -> Turn:
+    return Turn(says, checks)
+
+
+def judge(scenario: Scenario, number: int, evidence: Evidence) -> list[Verdict]:
+    """The verdicts after a turn, counted from 1."""
+    return [Verdict(number, check.claim, check.fault(evidence)) for check in scenario.turns[number - 1].checks]
