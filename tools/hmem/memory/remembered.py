@@ -17,7 +17,9 @@ def twin(notebook: Notebook, text: str, scope: str | None = None) -> Note | None
     title, viewer = _title(text), notebook.viewer
     cards = (card for card in catalog.cards(notebook.store, viewer) if (card.title, card.tier) == (title, "note"))
     notes = (notebook.store.read(card.path) for card in cards if viewer.may_change(card.scope))
-    return next((n for n in notes if (n.kind, n.text) == (Kind.REMEMBERED, text) and scope in (None, n.scope)), None)
+    # Two members of a group may each say "I am vegan".
+    same = (n for n in notes if (n.kind, n.text, n.get("speaker")) == (Kind.REMEMBERED, text, viewer.speaker))
+    return next((note for note in same if scope in (None, note.scope)), None)
 
 
 def laid_over(said: Judgement, note: Note) -> Judgement:
@@ -37,6 +39,7 @@ def placed(
     else:
         path = change.free_path(notebook.topic_folder(said.topic), title)
     keys = {"topic": said.topic, "cues": list(said.cues), "until": said.until, "permalink": markup.permalink(path)}
+    keys["speaker"] = notebook.viewer.speaker or (old.get("speaker") if old else "")
     meta = {key: value or None for key, value in keys.items()}
     if old is None:
         return Note.new(path, title, text, source=source, type="memory", scope=scope, **meta)
