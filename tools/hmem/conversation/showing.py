@@ -2,24 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..hermes import memory_files
 from ..hermes.config import PROVIDER
-from ..hermes.memory_files import FILE_NAMES, Usage
+from ..hermes.memory_files import Usage
+from ..memory import by_hand, corrections
 from ..memory.tidy.topic_notes import UNNAMED
 from ..notes import tiers
 from ..notes.operations import Notebook
 from ..recall import listing
 from ..recall.listing import Item
 from ..recall.traits import CONVERSATION, DOCUMENT, FACT, RETIRED
-from ..store import facts, in_prompt
+from ..store import facts, in_prompt, moved
 from ..store.credentials import Credentials
+from ..store.folder import Store
 from ..store.kinds import MEMORY_PREFIX
 from ..store.note import Note
 from . import prompt
 
-HEADINGS = {"user": "About you", "memory": "The agent's own notes"}
+HEADINGS = {"user": "About you", "memory": "About your work"}
 WIDTH = 100
 ENTRIES_SHOWN, TOPICS_SHOWN, FACTS_SHOWN, EVENTS_SHOWN = 12, 20, 12, 8
 """So many fit on one screen, and in one chat message."""
@@ -34,12 +36,14 @@ class Statement:
     path: str
     date: str = ""
     kind: str = FACT
+    id: str = ""
+    """Of a fact that holds: what a correction names it by."""
     verdict: str = ""
     """Of an entry in one of Hermes's files."""
 
     def line(self) -> str:
-        text = _EVENTS.get(self.kind, "") + _cut(self.text, 160)
-        return f"  {self.date or 'undated':<10}  {text}"
+        text = _EVENTS.get(self.kind, "") + _cut(self.text, 130)
+        return f"  {self.date or 'undated':<10}  {text}" + (f"  ({self.id})" if self.id else "")
 
 
 @dataclass(frozen=True)
@@ -106,18 +110,14 @@ def show(notebook: Notebook, subject: str = "") -> Overview | Subject:
 
 def prompt_parts(notebook: Notebook) -> list[PromptPart]:
     store, credentials = notebook.store, Credentials(notebook.store.home)
-    files = [memory_files.read(store.home, target) for target in HEADINGS if target in in_prompt.targets(store)]
-    credentials.learn(file.text for file in files)
     parts = []
-    for file in files:
-        texts = [entry for entry in memory_files.parse(file.text) if not memory_files.is_index(entry)]
-        entries = []
-        for text in texts:
+    for target in reversed(in_prompt.targets(store)):
+        file, entries = in_prompt.note(store, target), []
+        for text, shown in by_hand.shown_texts(store, file).items():
             fact = facts.of(store.home, credentials.mask(text))
-            # Nobody was asked about a doubtful value there, so it is masked too.
-            shown = credentials.mask(text, unattended=True)
-            entries.append(Statement(shown, in_prompt.path_of(file.target), fact.first_day, verdict=fact.action))
-        parts.append(PromptPart(HEADINGS[file.target], FILE_NAMES[file.target], file.usage, entries))
+            name = corrections.name_of(file, text)
+            entries.append(Statement(shown, file.path, fact.first_day, id=name, verdict=fact.action))
+        parts.append(PromptPart(HEADINGS[target], file.title, memory_files.read(store.home, target).usage, entries))
     if blocks := _blocks(notebook):
         usage = memory_files.usage([tiers.render_system(blocks)], tiers.SYSTEM_BUDGET)
         usage["entries"] = len(blocks)
@@ -145,7 +145,20 @@ def _about(notebook: Notebook, subject: str) -> Subject:
         current.setdefault(one.path if one.kind == DOCUMENT else one.text, one)
     ordered = sorted(current.values(), key=lambda one: (one.kind == FACT, one.date), reverse=True)
     history = sorted((one for one in mentioning if one.kind in _EVENTS), key=lambda one: one.date, reverse=True)
-    return Subject(notebook.masked(subject), ordered, history)
+    return Subject(notebook.masked(subject), _with_entry_ids(notebook.store, ordered), history)
+
+
+def _with_entry_ids(store: Store, statements: list[Statement]) -> list[Statement]:
+    """The index knows an entry only by the list that holds it."""
+    ids: dict[str, dict[str, str]] = {}
+    for path in {one.path for one in statements if one.path.startswith((MEMORY_PREFIX, f"{moved.FOLDER}/"))}:
+        note = in_prompt.named(store, path) or store.read(path)
+        ids[path] = {shown: corrections.name_of(note, text) for text, shown in by_hand.shown_texts(store, note).items()}
+    named = []
+    for one in statements:
+        entry = min((shown for shown in ids.get(one.path, ()) if one.text in shown), key=len, default=None)
+        named.append(replace(one, id=ids[one.path][entry]) if entry and one.id else one)
+    return named
 
 
 def _by_topic(notebook: Notebook) -> dict[str, list[Item]]:
@@ -186,7 +199,7 @@ def _blocks(notebook: Notebook) -> list[Note]:
 
 
 def _statement(item: Item) -> Statement:
-    return Statement(item.text, item.path, item.date[:10], item.kind)
+    return Statement(item.text, item.path, item.date[:10], item.kind, item.id if item.kind == FACT else "")
 
 
 def _cut(text: str, width: int) -> str:

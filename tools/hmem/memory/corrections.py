@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..base import clock
 from ..base.errors import Refused
 from ..hermes import memory_files, program
+from ..hermes.home import Home
 from ..notes import review
 from ..notes.operations import ChangedNote, Notebook
 from ..recall import search, transcripts, wording
@@ -85,7 +86,9 @@ def correct(notebook: Notebook, old: Old, text: str, said: Judgement, source: st
             change.remove(twin.path)
             said = remembered.laid_over(said, twin)
         new = _rewrite(change, notebook, old, text, said, source, widen=widen)
-        ended = dropped.retired(change.credentials.mask(old.text), old.turn or note.id, note.scope, new.id)
+        # Nobody was asked about a doubtful value in Hermes's files, and the edit may be meant to be rid of it.
+        copy = change.credentials.mask(old.text, unattended=note.kind == Kind.MEMORY)
+        ended = dropped.retired(copy, old.turn or note.id, note.scope, new.id)
         change.write(ended.at(change.free_name(f"{notebook.viewer.folder}/{ended.path}".lstrip("/"))))
     done = notebook.changed(new, change)
     return done if done.get("proposed") else {**done, "retired": notebook.masked(old.text)}
@@ -116,10 +119,8 @@ def _rewrite(
 
 def _rewrite_entry(change: Change, old: Old, text: str, said: Judgement) -> None:
     home, note = change.store.home, old.note
-    if why := text and (program.blocked(home, [text]) or [None])[0]:
-        raise Refused(f"Hermes keeps such text out of memory ({why}). Reword it.")
-    if "\n§\n" in f"\n{text}\n":
-        raise Refused("A line of § would split the entry. Leave it out.")
+    if text:
+        check_entry(home, text)
     if text and text not in statements(note):
         fact = facts.of(home, change.credentials.mask(old.text))
         fact = replace(fact, text=text, topic=said.topic or fact.topic, cues=said.cues or fact.cues)
@@ -133,11 +134,24 @@ def _rewrite_entry(change: Change, old: Old, text: str, said: Judgement) -> None
         return
     file = next(one for one in memory_files.read_both(home).values() if one.path.name == note.id)
     entries = list(filter(None, (text if one == old.text else one for one in memory_files.parse(file.text))))
-    if text and change.credentials.find(text):
-        raise Refused("The text may hold a secret value. Use the memory tool, which asks about it.")
+    put_entries(change, file.target, entries, text)
+
+
+def check_entry(home: Home, text: str) -> None:
+    if why := (program.blocked(home, [text]) or [None])[0]:
+        raise Refused(f"Hermes keeps such text out of memory ({why}). Reword it.")
+    if "\n§\n" in f"\n{text}\n":
+        raise Refused("A line of § would split the entry. Leave it out.")
+
+
+def put_entries(change: Change, target: str, entries: list[str], new: str) -> None:
+    """Refuses if the `new` one among them may hold a secret, or if the file would grow past its limit."""
+    file = memory_files.read(change.store.home, target)
+    if new and change.credentials.find(new):
+        raise Refused(f"The text may hold a secret value. {WAY_OUT}")
     if len(memory_files.join(entries)) > max(file.limit, file.usage["chars"]):
-        raise Refused(f"{note.id} has no room for the longer text. Use the memory tool, or run `hmem tidy` first.")
-    change.set_entries(file.target, entries)
+        raise Refused(f"{file.path.name} has no room for it. Use the memory tool, or run `hmem tidy` first.")
+    change.set_entries(target, entries)
 
 
 def _edited(note: Note, old: str, new: str) -> Note:

@@ -6,7 +6,7 @@ from ...secrets.finder import MASK
 from ...store.kinds import REVIEWED_TIERS
 from ...text import hints, passages
 from ..reading.source import VARIABLE
-from .finding import ERROR, NOTE, WARNING, Finding, Place
+from .finding import ERROR, NOTE, TIDY, WARNING, Action, Finding, Place
 from .survey import Survey
 
 _BY_HAND = "Store the value with `hmem secret set NAME`, write the name in its place, and rotate it."
@@ -33,12 +33,16 @@ def secrets(survey: Survey) -> Iterator[Finding]:
         ]
         if sure:
             remedy = _SECRET_REMEDIES.get(holder, _BY_HAND)
-            yield Finding(
-                "secret", ERROR, "A credential is written out in plain text.", remedy, [place], ids=ids or None
-            )
+            message, actions = "A credential is written out in plain text.", TIDY if holder == "host" else ()
+            yield Finding("secret", ERROR, message, remedy, [place], ids=ids or None, actions=actions)
         else:
             remedy = "Give it the verdict `secret` or `no_secret`. Until then it stays where it is."
-            yield Finding("secret", WARNING, "This may be a credential.", remedy, [place], ids=ids, guess=True)
+            leads = {passage.id: shown[passage].partition(MASK)[0].strip() for passage in shown if passage.id in ids}
+            answers = [Action("It is a secret", {"secret": leads}), Action("It is no secret", {"no_secret": ids})]
+            message = "This may be a credential."
+            yield Finding(
+                "secret", WARNING, message, remedy, [place], ids=ids, guess=True, actions=answers if ids else ()
+            )
     for name in survey.credentials.false_alarms():
         for passage in (
             passage for passage in shown if name in (m[1] or m[2] for m in VARIABLE.finditer(passage.text))
@@ -52,7 +56,8 @@ def secrets(survey: Survey) -> Iterator[Finding]:
                 shown[passage],
             )
             remedy = "If so, the verdict `no_secret` puts its text back."
-            yield Finding("pointer", NOTE, message, remedy, [place], ids=[passage.id], guess=True)
+            restore = [Action("Put the text back", {"no_secret": [passage.id]})]
+            yield Finding("pointer", NOTE, message, remedy, [place], ids=[passage.id], guess=True, actions=restore)
 
 
 def hinted(survey: Survey) -> Iterator[Finding]:
@@ -61,7 +66,9 @@ def hinted(survey: Survey) -> Iterator[Finding]:
             if passage.hint:
                 place = survey.place(paragraph, passage.start, passage.end)
                 kind, severity, message = _HINTED[passage.hint]
-                yield Finding(kind, severity, message, _ARCHIVE, [place], ids=[passage.id], guess=True)
+                ids = [passage.id]
+                actions = [Action("Archive it", {"archive": ids}), Action("Keep it", {"keep": ids})]
+                yield Finding(kind, severity, message, _ARCHIVE, [place], ids=ids, guess=True, actions=actions)
         if paragraph.tier in REVIEWED_TIERS:
             for part in passages.cut(paragraph.text):
                 if hints.is_progress(part.text):

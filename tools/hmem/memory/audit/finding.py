@@ -1,6 +1,7 @@
 """What a check reports."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 NOTE, WARNING, ERROR = SEVERITIES = ("note", "warning", "error")
@@ -12,6 +13,18 @@ class Place(NamedTuple):
     """In holographic's database, the fact's id."""
     text: str = ""
     """The sentence concerned, with secrets masked."""
+
+
+@dataclass(frozen=True)
+class Action:
+    """One way for a person to settle a finding: verdicts, an undo, or with neither a tidy."""
+
+    label: str
+    verdicts: Mapping[str, object] | None = None
+    undo: str = ""
+
+
+TIDY = (Action("Tidy"),)
 
 
 class Finding(NamedTuple):
@@ -26,7 +39,8 @@ class Finding(NamedTuple):
     """The passages concerned, for a verdict."""
     guess: bool | None = None
     """True for a hint, which rests on the wording alone."""
+    actions: Sequence[Action] = ()
 
     def as_json(self) -> dict[str, Any]:
-        fields = {key: value for key, value in self._asdict().items() if value is not None}
+        fields = {key: value for key, value in self._asdict().items() if value is not None and key != "actions"}
         return fields | {"where": [place._asdict() for place in self.where]}

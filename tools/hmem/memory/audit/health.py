@@ -13,7 +13,7 @@ from ...hermes.home import Home
 from ...hermes.memory_files import MemoryFile, percent
 from ...store.watch import is_sudden
 from ..reading.memory import GET_JUDGED
-from .finding import ERROR, NOTE, WARNING, Finding, Place
+from .finding import ERROR, NOTE, TIDY, WARNING, Action, Finding, Place
 from .survey import LONGEST_QUOTE, Survey
 
 SHRINK_REMEMBERED = timedelta(days=7)
@@ -35,6 +35,7 @@ def capacity(survey: Survey) -> Iterator[Finding]:
                 f"{file.path.name} is {percent(usage)} full: {state}.",
                 f"To make room, {GET_JUDGED}. Text moves into notes word for word.",
                 [Place(survey.name(file.path))],
+                actions=TIDY,
             )
 
 
@@ -42,7 +43,7 @@ def damage(survey: Survey) -> Iterator[Finding]:
     for file in survey.files.values():
         for fault in layout.faults(file):
             place = Place(survey.name(file.path), fault.line)
-            yield Finding(fault.kind, fault.severity, fault.message, "`hmem tidy` repairs it.", [place])
+            yield Finding(fault.kind, fault.severity, fault.message, "`hmem tidy` repairs it.", [place], actions=TIDY)
     yield from survey.unreadable
 
 
@@ -117,5 +118,6 @@ def shrinking(survey: Survey) -> Iterator[Finding]:
                     WARNING,
                     f"{touched.name} shrank from {before:,} to {after:,} characters, dropping these entries.",
                     f"Unless that was meant, `hmem undo {change.id}` brings them back.",
-                    [Place(touched.name, 1, survey.credentials.mask(entry)[:LONGEST_QUOTE]) for entry in lost],
+                    [Place(touched.name, 1, quote[:LONGEST_QUOTE]) for quote in survey.credentials.mask_all(lost)],
+                    actions=[Action("Bring them back", undo=change.id)],
                 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..reading import pairs
-from .finding import WARNING, Finding
+from .finding import WARNING, Action, Finding
 from .survey import Survey
 
 _REMEDIES = {
@@ -19,7 +19,18 @@ def check(survey: Survey) -> Iterator[Finding]:
         message = f"{pair.reason.capitalize()}.{'' if pair.certain else _DOUBT}"
         where = [survey.place(side.within, side.start, side.end) for side in pair.sides]
         ids = [passage.id for passage in pair.passages]
-        yield Finding(pair.kind, WARNING, message, _remedy(pair), where, pair.certain, ids, guess=not pair.judged)
+        yield Finding(
+            pair.kind, WARNING, message, _remedy(pair), where, pair.certain, ids, not pair.judged, _actions(ids)
+        )
+
+
+def _actions(ids: list[str]) -> list[Action]:
+    """A side without an id is not in Hermes's two files."""
+    both = Action("Both hold", {"false_alarm": ids})
+    if len(set(ids)) < 2:
+        return [Action("Archive the entry", {"archive": ids}), both] if ids else []
+    first, second = ids
+    return [Action("Keep the first", {"archive": [second]}), Action("Keep the second", {"archive": [first]}), both]
 
 
 def _remedy(pair: pairs.Pair) -> str:

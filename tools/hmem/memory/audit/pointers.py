@@ -9,7 +9,7 @@ from ...hermes import envfile
 from ...store import verdicts
 from ...text import sentences
 from ..reading import index_entry
-from .finding import NOTE, WARNING, Finding, Place
+from .finding import NOTE, TIDY, WARNING, Finding, Place
 from .survey import Survey
 
 _QUOTED = r"[`'\"“「]([a-z0-9][a-z0-9._-]{1,63})[`'\"”」]"
@@ -53,7 +53,8 @@ def _index_entries(survey: Survey) -> Iterator[Finding]:
                 )
                 remedy = "`hmem tidy` mends the path."
             line = source.text.count("\n", 0, max(0, source.text.find(found.text))) + 1
-            yield Finding("pointer", WARNING, message, remedy, [Place(survey.name(source.file.path), line, found.text)])
+            place = Place(survey.name(source.file.path), line, found.text)
+            yield Finding("pointer", WARNING, message, remedy, [place], actions=TIDY if here else ())
 
 
 class _Targets:
