@@ -2,12 +2,14 @@
 
 import json
 import re
+import urllib.request
 from datetime import UTC, datetime, timedelta
 
 import pytest
 import yaml
 
 from hmem.base import pack
+from support.dashboard import TOKEN, dashboard
 from support.hermes import HERMES_VERSION, NEWEST, every_release
 from support.homes import REPO, files_under, read_entries
 from support.model import call
@@ -53,7 +55,7 @@ def installed(hermes, installer, clone):
 
 @pytest.mark.host
 @every_release
-def test_the_guard_recall_and_skills_work_and_the_agent_finds_the_command(installed, home):
+def test_the_guard_recall_skills_and_tab_work_and_the_agent_finds_the_command(installed, home, hermes_release):
     config = yaml.safe_load((home / "config.yaml").read_bytes())
     assert (config["memory"]["provider"], config["plugins"]["enabled"]) == ("hmem", ["hmem"])
     assert differing(home / "skills") == []
@@ -70,6 +72,11 @@ def test_the_guard_recall_and_skills_work_and_the_agent_finds_the_command(instal
     assert read_entries(home) == ["The shed is painted green."]
     (request,) = installed.chat("To which cone is the kiln fired?", ["Six."])
     assert ("cone 6" in request.user, '"Glaze"' in request.system) == (True, True)
+
+    with dashboard(installed, with_pages=hermes_release != NEWEST) as address:
+        asked = urllib.request.Request(f"{address}/api/plugins/hmem/prompt", headers={"X-Hermes-Session-Token": TOKEN})
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(asked) as answer:
+            assert b"The shed is painted green." in answer.read()
 
 
 @pytest.mark.host
