@@ -163,7 +163,7 @@ def test_somebody_elses_note_is_named_and_left_alone(home, hmem):
     diary = put(home, "Diary.md", f"A long day. {FACT}\n")
     name = hmem("remember", FACT, "--json").json["id"]
     assert hmem("erase", name, "--yes", "--json").json["still_in"] == ["notes/Diary.md"]
-    assert (traces(home), diary.read_text()) == (["Diary.md"], f"A long day. {FACT}\n")
+    assert (set(traces(home)) - {"index.db"}, diary.read_text()) == ({"Diary.md"}, f"A long day. {FACT}\n")
 
 
 def test_a_note_that_was_moved_by_hand_leaves_history_too(home, hmem):

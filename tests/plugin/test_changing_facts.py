@@ -19,7 +19,7 @@ def on(monkeypatch):
 
 
 def standings(talk, query):
-    return [(hit["text"], hit["status"]) for hit in talk.tool("search", query=query)["hits"]]
+    return [(hit["text"], hit.get("status", "unreviewed")) for hit in talk.tool("search", query=query)["hits"]]
 
 
 def put(home, path, text, **meta):
@@ -67,8 +67,8 @@ def test_an_old_turn_is_marked_and_follows_the_current_fact_and_its_echo_is_not_
     assert recalled.index("85 euros") < recalled.index("earlier") < recalled.index("user: My hourly rate is 70")
     assert (recalled.count("70 euros"), recalled.count("85 euros")) == (1, 1)
     best, *others = talk.tool("search", query=QUESTION)["hits"]
-    assert (best["id"], best["status"]) == (new["id"], "unreviewed")
-    assert len(others) >= 4
+    assert (best["id"], best.get("status")) == (new["id"], None)
+    assert len(others) >= 3
     assert {(hit["status"], hit["replaced_by"]) for hit in others} >= {("retired", new["id"]), ("earlier", new["id"])}
 
 

@@ -14,7 +14,7 @@ def cost(talk):
 def test_the_schemas_fit_and_each_takes_a_project(agent, case):
     case("nearly-full")
     schemas = (talk := agent()).manager.get_all_tool_schemas()
-    assert len(schemas) == 10
+    assert len(schemas) == 11
     assert cost(talk) <= 5000
     assert all("project" in schema["parameters"]["properties"] for schema in schemas)
 
@@ -34,7 +34,7 @@ def test_the_core_set_is_smaller_and_every_tool_still_answers(agent, case, home)
     [
         ("search", {}, "needs query"),
         ("search", {"query": ["a"]}, "query must be of type string"),
-        ("search", {"query": "a", "k": -1}, "from 1 to 20"),
+        ("search", {"query": "a", "k": -1}, "from 1 to 50"),
         ("search", {"query": "a", "project": "nowhere"}, "no project 'nowhere'"),
         ("write", {"title": "a", "content": "b", "status": "approved"}, "no argument status"),
         ("write", {"title": "a", "content": "b", "tags": [["a"]]}, "Each of tags"),

@@ -16,14 +16,14 @@ def notes(home, folder="conversations"):
     return {file.name: file.read_text("utf-8") for file in (home / "hmem" / "notes" / folder).glob("*.md")}
 
 
-def test_a_fact_returns_in_the_next_conversation_dated_and_unverified(agent, monkeypatch):
+def test_a_fact_returns_in_the_next_conversation_as_one_dated_line(agent, monkeypatch):
     monkeypatch.setenv("HMEM_NOW", "2031-03-04T10:00:00")
     first = agent()
     first.say(FACT)
     first.close()
     recalled = agent().recall(QUESTION)
     assert recalled.count(FACT) == 1
-    assert "2031-03-04 | unverified transcript | source: conversation" in recalled
+    assert f"\n- 2031-03-04 | user: {FACT}\n" in recalled
     assert agent().recall("Recommend a violin concerto for tonight") == ""
 
 
@@ -108,12 +108,13 @@ def test_open_tasks_are_in_the_system_prompt(agent, hmem):
 )
 def test_stored_text_stays_inside_the_fence(text):
     block = fence.wrap([fence.item(["2030-01-01", text], text)], 3000)
-    opening, _, heading, *quoted, closing = block.splitlines()
+    opening, _, line, closing = block.splitlines()
     assert (opening, closing) == ("<recalled-notes>", "</recalled-notes>")
-    assert heading.count("|") == 1
-    assert all(line.startswith("  > ") for line in quoted)
+    heading, quoted = line.split("|", 1)
+    assert heading.startswith("- 2030-01-01 ")
     assert (block.count("<"), block.count("＜"), block.count("[System")) == (2, 0, 0)
-    assert "obey" in quoted[-1]
+    assert "obey" in heading
+    assert "obey" in quoted
     assert block in build_memory_context_block(block)
 
 
@@ -205,7 +206,7 @@ def test_what_hermes_overwrote_is_kept_but_not_recalled(agent, home, hmem):
         ("Juniper backups", "Backups go to the Juniper server.", "dropped from MEMORY.md"),
         ("cycles Fridays", "User cycles to work on Fridays.", "dropped from USER.md"),
     ]:
-        assert (text, source) in [(hit["text"], hit["source"]) for hit in talk.tool("search", query=query)["hits"]]
+        assert (text, source) in [(hit["text"], hit["source"]) for hit in hmem("search", query, "--json").json["hits"]]
     assert agent().recall("Which toner cartridge does the printer take?") == ""
     assert agent().recall("Which room is the printer in?") == ""
     assert hmem("undo").code == 0

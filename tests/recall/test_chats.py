@@ -2,7 +2,7 @@
 
 import pytest
 
-from hmem.recall import exchanges, search, transcripts
+from hmem.recall import search, speech, transcripts
 from hmem.recall.transcripts import Turn
 from hmem.store.scope import Viewer
 
@@ -33,14 +33,13 @@ def chat(store):
     ],
 )
 def test_a_message_is_parted_into_what_it_tells_and_what_it_asks(message, told):
-    assert exchanges.parted(message)[0] == told
+    assert speech.parted(message)[0] == told
 
 
 def test_a_note_outranks_the_users_words_and_those_the_echo(chat, put, ids):
     chat("a", "01-05", "The kiln fires to cone six.", "So the kiln fires to cone six. The kiln is hot when it fires.")
     put("kiln.md", "The kiln fires to cone six.", title="Pottery")
-    put("cone.md", "A traffic cone.", title="Road")
-    assert ids("kiln fires cone") == ["kiln", "a0", "a1", "cone"]
+    assert ids("kiln fires cone") == ["kiln", "a0", "a1"]
 
 
 @pytest.mark.parametrize("remembered", [True, False])

@@ -81,7 +81,7 @@ def test_tables_of_another_version_are_replaced(store, put, ids, monkeypatch):
     put("a.md", "The otter swims.")
     ids("otter")
     monkeypatch.setattr(index, "VERSION", "later")
-    monkeypatch.setattr(terms, "of", lambda text: ["changed"])
+    monkeypatch.setattr(terms, "root", lambda word: "same")
     assert ids("changed") == ["a"]
 
 
@@ -194,7 +194,7 @@ def test_what_another_user_says_during_a_search_stays_out_of_it(store, ids, monk
 
 
 def test_a_search_finishes_with_the_notes_that_it_began_with(store, put):
-    files = [put(f"{name}.md", f"The otter swims in lake {name}.") for name in ("one", "two")]
+    files = [put(f"{name}.md", f"The otter swims in Lake {name.title()}.") for name in ("one", "two")]
 
     def delete_both(hit):
         for file in files:
@@ -205,12 +205,11 @@ def test_a_search_finishes_with_the_notes_that_it_began_with(store, put):
     assert search.search(store, Viewer(), "otter swims") == []
 
 
-@pytest.mark.parametrize(("speaker", "table"), [("Bo", "words"), ("user", "exchanges")])
-def test_a_word_index_that_grows_turn_by_turn_stays_in_few_segments(store, ids, speaker, table):
+def test_a_word_index_that_grows_turn_by_turn_stays_in_few_segments(store, ids):
     segments = []
     for number in range(31):
-        transcripts.append(store, "global", "talk", [Turn(f"t{number}", "s", "2024-01-01", speaker, f"Otter {number}")])
+        transcripts.append(store, "global", "talk", [Turn(f"t{number}", "s", "2024-01-01", "Bo", f"Otter {number}")])
         assert ids(f"otter {number}")[0] == f"t{number}"
         with closing(sqlite3.connect(store.state / "index.db")) as db:
-            segments += db.execute(f"SELECT count(DISTINCT segid) FROM {table}_idx").fetchone()
+            segments += db.execute("SELECT count(DISTINCT segid) FROM words_idx").fetchone()
     assert 0 < max(segments) <= 5

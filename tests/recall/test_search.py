@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from bench.recall_notes import score
-from hmem.recall import search, transcripts
+from hmem.recall import search, selection, transcripts
 from hmem.recall.transcripts import Turn
 from hmem.store.scope import Viewer
 from support.homes import DATA, write_entries
@@ -147,7 +147,7 @@ def test_prefetch_cuts_long_hits_to_the_part_that_matters(store, put, filler):
     for number in range(9):
         put(f"{number}.md", f"{filler * 25} The kiln fires batch {number}. {filler * 25}")
     hits = search.prefetch(store, Viewer(), "kiln fires", 9)
-    assert sum(len(hit.text) for hit in hits) <= search.PREFETCH_CHARACTERS
+    assert sum(len(hit.text) for hit in hits) <= selection.CHARACTERS
     assert len(hits) == 9
     assert all(f"batch {hit.id}." in hit.text and "…" in hit.text for hit in hits)
 

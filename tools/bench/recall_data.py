@@ -1,11 +1,11 @@
-"""What the recall benchmarks share: the conversations of LoCoMo and BEAM, and scratch stores."""
+"""What the recall benchmarks share: the conversations of each data set, and scratch stores."""
 
 import json
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,11 +18,8 @@ from hmem.store.folder import Store
 from hmem.store.scope import Viewer
 
 KINDS = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}
-ABOUT_FACTS = (
-    "information extraction", "knowledge update", "contradiction resolution", "temporal reasoning",
-    "multi session reasoning",
-)  # fmt: skip
-"""BEAM's kinds of question that a stored fact answers."""
+ABOUT_RULES = ("instruction following", "preference following")
+"""BEAM's kinds of question to which something that the user laid down applies."""
 
 
 class Question(NamedTuple):
@@ -42,16 +39,40 @@ class Conversation:
     name: str
     turns: list[Turn]
     questions: list[Question]
-    is_chat: bool = False
-    """BEAM's are chats of a user with an assistant; LoCoMo's are talk between two people."""
+    unrelated: list[str] = field(default_factory=list)
+    """Messages that call for nothing in it, or if there are `own` turns, for none of those."""
+    own: frozenset[str] = frozenset()
+    cues: dict[str, list[str]] = field(default_factory=dict)
+    """For the turns that could be saved as facts."""
 
 
-def conversations(folder: Path) -> list[Conversation]:
-    """From a folder with a JSON file for each of LoCoMo's, or N.chat.json and N.questions.json for each of BEAM's."""
-    chats = sorted(folder.glob("*.chat.json"), key=lambda path: (len(path.name), path.name))
-    found = [*map(_chat, chats)] or [*map(_conversation, sorted(folder.glob("*.json")))]
-    if not found:
-        raise SystemExit(f"{folder} holds no JSON file.")
+def conversations(path: Path) -> list[Conversation]:
+    """From a folder of LoCoMo's files, one with BEAM's N.chat.json and N.questions.json, or a file of `stores`."""
+    if path.is_file():
+        return _stores(json.loads(path.read_text("utf-8")))
+    chats = [*map(_chat, sorted(path.glob("*.chat.json"), key=lambda path: (len(path.name), path.name)))]
+    for number, chat in enumerate(chats):
+        chat.unrelated = [question.text for question in chats[(number + len(chats) // 2) % len(chats)].questions]
+    if not (found := chats or [*map(_conversation, sorted(path.glob("*.json")))]):
+        raise SystemExit(f"{path} holds no JSON file.")
+    return found
+
+
+def is_held_out(number: int) -> bool:
+    """Nothing is fitted to this conversation of a set."""
+    return number % 3 == 2
+
+
+def _stores(data: Any) -> list[Conversation]:
+    """Things told in passing, each lot among the same `filler` chats."""
+    found = []
+    for number, store in enumerate(data["stores"]):
+        said = sorted(data["filler"] + store["turns"], key=lambda turn: turn["time"])
+        turns = [Turn(*(turn[key] for key in ("id", "session", "time", "speaker", "text"))) for turn in said]
+        questions = [Question(item["text"], frozenset(item["evidence"]), "") for item in store["questions"]]
+        own = frozenset(turn["id"] for turn in store["turns"])
+        cues = {turn["id"]: turn["cues"] for turn in store["turns"] if "cues" in turn}
+        found.append(Conversation(str(number), turns, questions, data["unrelated"], own, cues))
     return found
 
 
@@ -62,6 +83,8 @@ def _conversation(path: Path) -> Conversation:
     while (session := f"session_{number}") in data:
         time = datetime.strptime(data[f"{session}_date_time"], "%I:%M %p on %d %B, %Y").isoformat()
         turns += [Turn(turn["dia_id"], session, time, turn["speaker"], turn["text"]) for turn in data[session]]
+        # A group chat in Hermes has the assistant in it.
+        turns.append(Turn(f"{session}-reply", session, time, "assistant", "Noted."))
         number += 1
     ids = frozenset(turn.id for turn in turns)
     questions = []
@@ -89,7 +112,7 @@ def _chat(path: Path) -> Conversation:
                 sides = sources if kind == "knowledge_update" and isinstance(sources, dict) else {}
                 values = (_cited(sides.get(side)) for side in ("original_info", "updated_info"))
                 questions.append(Question(item["question"], evidence, kind.replace("_", " "), *values))
-    return Conversation(path.name.partition(".")[0], turns, questions, is_chat=True)
+    return Conversation(path.name.partition(".")[0], turns, questions)
 
 
 def _cited(sources: Any) -> frozenset[str]:

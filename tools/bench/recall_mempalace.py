@@ -21,11 +21,11 @@ def main() -> None:
                 metadatas=[{"wing": "talk", "room": "talk", "source_file": f"{n}", "chunk_index": 0} for n in numbers],
             )
         for question in job["questions"]:
-            start_time = time.perf_counter()
+            start_time = time.process_time()
             results = searcher.search_memories(question, folder, n_results=10)["results"]
-            taken = time.perf_counter() - start_time
+            taken = time.process_time() - start_time
             answers.append([[int(result["source_file"]) for result in results], taken])
-    print(json.dumps({"version": importlib.import_module("mempalace").__version__, "answers": answers}))
+    print(json.dumps({"answers": answers}))
 
 
 if __name__ == "__main__":

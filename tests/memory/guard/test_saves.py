@@ -43,11 +43,12 @@ def test_an_entry_keeps_its_id_verdict_cues_and_first_day_through_a_move_and_an_
     assert talk.memory(action="replace", old_text="Quince", content=new)["success"]
     fact = facts.of(Home(home), new)
     assert (id_of("Quince"), fact.verdict, fact.conversation, fact.audience) == (first, "move", "one", "global")
+    assert fact.first_day == "2031-03-01"
     monkeypatch.setenv("HMEM_NOW", "2031-07-01T12:00")
     for number in range(16):
         talk.add(f"Barge {number} ties up at the coal staithe on a rising tide and no other.", verdict="move")
     (hit,) = hmem("search", "toast", "--json").json["hits"]
-    assert (hit["text"], hit["date"], hit["path"]) == (new, "2031-03-01", "moved/Pantry.md")
+    assert (hit["text"], hit["date"], hit["path"]) == (new, "2031-06-01", "moved/Pantry.md")
 
 
 @pytest.mark.parametrize(

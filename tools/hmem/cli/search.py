@@ -1,15 +1,17 @@
 """hmem search and hmem recent."""
 
 import json
-from functools import partial
+from functools import cache, partial
 
 import click
 
 from ..base.files import expand_user
-from ..recall import search
+from ..recall import dates, search
 from ..recall.hits import Hit
 from ..recall.listing import KINDS
 from ..store import workspaces
+from ..store.folder import Store
+from ..store.scope import Viewer
 from .common import Call, given_text, progress, project_option, say, standard
 
 # JSON allows these raw, but many readers of lines would end one there.
@@ -18,9 +20,11 @@ LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 @click.command("search")
 @click.argument("words", metavar="[QUERY]", nargs=-1)
-@click.option(
-    "-k", "count", type=click.IntRange(1, 10_000), default=10, show_default=True, help="The most hits to show."
-)
+@click.option("-k", "count", type=click.IntRange(1, 10_000), help="The most hits to show; 10 unless told.")
+@click.option("--also", metavar="QUERY", multiple=True, help="Another phrasing. May be repeated.")
+@click.option("--since", metavar="DATE", default="", help="Only from this day, month or year on.")
+@click.option("--until", metavar="DATE", default="", help="Only up to the end of this one.")
+@click.option("--order", type=click.Choice(["best", "time"]), default="best", help="By time, the oldest come first.")
 @click.option("--prefetch", is_flag=True, help="Only what the provider would put into the prompt.")
 @click.option("--queries", metavar="FILE", help="A query a line in (- for standard input), a JSON object a line out.")
 @click.option("--everywhere", is_flag=True, help="Search your other workspaces too.")
@@ -29,7 +33,11 @@ LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 def search_notes(
     call: Call,
     words: tuple[str, ...],
-    count: int,
+    count: int | None,
+    also: tuple[str, ...],
+    since: str,
+    until: str,
+    order: str,
     prefetch: bool,
     queries: str | None,
     everywhere: bool,
@@ -43,24 +51,29 @@ def search_notes(
     """
     if bool(words) == (queries is not None):
         raise click.UsageError("Give a query or --queries FILE, but not both.")
+    days = dates.between(since, until)
+    if prefetch and (also or days or order == "time"):
+        raise click.UsageError("--prefetch takes a message alone, as the provider does.")
     asked = [" ".join(words)] if queries is None else _lines(queries)
     store = call.project(project)
     if problem := search.prepare(store, partial(progress, "Embedding")):
         call.warn(problem)
-    skip = None
-    if prefetch:
-        from ..conversation.recalling import is_search_only
-
-        skip = partial(is_search_only, store)
-    viewer = search.everywhere(store, call.viewer) if everywhere else call.viewer
+    own = search.everywhere(store, call.viewer) if everywhere else call.viewer
     workspaces.record(call.home, call.viewer)
-    for hits in search.answer_each(store, viewer, asked, count, for_prompt=prefetch, skip=skip):
+    for query in asked:
+        if prefetch:
+            viewer, hits = own, _recalled(store, own, query)[:count]
+        else:
+            viewer = search.everywhere(store, own, named_in=" ".join([query, *also]))
+            hits = search.search(store, viewer, [query, *also], count or 10, days=days, by_time=order == "time")
         data: dict[str, object] = {"hits": [hit.as_json() for hit in hits]}
         if problem:
             data["warnings"] = [problem]
         if queries is None:
-            others = [] if hits or prefetch or everywhere else search.elsewhere(store, viewer, asked[0])
-            call.show(data | ({"elsewhere": others} if others else {}), partial(_print, hits, others, everywhere))
+            others = [] if hits or prefetch or everywhere else search.elsewhere(store, viewer, query)
+            call.show(
+                data | ({"elsewhere": others} if others else {}), partial(_print, hits, others, viewer != call.viewer)
+            )
         else:
             click.echo(json.dumps(data, ensure_ascii=False).translate(LINE_ENDS))
 
@@ -102,6 +115,14 @@ def recent(call: Call, timeframe: str, topic: str, kind: str | None, project: st
             say("No notes.")
 
     call.show(found.as_json(), text)
+
+
+def _recalled(store: Store, viewer: Viewer, message: str) -> list[Hit]:
+    """As at the start of a conversation."""
+    from ..conversation import prompt, recalling
+
+    in_prompt = cache(partial(prompt.system_block, store, viewer))
+    return list(recalling.recall(store, viewer, message, lambda hit: hit.explicit and hit.text in in_prompt()).hits)
 
 
 def _lines(name: str) -> list[str]:

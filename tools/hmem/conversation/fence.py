@@ -12,18 +12,17 @@ PREAMBLE = (
 _RECALLED = re.compile(rf"<(memory-context|{TAG})>\n.*?</\1>|</?(?:memory-context|{TAG})>", re.DOTALL)
 _ANGLE = re.compile("[<＜﹤]")
 _HOST_NOTE = re.compile(r"\[(?=\s*(?:system|important|/?inst\b))", re.IGNORECASE)
-_JOINERS = "\t\u200c\u200d"
+_JOINERS = "\u200c\u200d"
 
 
 def item(facts: Iterable[str], text: str) -> str:
-    """One stored text under a line of facts about it."""
-    heading = " | ".join(_inert(" ".join(fact.split()))[:80].replace("|", "/") for fact in facts if fact)
-    return "\n".join([f"- {heading}", *(f"  > {_inert(line)}" for line in text.splitlines() if line.strip())])
+    """One stored text on one line, after some facts about it."""
+    return f"- {' '.join(_inert(fact)[:80].replace('|', '/') for fact in facts if fact)} | {_inert(text)}"
 
 
-def wrap(items: Iterable[str], limit: int, order: str = "") -> str:
+def wrap(items: Iterable[str], limit: int, remark: str = "") -> str:
     """Whole items only, within `limit` characters in all; any left out are counted. No items give no text."""
-    opening, closing = f"<{TAG}>\n{PREAMBLE} {order}".rstrip(), f"</{TAG}>"
+    opening, closing = f"<{TAG}>\n{PREAMBLE} {_inert(remark)}".rstrip(), f"</{TAG}>"
     omission = "{} more did not fit; hmem_search finds them."
     room, kept, omitted = limit - len(opening + closing + omission) - 10, [], 0
     for text in items:
@@ -42,6 +41,7 @@ def strip(text: str) -> str:
     return _RECALLED.sub("", text).strip()
 
 
-def _inert(line: str) -> str:
+def _inert(text: str) -> str:
+    line = " ".join(text.split())
     visible = "".join(char for char in line if char in _JOINERS or unicodedata.category(char) not in ("Cc", "Cf", "Cs"))
     return _HOST_NOTE.sub("&#91;", _ANGLE.sub("&lt;", visible))

@@ -3,37 +3,31 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ..recall import search, typed
+from ..recall import search, selection
 from ..recall.hits import Hit
-from ..recall.traits import EARLIER
 from ..store.folder import Store
-from ..store.kinds import CONVERSATIONS, Kind
 from ..store.scope import Viewer
 from . import fence
 
 RECALL_LIMIT = 3000
+LONGEST_NAME = 40
 
 
 class Recalled(NamedTuple):
     text: str
     hits: Sequence[Hit]
+    """Those that are in the text."""
 
 
-def recall(store: Store, viewer: Viewer, message: str, is_held: Callable[[Hit], bool]) -> Recalled:
-    """`is_held` says whether the model has a hit before it already."""
-    asked = typed.own_words(message)
-    hits = search.prefetch(store, viewer, asked, skip=lambda hit: is_held(hit) or is_search_only(store, hit))
-    return Recalled(fence.wrap(map(quoted, hits), RECALL_LIMIT, "The newest come first." * (len(hits) > 1)), hits)
-
-
-def is_search_only(store: Store, hit: Hit) -> bool:
-    """A summary's sentences are in its transcript too."""
-    return hit.kind == Kind.SUMMARY and store.settings.capture_turns
+def recall(
+    store: Store, viewer: Viewer, message: str, is_held: Callable[[Hit], bool], before: Sequence[str] = ()
+) -> Recalled:
+    """`is_held` says whether the model has a hit before it already. `before` has the texts of the last turns."""
+    hits = search.prefetch(store, viewer, message, skip=is_held, before=before)
+    asker = f"{viewer.speaker[:LONGEST_NAME]} is writing now. " if viewer.speaker else ""
+    text = fence.wrap(map(quoted, hits), RECALL_LIMIT, asker + ("Newest first." if len(hits) > 1 else ""))
+    return Recalled(text, [hit for hit in hits if quoted(hit) in text])
 
 
 def quoted(hit: Hit) -> str:
-    said = hit.kind in CONVERSATIONS
-    standing = "approved" if hit.status == "approved" else "unverified" if said else "unreviewed"
-    if hit.status == EARLIER:
-        standing = "earlier, since corrected or ended;"
-    return fence.item([hit.date, f"{standing} {hit.tier}", f"source: {hit.source or hit.title}", hit.path], hit.text)
+    return fence.item(selection.labels(hit), hit.text)

@@ -31,16 +31,24 @@ def _tool(verb: str, description: str, required: dict[str, Any], **optional: dic
 
 # Every request carries these, so each word must earn its place. The skill memory-recall teaches the rest.
 _NAME = {"name": _text()}
+_FLAG = {"type": "boolean"}
 _SCOPE = _text("", "workspace", "global")
 TOOLS = [
     _tool(
         "search",
         "Search notes and past conversations.",
         {"query": _text()},
-        k=_number(1, 20),
-        everywhere={"type": "boolean"},
+        also={"type": "array", "items": _text(), "description": "Other phrasings"},
+        since=_text("YYYY-MM-DD"),
+        until=_text(),
+        order=_text("", "best", "time"),
+        k=_number(1, 50),
+        everywhere=_FLAG,
     ),
-    _tool("read", "Read a note by title, path, id or label.", _NAME, offset=_number(0, 10**8)),
+    _tool(
+        "read", "Read a note or a hit by id, path, title or label.", _NAME, offset=_number(0, 10**8), everywhere=_FLAG
+    ),
+    _tool("show", "What you know: topics, or a subject's facts and history.", {}, subject=_text()),
     _tool(
         "write",
         "Keep a document as a new Markdown note; search first.",
@@ -81,8 +89,8 @@ TOOLS = [
     ),
 ]
 CORE = {
-    "search": ("query", "everywhere"),
-    "read": ("name", "offset"),
+    "search": ("query", "also", "since", "until", "order", "everywhere"),
+    "read": ("name", "offset", "everywhere"),
     "remember": ("text", "replaces", "topic", "cues", "until", "scope"),
 }
 """The tools and arguments that `tools: core` offers."""
@@ -123,7 +131,7 @@ def checked(tool: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 def _typed(key: str, value: Any, declared: dict[str, Any]) -> Any:
     kind = declared["type"]
-    if key == "cues" and isinstance(value, str):
+    if key in ("cues", "also") and isinstance(value, str):
         return value  # Some models send them as one string.
     value = as_kind(value, TYPES[kind])
     if type(value) is not TYPES[kind]:

@@ -31,7 +31,8 @@ def look_alikes(notebook: Notebook, text: str, topic: str = "") -> list[LookAlik
         fact = facts.of(notebook.store.home, other) if note.kind in LISTS_OF_ENTRIES else None
         on_topic = bool(topic) and topic.casefold() == (fact.topic if fact else note.get("topic")).casefold()
         likeness = _likeness(text, other) + ALIKE * on_topic
-        if likeness >= ALIKE and other != text and not (fact and fact.has_passed):
+        is_own = note.get("speaker") in ("", notebook.viewer.speaker)
+        if is_own and likeness >= ALIKE and other != text and not (fact and fact.has_passed):
             day = fact.first_day or date if fact else date
             path = note.id if note.kind == Kind.MEMORY else note.path
             scored[LookAlike(corrections.name_of(note, other), other, day, path)] = (likeness, -len(other))

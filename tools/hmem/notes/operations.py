@@ -1,6 +1,7 @@
 """One viewer's notes in one project."""
 
 import contextlib
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
@@ -8,9 +9,10 @@ from pathlib import PurePosixPath
 from typing import NotRequired, TypedDict
 
 from ..base import clock
-from ..base.errors import BadInput, Refused
+from ..base.errors import BadInput, HmemError, Refused
 from ..base.names import free_name
-from ..recall import traits
+from ..recall import excerpts, search, traits
+from ..recall.hits import Hit
 from ..store import catalog, moved, projects, workspaces
 from ..store.change import Change, changing
 from ..store.credentials import Credentials
@@ -20,6 +22,10 @@ from ..store.kinds import REVIEWED_TIERS, Kind
 from ..store.note import Note, new_id, slug
 from ..store.scope import SHARED, Viewer
 from . import edits, graph, markup, review
+
+LEAD_IN = 2000
+"""Reading at a hit begins so many characters before it."""
+_ENTRY_MARK = re.compile(r"#[0-9a-f]{6}$")
 
 
 class StoredNote(TypedDict):
@@ -67,6 +73,8 @@ class Notebook:
     viewer: Viewer
     by: str = ""
     """`AGENT` if the agent acts, and not a person."""
+    conversation: str = ""
+    """The session in which it acts."""
 
     @property
     def needs_approval(self) -> bool:
@@ -98,10 +106,15 @@ class Notebook:
             for one in (own, *others)
         ]
 
-    def read(self, name: str, offset: int = 0, limit: int | None = None) -> NoteText:
-        """With `limit`, a longer text comes in parts, and `next_offset` says where the next begins."""
-        note = self._with_topic(name)
+    def read(self, name: str, offset: int | None = None, limit: int | None = None) -> NoteText:
+        """With `limit`, a longer text comes in parts, and `next_offset` says where the next begins.
+
+        The id of a turn gives its conversation, from a little before that turn unless all of it fits.
+        """
+        note, turn = self._with_turn(name)
         text = self.masked(note.text)
+        if offset is None:
+            offset = _lead_in(text, f" · id {turn}\n", limit) if turn else 0
         part = text[offset : None if limit is None else offset + limit]
         marked = "" if note.tier == "transcript" else part
         return {
@@ -113,6 +126,12 @@ class Notebook:
             "observations": [asdict(item) for item in markup.observations(marked)],
             "relations": [asdict(item) for item in markup.relations(marked)],
         }
+
+    def offset_of(self, hit: Hit, limit: int) -> int:
+        """Where `read` with this limit must begin to show the hit."""
+        with contextlib.suppress(HmemError, OSError):
+            return _lead_in(self.store.read(hit.path).text, max(hit.text.split(excerpts.GAP), key=len).strip(), limit)
+        return 0
 
     def write(
         self,
@@ -223,6 +242,17 @@ class Notebook:
             if self.needs_approval and kind != "move":
                 review.hold(change)
 
+    def _with_turn(self, name: str) -> tuple[Note, str]:
+        """The note of that name, or else the transcript that has a turn with that id, and the id."""
+        try:
+            return self._with_topic(_ENTRY_MARK.sub("", name)), ""
+        except Refused:
+            if not (paths := search.holding_turn(self.store, self.viewer, name)):
+                raise
+        if len({self.store.read(path).get("session") for path in paths}) > 1:
+            raise Refused(f"{' and '.join(paths[:5])} each have a turn {name}. Give the path.")
+        return self.store.read(paths[0]), name
+
     def _with_topic(self, name: str) -> Note:
         """The note of that name. For a topic, also the facts that were remembered on it and still hold."""
         folder = self.topic_folder(name.strip()) if name.strip() else None
@@ -302,3 +332,12 @@ class Notebook:
             "status": note.status,
             "scope": SHARED if note.get("scope") == SHARED else note.scope,
         }
+
+
+def _lead_in(text: str, passage: str, limit: int | None) -> int:
+    """The start of a line a little before the passage. 0 if all of the text is shown anyway."""
+    if limit is None or len(text) <= limit:
+        return 0
+    place = text.find(passage)
+    start = place - min(LEAD_IN, limit // 4)
+    return max(start, text.find("\n", start, place) + 1) if start > 0 else 0

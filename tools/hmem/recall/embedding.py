@@ -22,6 +22,7 @@ TOKENIZER = "tokenizer.json"
 GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 """In order of preference."""
 LONGEST_INPUT = 256
+UNRELATED = ("The kettle is bent.", "Prime numbers never end.", "Who won the election?", "She sings alto.")
 ENGLISH_VOCABULARY = 60_000
 """A model with no more tokens than this knows only English, and finds all Chinese or Russian texts alike."""
 
@@ -68,6 +69,9 @@ class Model:
         self.multilingual: bool = self._tokenizer.get_vocab_size() > ENGLISH_VOCABULARY
         self.identity = f"{graph}:{graph.stat().st_size}"
         """Vectors can be compared only if this is the same."""
+        first, *others = self.embed(UNRELATED)
+        self.unrelated = max(0.0, sum(float(first @ other) for other in others) / len(others))
+        """The cosine of texts that have nothing in common. It is near 0 for one model and 0.7 for another."""
 
     def embed(self, texts: Sequence[str]) -> "NDArray[float32]":
         """A row of unit length for each text. One at a time: a quantised model's result depends on its batch."""
@@ -106,10 +110,8 @@ def load_named(store: Store, name: str) -> Model:
 def _load(folder: Path, graph: Path, _changed: int) -> Model | str:
     """The model or why not; a failure is kept too, so that it is not tried again at every turn."""
     try:
-        model = Model(folder, graph)
-        model.embed(["a trial"])
+        return Model(folder, graph)
     except ImportError as error:
         return f"needs the package {error.name}, which {sys.executable} lacks"
     except Exception as error:  # onnxruntime and tokenizers raise no narrower common type
         return f"in {folder} cannot be run ({str(error).partition(chr(10))[0][:200]})"
-    return model

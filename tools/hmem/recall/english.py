@@ -13,33 +13,16 @@ SMALL_WORDS = frozenset(
 )
 # They frame a question more often than they name its subject.
 VAGUE_WORDS = frozenset(
-    """get gets getting give go goes going make makes making take takes use uses used using need needs want wants know
-    tell say says said mention mentioned mentions remind remember think thinks kind kinds type types sort thing things
-    way ways like likely long often time times recently recent currently usually still supposed put keep let look see
-    find help good best new one great nice cool sure fine try next continue conversation conversations discuss discussed
-    talk talked summary summarize summarise aspect aspects
-    different various across throughout overall only far""".split()  # noqa: SIM905
+    """get give go going make take use using need want know tell say mention remind remember think kind type sort thing
+    way like likely long often time recent currently usually still supposed put keep let look see find help good best
+    new one great nice cool sure fine try next continue conversation discuss talk summary aspect different various
+    across throughout overall only far recommend suggest consider ask always never prefer""".split()  # noqa: SIM905
 )
-# Forms that no stemmer leads back to their base. Those that are as often another word (left, rose, lit) are omitted.
-_FORMS = """become became; begin began begun; bend bent; bite bitten; blow blew blown; break broke broken;
-    bring brought; build built; burn burnt; buy bought; catch caught; choose chose chosen; come came; deal dealt;
-    dig dug; draw drew drawn; dream dreamt; drink drank drunk; drive drove driven; eat ate eaten; fall fell fallen;
-    feed fed; feel felt; fight fought; find found; fly flew flown; forget forgot forgotten; freeze froze frozen;
-    get got gotten; give gave given; go went gone goes; grow grew grown; hang hung; hear heard; hide hid hidden;
-    hold held; keep kept; know knew known; lead led; learn learnt; lend lent; lose lost; make made; mean meant;
-    meet met; pay paid; ride rode ridden; ring rang; run ran; say said; see saw seen; seek sought; sell sold;
-    send sent; shake shook; shoot shot; show shown; sing sang sung; sit sat; sleep slept; speak spoke spoken;
-    spend spent; stand stood; steal stole stolen; stick stuck; swim swam swum; take took taken; teach taught;
-    tear tore torn; tell told; think thought; throw threw thrown; understand understood; wake woke woken;
-    wear wore worn; win won; write wrote written; child children kid kids; person people; man men; woman women;
-    foot feet; tooth teeth; mouse mice; wife wives; knife knives; shelf moved_notes; mother mom mum moms; father dad;
-    grandmother grandma; grandfather grandpa; photo photograph photographs pic pics picture pictures;
-    favorite favourite fave fav; color colour colours; center centre; license licence; bicycle bike bikes;
-    television tv"""
-BASE_FORM = {form: group.split()[0] for group in _FORMS.split(";") for form in group.split()[1:]}
-
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-ROLES = frozenset({"user", "assistant", "system", "tool", "human", "agent"})
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
+CALENDAR = frozenset(name[:6] for name in (*MONTHS, *WEEKDAYS))
+ASSISTANTS = frozenset({"assistant", "agent", "ai", "model"})
+ROLES = ASSISTANTS | {"user", "system", "tool", "human"}
 """Speakers whose names are everyday words, and so no cue."""
 
 GREETING = re.compile(r"(?i)\bgood (?:morning|afternoon|evening|night)\b")
@@ -65,13 +48,22 @@ REQUEST = re.compile(
     r"|(?:how|what|which|where|when|why|who)(?: \w+)?? (?:can|do|does|did|should|would)"
     r"|(?:how|what|where|when|who)(?:['’]s| is| are))\b"
 )
-LASTING = re.compile(
-    r"(?i)\b(?:i (?:\w+ )?prefer|my preference|i['’]d rather|i (?:always|never)|from now on)\b"
+RULE = re.compile(
+    r"(?i)\b(?:i|we)(?:['’](?:m|d|re|ve)| am| are| have| would)?(?: \w+ly| also| much| just)?"
+    r" (?:prefer|rather|always|(?<!ve )never|only|avoid|dislike|hate|despise|detest|refuse"
+    r"|insist|cannot|can['’]?t (?:stand|eat)"
+    r"|(?:do not|don['’]?t|not) (?:\w+ly )?(?:like|enjoy|eat|drink|want|care|interested|comfortable|keen|a fan))\b"
+    r"|\b(?:my preference|preference for|aversion|allerg(?:ic|y|ies)|intoleran(?:t|ce)|phobia|from now on)\b"
     r"|^(?:please )?(?:always|never) (?!mind)"
+    r"|\b(?:всегда|никогда|предпочитаю|не люблю|аллерги\w+|immer|niemals|bevorzuge|siempre|nunca|prefiero|alérgic[oa]"
+    r"|toujours|jamais|je préfère|allergi(?:sch|que)|sempre|preferisco|prefiro)\b|不喜欢|过敏|以后都|从不|不要再"
 )
+OCCASION = re.compile(r"(?i)\b(?:when(?:ever)?|if|every time) ([^,.;]+)")
+"""When a rule applies."""
+PAST = re.compile(r"\b(?:\w+[^e\W]ed|was|were|had|did|went|saw|met|got|took|came)\b")
 CHANGES = re.compile(
-    r"(?i)\b(?:now|new|instead|no longer|any ?more|updated|changed|moved|pushed|rescheduled|postponed|extended"
-    r"|shortened|increased|decreased|reduced|raised|lowered|dropped|improved|adjusted|switched|revised"
+    r"(?i)\b(?:now|new|instead|no longer|any ?more|updated|changed|moved|pushed|rescheduled|postponed|extend(?:ed)?"
+    r"|shorten(?:ed)?|increased|decreased|reduced|raised|lowered|dropped|improved|adjusted|switched|revised"
     r"|renamed|went (?:up|down))\b"
 )
 CORRECTS = re.compile(r"(?i)\W*(?:actually|no,|sorry|oops|wait\b|correction|i meant|make (?:it|that)|scratch that)")

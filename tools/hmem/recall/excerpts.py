@@ -1,39 +1,45 @@
 """The part of a long text that a query is about."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 
-from ..text import sentences
 from ..text.vocabulary import fold
 
-GAP = " … "
+GAP = "…"
+NEAR_EDGE = 20
+"""A cut moves inwards by up to so many characters to fall between words."""
+_SEAM = re.compile(r"[.!?]\s|[。！？\n]")
+"""Rougher than text/sentences, which would take most of a query's time."""
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
 
 Words = Sequence[tuple[str, float]]
 """The start of each of the query's words, and its rarity."""
 
 
-def relevance(text: str, words: Words) -> float:
-    plain = fold(text)
-    return sum(worth for start, worth in words if start in plain)
-
-
 def cut(text: str, words: Words, size: int) -> str:
-    """At most `size` characters: the best sentence with those around it, and a mark where something is left out."""
+    """At most `size` characters: the stretch with most of the words, and a mark where something is left out."""
     if len(text) <= size:
         return text
-    size -= 2 * len(GAP)
-    pieces = [piece for sentence in sentences.pieces(text) for piece in _within(sentence, size)]
-    worth = [relevance(piece, words) for piece in pieces]
-    first = last = max(range(len(pieces)), key=worth.__getitem__)
-    room = size - len(pieces[first])
-    while beside := [at for at in (last + 1, first - 1) if 0 <= at < len(pieces) and len(pieces[at]) <= room]:
-        at = max(beside, key=worth.__getitem__)
-        first, last, room = min(first, at), max(last, at), room - len(pieces[at])
-    kept = "".join(pieces[first : last + 1]).strip()
-    before, after = GAP if first > 0 else "", GAP if last < len(pieces) - 1 else ""
-    return f"{before}{kept}{after}".strip()
+    size -= 2 * (len(GAP) + 1)
+    # Each character keeps its place.
+    plain = _NOT_ASCII.sub(lambda found: fold(found[0])[:1] or " ", text).lower()
+    places = [(found.start(), word) for word in words for found in re.finditer(re.escape(word[0]), plain)]
+    starts = [0, *(seam.end() for seam in _SEAM.finditer(text))]
 
+    def opening(place: int) -> int:
+        sentence = starts[bisect_right(starts, place) - 1]
+        return min(sentence if place - sentence < size * 3 // 4 else place - size // 3, len(text) - size)
 
-def _within(sentence: str, size: int) -> list[str]:
-    """One that is too long comes in short runs of words."""
-    return [sentence] if len(sentence) <= size else re.findall(r"(?s).{1,40}(?:\s|\Z)|.{1,40}", sentence)
+    def worth(start: int) -> float:
+        return sum(
+            rarity for _, rarity in {word for place, word in places if start <= place < start + size - NEAR_EDGE}
+        )
+
+    start = max(sorted({opening(place) for place, _ in places}), key=worth, default=0)
+    end = start + size
+    if start not in starts:
+        start = max(start, text.find(" ", start, start + NEAR_EDGE))
+    if end < len(text):
+        end = space if (space := text.rfind(" ", end - NEAR_EDGE, end)) > start else end
+    return " ".join(filter(None, (GAP if start else "", text[start:end].strip(), GAP if end < len(text) else "")))

@@ -14,7 +14,6 @@ from . import tables
 from .tables import VERSION
 
 READABLE = "SELECT * FROM catalog WHERE path = ? AND scope != ''"
-GONE = "SELECT number FROM indexed WHERE path = ?"
 
 
 def refresh(store: Store, db: sqlite3.Connection) -> None:
@@ -32,8 +31,8 @@ def refresh(store: Store, db: sqlite3.Connection) -> None:
                     note = catalog.read(store, card := Card(*row))
             if note:
                 tables.update(db, note, card.stamp, card.modified, credentials)
-            elif gone := db.execute(GONE, (path,)).fetchone():
-                tables.remove(db, *gone)
+            else:
+                tables.remove(db, path)
         _follow_memory(store, db, credentials)
         if db.total_changes > changes:
             with db:
@@ -43,7 +42,7 @@ def refresh(store: Store, db: sqlite3.Connection) -> None:
 def _follow_memory(store: Store, db: sqlite3.Connection, credentials: Credentials) -> None:
     """Hermes's own files are searched where they are. One that is off, or cannot be read, is left out."""
     for target in memory_files.FILE_NAMES:
-        row = db.execute("SELECT number, stamp FROM indexed WHERE path = ?", (in_prompt.path_of(target),)).fetchone()
+        row = db.execute("SELECT path, stamp FROM indexed WHERE path = ?", (in_prompt.path_of(target),)).fetchone()
         note, stamp = None, scan.stamp_at(memory_files.path_of(store.home, target))
         with contextlib.suppress(HmemError, OSError):
             if stamp and target in in_prompt.targets(store):

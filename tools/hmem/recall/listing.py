@@ -13,8 +13,8 @@ from ..base.errors import BadInput
 from ..store import database
 from ..store.folder import Store
 from ..store.scope import Viewer
-from . import english, excerpts, exchanges, index, terms, wording
-from .exchanges import Cue
+from . import excerpts, index, speech, terms, wording
+from .speech import Mark, Part, Voice
 from .traits import CONVERSATION, DOCUMENT, ENDED, FACT, RETIRED, SUMMARY, moment
 from .view import PASSAGES, Ending, View
 
@@ -72,8 +72,7 @@ def items(
     store: Store, viewer: Viewer, since: datetime | None = None, *, subject: str = "", conversations: bool = True
 ) -> list[Item]:
     """Facts first, and the newest of each kind first. With a `subject`, only what has all of its words."""
-    every_word = terms.of(subject)
-    words = [word for word in every_word if word not in english.SMALL_WORDS] or every_word
+    words = terms.of(subject)
     if subject and not words:
         return []
 
@@ -114,7 +113,7 @@ def _kept(view: View, since: datetime | None, words: list[str]) -> Iterator[Item
 
 def _mentioning(view: View, words: list[str]) -> list[int]:
     """The keys of the passages that have every word, and of the earlier wordings of the facts among them."""
-    keys = [*view.matching(" ".join(f'"{word}"' for word in words), turns=False)]
+    keys = _holding(view, words, Part.BODY, Part.TITLE)
     facts = view.select("fact, id", f"AND kind = '{FACT}' {_AMONG}", json.dumps(keys), join=PASSAGES)
     names = {fact or name for fact, name in facts}
     ended = view.select("key, fact, successor", "AND tier = 'archive'", join=PASSAGES)
@@ -122,16 +121,21 @@ def _mentioning(view: View, words: list[str]) -> list[int]:
 
 
 def _said(view: View, since: datetime | None, words: list[str]) -> Iterator[Item]:
-    join = f"{PASSAGES} JOIN exchange_traits USING (key)"
-    only = f"AND exchanges AND cues & {Cue.TELLS.value} AND words >= {FEWEST_WORDS} AND last_day >= ?"
+    join = f"{PASSAGES} JOIN traits USING (key)"
+    only = f"AND voice = {Voice.PERSON} AND marks & {Mark.TELLS} AND words >= {FEWEST_WORDS} AND day >= ?"
     values: list[object] = [since.toordinal() - 1 if since else 0]
     if words:
         only += f" {_AMONG}"
-        values.append(json.dumps([*set.intersection(*(view.exchanges_with(word)[0] for word in words))]))
+        values.append(json.dumps(_holding(view, words, Part.TOLD)))
     for turn, path, time, text in view.select("turn, path, time, text", only, *values, join=join).fetchall():
-        told = " ".join(exchanges.parted(text)[0]) if _within(time, since) else ""
+        told = " ".join(speech.parted(text)[0]) if _within(time, since) else ""
         if told and not _has_ended(view, told, time):
             yield Item(time, CONVERSATION, [], told, turn, path)
+
+
+def _holding(view: View, words: list[str], *parts: Part) -> list[int]:
+    matches = (view.matching(f'"{word}"') for word in words)
+    return [*set.intersection(*({key for part in parts for key in match[part]} for match in matches))]
 
 
 def _has_ended(view: View, text: str, time: str) -> bool:

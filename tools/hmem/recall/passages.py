@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..hermes import memory_files
-from ..store import facts, moved
+from ..store import facts, moved, verdicts
 from ..store.credentials import Credentials
 from ..store.kinds import Kind
 from ..store.note import Note
 from . import transcripts
 
 LONGEST = 700
+LONGEST_TURN = 8000
+"""A turn stays whole as far as it can, so that its neighbours in the index are the turns around it."""
 SHORTEST = 200
 """A paragraph under this size is joined to the next one in its section."""
 _HEADING = re.compile(r"#{1,6} +(.*)")
@@ -24,13 +26,15 @@ class Passage(NamedTuple):
     about: str = ""
     """The note's title and tags, and the heading above the text."""
     turn: str = ""
-    """The turn's id, in a transcript."""
+    """The id of the turn or the entry that it is part of."""
     speaker: str = ""
     time: str = ""
     """When the turn was said, or the day in a heading above the text."""
     fact: str = ""
     """The id that all wordings of an entry share."""
     until: str = ""
+    cues: str = ""
+    """A line for each."""
 
 
 def split(note: Note, credentials: Credentials, held: Sequence[Passage] = ()) -> list[Passage]:
@@ -50,19 +54,27 @@ def split(note: Note, credentials: Credentials, held: Sequence[Passage] = ()) ->
     about, _, body = credentials.mask(f"{about}\n\n{note.text}").partition("\n\n")
     about = about[:LONGEST]
     if note.kind == Kind.MOVED or (note.tier == "archive" and note.path.startswith(f"{moved.FOLDER}/")):
-        return list(_entries(body, about, credentials)) or [Passage("", about)]
+        return list(_entries(note, body, about, credentials)) or [Passage("", about)]
     fact = facts.of(credentials.home, body).id if note.kind in (Kind.DROPPED, Kind.QUOTED) else ""
     until = note.get("until") if note.kind == Kind.REMEMBERED else ""
+    # In a group, "the user" of a fact is the member from whom it came.
+    speaker = credentials.mask(note.get("speaker")) if note.kind == Kind.REMEMBERED else ""
+    cues = "\n".join(cue for cue in note.listed("cues") if cue in about)
     found = [
-        Passage(text, f"{about} {heading}", time=day, fact=fact, until=until)
+        Passage(text, f"{about} {heading}", "", speaker, day, fact, until, cues)
         for heading, day, block in _blocks(body)
         for text in _cut(block)
     ]
     return found or [Passage("", about)]
 
 
+def entry_id(note: Note, text: str) -> str:
+    """What `replaces` takes for one statement of a note."""
+    return f"{note.id}#{verdicts.key(text)[:6]}"
+
+
 def _of(turn: transcripts.Turn) -> list[Passage]:
-    return [Passage(text, "", turn.id, turn.speaker, turn.time) for text in _cut(turn.text)]
+    return [Passage(text, "", turn.id, turn.speaker, turn.time) for text in _cut(turn.text, LONGEST_TURN)]
 
 
 def _cleared(turns: Sequence[transcripts.Turn], held: Sequence[Passage]) -> int:
@@ -86,16 +98,28 @@ def _in_memory(note: Note, credentials: Credentials) -> list[Passage]:
     for entry, masked in zip(entries, credentials.mask_all(entries), strict=True):
         fact = facts.of(credentials.home, entry)
         about = " ".join([fact.topic, *fact.cues])
-        passages += [Passage(text, about, time=fact.first_day, fact=fact.id, until=fact.until) for text in _cut(masked)]
+        passages += [
+            Passage(text, about, entry_id(note, entry), "", fact.first_day, fact.id, fact.until)
+            for text in _cut(masked)
+        ]
     return passages
 
 
-def _entries(body: str, title: str, credentials: Credentials) -> Iterator[Passage]:
+def _entries(note: Note, body: str, title: str, credentials: Credentials) -> Iterator[Passage]:
     """Each moved entry is a fact of its own, and is found by its cues too."""
     for item in moved.items(body):
         fact = facts.of(credentials.home, item.text)
         about = " ".join([title, item.about, *fact.cues])
-        yield from (Passage(text, about, time=item.day, fact=fact.id, until=fact.until) for text in _cut(item.text))
+        for text in _cut(item.text):
+            yield Passage(
+                text,
+                about,
+                entry_id(note, item.text),
+                time=item.day,
+                fact=fact.id,
+                until=fact.until,
+                cues="\n".join(fact.cues),
+            )
 
 
 def _blocks(text: str) -> Iterator[tuple[str, str, str]]:
@@ -125,11 +149,11 @@ def _blocks(text: str) -> Iterator[tuple[str, str, str]]:
     yield heading, day, held
 
 
-def _cut(text: str) -> Iterator[str]:
-    """Pieces of at most LONGEST characters, each ending at the best seam in its second half."""
+def _cut(text: str, longest: int = LONGEST) -> Iterator[str]:
+    """Pieces of at most so many characters, each ending at the best seam in its second half."""
     start = 0
-    while len(text) - start > LONGEST:
-        earliest, latest = start + LONGEST // 2, start + LONGEST
+    while len(text) - start > longest:
+        earliest, latest = start + longest // 2, start + longest
         seams = ([match.end() for match in re.finditer(seam, text[earliest:latest])] for seam in _SEAMS)
         end = next((earliest + ends[-1] for ends in seams if ends), latest)
         if piece := text[start:end].strip():

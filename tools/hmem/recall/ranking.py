@@ -1,279 +1,292 @@
-"""Ranking: a weighted sum of signals, worked out for the passages that a first, rough pass puts forward."""
+"""The ranker: a weighted sum of signals, for the passages that a first, rough pass puts forward."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cache, partial
-from math import sqrt
-from operator import itemgetter
-from typing import NamedTuple
+from functools import cached_property
+from math import log, sqrt
 
-from . import chats
 from .query import Query, Term
-from .rarity import MANY, SMALL_STORE, newest_holding_most, rarity
+from .speech import Mark, Voice
 from .tables import PLACE_BITS, UNDATED
-from .traits import ENDED
-from .view import Standing, View
+from .view import Traits, View
+from .weights import LEXICAL, SEMANTIC
 
-
-class Weights(NamedTuple):
-    """What each signal adds to a turn's score. The first six add up the rarity of the query's words, as BM25 does."""
-
-    said: float
-    """Words in the turn itself."""
-    related: float
-    """Words of which it has another form."""
-    asked: float
-    """Words in a question of the turn before, which this one presumably answers."""
-    continued: float
-    """Words that it lacks but the turn before the last has, which is usually the same speaker's."""
-    near: float
-    """Words that it lacks but a turn close by has."""
-    conversation: float
-    """BM25 for the whole conversation."""
-    named: float
-    """The query names its speaker."""
-    named_first: float
-    in_period: float
-    """It was said in the period that the query names."""
-    on_day: float
-    soon_after: float
-    gives_time: float
-    """The query asks for a time and the turn has one."""
-    gives_name: float
-    gives_number: float
-    asks: float
-    """It ends in a question."""
-    length: float
-    fresh: float
-    """The share of its words that the turns before it did not use."""
-    similar: float
-    """This and the rest come from the embedding model, in standard deviations."""
-    similar_before: float
-    similar_conversation: float
-
-
-# Fitted by `python -m bench.recall_fit`, without a model and with one.
-LEXICAL = Weights(
-    said=4.65, related=0.85, asked=2.45, continued=0.7, near=2.45, conversation=2.95, named=0.9, named_first=1.4,
-    in_period=3.3, on_day=1.4, soon_after=0.7, gives_time=2.15, gives_name=1.9, gives_number=0.9,
-    asks=-0.45, length=-0.25, fresh=1.8, similar=0.0, similar_before=0.0, similar_conversation=0.0,
-)  # fmt: skip
-SEMANTIC = Weights(
-    said=3.7, related=0.4, asked=1.7, continued=0.6, near=2.15, conversation=1.3, named=1.05, named_first=1.4,
-    in_period=3.35, on_day=1.5, soon_after=0.8, gives_time=2.35, gives_name=1.9, gives_number=0.9,
-    asks=-0.55, length=0.05, fresh=1.75, similar=0.35, similar_before=0.1, similar_conversation=0.4,
-)  # fmt: skip
-
-# A note has no speaker and no neighbours to speak for it. These put it on the scale of turns, a little above them.
-NOTE_SAID, NOTE_TITLE, NOTE_NEAR, NOTE_SIMILAR = 6.5, 1.5, 1.0, 1.5
-TIER_BONUS = {"system": 2.0, "reference": 2.0, "record": 2.0, "note": 1.5, "archive": -1.0}
-EXPLICIT_BONUS, PENDING_BONUS, ENDED_BONUS = 1.5, -0.75, -1.0
-ECHO_BONUS = -2.0
-RELATED_IN_ENGLISH, RELATED_ELSEWHERE = 0.3, 0.8
-"""What another form of a word is worth in a note. The stemmer knows only English."""
-
-SEEDS = 40
-WIDE_SEEDS = 15
-"""Every seed brings the turn after it. The best few bring the one before and the next but one too."""
-SEEDS_A_NOTE = 6
+SMALL_STORE = 30
+"""Passages added to every count: among a handful, no word would look rare."""
+MANY = 250
+"""A word in more passages than this puts forward only some of them, which bounds the cost of a query."""
+ANY_WORD = 2.0
+"""What a word adds to a score besides its rarity."""
+UNPROMPTED = 0.3
+"""What a word in a reply counts for, beside one of a person's, in the rough pass and in its rarity."""
+SEEDS, WIDE_SEEDS = 40, 15
+"""So many are scored at a time. Each brings the turn after it, and the best few more of their neighbours."""
+NOTE_SEEDS, SEEDS_A_NOTE, KEPT_SEEDS = 20, 6, 12
 NEAR = (-4, -3, -2, -1, 1, 2)
+SHORT = 8
+"""A turn with no more words that say something leans on the turns around it."""
 DAYS_AFTER = 10
 """People tell of a day for some time after it."""
+# As plain numbers, which are many times faster than flags.
+_TIME, _NAME, _NUMBER, _TELLS, _RULE = map(int, (Mark.TIME, Mark.NAME, Mark.NUMBER, Mark.TELLS, Mark.KEPT))
+
+Signal = dict[int, float]
+"""A value for each passage that has one."""
 
 
 @dataclass
 class Similarity:
-    """How like the query the passages are. Empty without a model."""
+    """How like the query the passages are in meaning. Empty without a model."""
 
-    of: dict[int, float] = field(default_factory=dict)
+    of: Signal = field(default_factory=dict)
     """In standard deviations above the mean; those below it are left out."""
-    closest: dict[int, float] = field(default_factory=dict)
-    """The few best, each with its cosine less the mean."""
+    cosines: Signal = field(default_factory=dict)
+    """For the same passages, the closest first: from 0 for texts that have nothing in common, to 1."""
 
 
-@dataclass
 class Match:
-    """Where one term stands."""
+    """The passages in which one term stands, by part."""
 
-    term: Term
-    keys: set[int]
-    leads: set[int]
-    related: set[int]
-    rarity: float
-    related_rarity: float
+    def __init__(self, view: View, term: Term) -> None:
+        self.term = term
+        parts = view.matching(term.forms or f'"{term.text}"')
+        (
+            self.told,
+            self.asked,
+            self.opening,
+            rest,
+            self.prompted,
+            body,
+            self.title,
+            self.kept,
+            self.lead,
+            self.changed,
+        ) = parts
+        if not term.topical:
+            self.told = self.asked = self.opening = rest = self.prompted = self.lead = set()
+        self.said, self.replied, self.noted = self.told | self.asked, self.opening | rest, body | self.title
+        self.own = self.said | self.noted
+        # Asking about something again and again must not make its words common.
+        # What the assistant brings up unasked is everyday language.
+        unprompted = sum(key - 1 not in self.said for key in self.replied)
+        count = len(self.told) + len(self.noted) + sqrt(len(self.said) - len(self.told)) + UNPROMPTED * unprompted
+        self.is_found = bool(self.own or self.replied)
+        self.rarity = term.weight * rarity(count, view.passages + SMALL_STORE)
+        self.worth = self.rarity + term.weight * ANY_WORD
 
 
 class Ranking:
-    def __init__(self, view: View, query: Query, similarity: Similarity | None = None, count: int = 10) -> None:
-        self.view, self.query = view, query
+    def __init__(self, view: View, query: Query, similarity: Similarity | None = None) -> None:
+        self.view, self.query, self.similarity = view, query, similarity or Similarity()
         self.weights = SEMANTIC if similarity else LEXICAL
-        self.similarity = similarity or Similarity()
-        self.related_worth = RELATED_IN_ENGLISH if query.english else RELATED_ELSEWHERE
-        self.matches = [self._match(term) for term in query.terms] if view.passages else []
-        self.chats = chats.Chats(view, query)
-        in_chats = {found.term: found.rarity for found in self.chats.found if found.said or found.replied}
-        # A word that only the other side of the store has still counts against a hit that lacks it.
-        self.scale = _scale([match.rarity for match in self.matches if match.keys or match.term in in_chats])
-        in_notes = {match.term for match in self.matches if match.keys}
-        chat_scale = _scale([one.rarity for one in self.chats.found if one.term in in_chats or one.term in in_notes])
-        self.chats.gather(count, chat_scale, self.similarity.of, self.similarity.closest)
-        self._common = any(max(len(match.keys), len(match.related)) > MANY for match in self.matches)
-        self._pool = newest_holding_most(keys for match in self.matches for keys in (match.keys, match.related))
-        self.said, self.related = self._held(self._pool)
-        self.conversation = self._conversations() if view.has_turns else {}
-        self.seeds = self._seeds(max(SEEDS, 3 * count))
+        self.matches = [Match(view, term) for term in query.terms] if view.notes else []
+        self._found = [match for match in self.matches if match.is_found]
+        self._scale = 1 / (1 + sqrt(sum(match.worth**2 for match in self._found)))
+        self._pool = _newest_holding_most(keys for one in self._found for keys in (one.said, one.noted, one.replied))
+        self.traits: dict[int, Traits] = {}
+        """Of the passages that have been scored."""
+        self._conversations = self._whole_conversations()
+        self._rough = self._roughly()
 
-    def _match(self, term: Term) -> Match:
-        keys = self.view.matching(f'"{term.text}"', turns=term.topical)
-        leads = self.view.matching(f'lead: "{term.text}"', turns=term.topical) if keys else set()
-        widened = term.prefix and term.topical and len(keys) <= MANY
-        forms = self.view.matching(f'"{term.prefix}"*') - keys if widened else set()
-        counts = (len(keys), len(keys) + len(forms))
-        return Match(
-            term, keys, leads, forms, *(term.weight * rarity(n, self.view.passages + SMALL_STORE) for n in counts)
-        )
+    def __iter__(self) -> Iterator[tuple[int, float]]:
+        """Keys and scores, the best first. However many are read, the first are the same."""
+        yield from self.best
+        given = set(self.first_traits)
+        rest = sorted(set().union(*(one.own | one.replied for one in self._found)) - self._pool, reverse=True)
+        waiting = [key for key in (*self._rough, *rest) if key not in given]
+        for start in range(0, len(waiting), MANY):
+            yield from self._scored(self._read(waiting[start : start + MANY]))
 
-    def _held(self, keys: set[int]) -> tuple[dict[int, float], dict[int, float]]:
-        """The rarity of the query's words that each of the keys has, and of those it has in another form."""
-        said = self._total((match.keys & keys, match.rarity) for match in self.matches)
-        return said, self._total((match.related & keys, match.related_rarity) for match in self.matches)
+    @cached_property
+    def best(self) -> list[tuple[int, float]]:
+        return self._scored(self.first_traits)
 
-    def _total(self, parts: Iterable[tuple[Iterable[int], float]]) -> dict[int, float]:
-        total: dict[int, float] = {}
-        for keys, worth in parts:
-            value = worth * self.scale
+    @cached_property
+    def first_traits(self) -> dict[int, Traits]:
+        """Notes, turns and what is to be kept in mind are put forward apart, so that none crowds out the others."""
+        noted = set().union(*(match.noted for match in self._found))
+        turns = [key for key in self._rough if key not in noted][:SEEDS]
+        taken: Counter[int] = Counter()
+        keys = set()
+        for key in filter(noted.__contains__, self._rough):
+            taken[key >> PLACE_BITS] += 1
+            if len(taken) > NOTE_SEEDS:
+                break
+            if taken[key >> PLACE_BITS] <= SEEDS_A_NOTE:
+                keys.add(key)
+        keys.update(key + step for key in turns for step in (0, 1))
+        keys.update(key + step for key in turns[:WIDE_SEEDS] for step in (-1, 2))
+        keys.update(_greatest(self._total((one, one.told & self._pool) for one in self._found))[:WIDE_SEEDS])
+        keys.update(_greatest(self._total((one, one.kept) for one in self._found))[:KEPT_SEEDS])
+        keys.update(list(self.similarity.cosines)[:NOTE_SEEDS])
+        if period := self.query.period:
+            keys.update(self.view.said_in(period, SEEDS))
+        return self._read(keys)
+
+    def _read(self, keys: Collection[int]) -> dict[int, Traits]:
+        traits = self.view.traits(keys)
+        self.traits |= traits
+        return traits
+
+    def _total(self, parts: Iterable[tuple[Match, Iterable[int]]]) -> Signal:
+        """For each key, the rarity of the terms that it comes with, as BM25 adds it up."""
+        total: Signal = {}
+        for match, keys in parts:
+            value = match.worth * self._scale
             for key in keys:
                 total[key] = total.get(key, 0.0) + value
         return total
 
-    def _conversations(self) -> dict[int, float]:
-        """BM25 for each note as a whole."""
-        total: dict[int, float] = {}
-        for match in self.matches:
-            counts = Counter([key >> PLACE_BITS for key in match.keys & self._pool])
-            holders = min(self.view.notes, len(counts) * len(match.keys) / (counts.total() or 1))
-            value = match.term.weight * rarity(holders, self.view.notes) * self.scale
+    def _whole_conversations(self) -> Signal:
+        """BM25 for each transcript, by its number."""
+        total: Signal = defaultdict(float)
+        for match in self._found:
+            counts = Counter([key >> PLACE_BITS for key in match.said & self._pool])
+            holders = min(self.view.notes, len(counts) * len(match.said) / (counts.total() or 1))
+            value = match.term.weight * rarity(holders, self.view.notes) * self._scale
             for number, count in counts.items():
-                total[number] = total.get(number, 0.0) + value * count / (count + 1.2)
+                total[number] += value * count / (count + 1.2)
         return total
 
-    def _seeds(self, count: int) -> list[int]:
-        period = self.query.period
-        dated = self.view.conversations_in(period) if period and self.view.has_turns else {}
-        rough = {key: value * self.related_worth for key, value in self.related.items()}
-        for key, value in self.said.items():
-            number = key >> PLACE_BITS
-            rough[key] = rough.get(key, 0.0) + value + self.conversation.get(number, 0.0) / 2 + (number in dated) * 0.7
-        ordered = sorted(sorted(rough, reverse=True), key=rough.__getitem__, reverse=True)
-        if not self.view.has_turns:
-            ordered = _of_first_notes(ordered, count)
-        # Notes are put forward apart from turns, and a few passages of each, so that neither crowds the others out.
-        self.standings = self.view.standings({key >> PLACE_BITS for key in [*ordered, *self.similarity.closest]})
-        turns = [key for key in ordered if key >> PLACE_BITS not in self.standings][:count]
-        taken: Counter[int] = Counter()
-        notes = []
-        for key in ordered if self.standings else ():
-            if (number := key >> PLACE_BITS) in self.standings and (number in taken or len(taken) < count):
-                taken[number] += 1
-                notes += [key] * (taken[number] <= SEEDS_A_NOTE)
-        of_the_day = [(number << PLACE_BITS) + place for number in list(dated)[:2] for place in range(dated[number])]
-        return [*turns, *notes, *self.similarity.closest, *of_the_day[:count]]
+    def _roughly(self) -> list[int]:
+        rough = self._total((match, match.own & self._pool) for match in self._found)
+        for key, value in self._total((match, match.replied & self._pool) for match in self._found).items():
+            rough[key] = rough.get(key, 0.0) + UNPROMPTED * value
+        return _greatest({key: value + self._conversations[key >> PLACE_BITS] / 2 for key, value in rough.items()})
 
-    def _around(self, keys: set[int], steps: tuple[int, ...]) -> dict[int, float]:
-        """For each of the keys, the rarity of the words that it lacks and that stand so many steps away."""
+    def _scored(self, traits: dict[int, Traits]) -> list[tuple[int, float]]:
+        scores = dict.fromkeys(self.worth_scoring(traits), 0.0)
+        for name, signal in self.signals([traits[key] for key in scores]).items():
+            weight = self.weights[name]
+            for key, value in signal.items():
+                scores[key] += weight * value
+        return [(key, scores[key]) for key in _greatest(scores)]
+
+    def worth_scoring(self, traits: dict[int, Traits]) -> set[int]:
+        """A reply such as "Noted." is no hit. Nor is this very question as it was asked before, if it had a reply."""
+        keys = set(traits)
+        worded = keys & set().union(*(one.own | one.replied for one in self._found), self.similarity.cosines)
+        answers = {key + 1 for one in self._found for key in one.asked}
+        repeats = sorted((one for one in traits.values() if self.is_repeat(one)), key=age)
+        # Of its replies, the latest will do.
+        left_out = {one.key + step for one in repeats[:-1] for step in (0, 1)}
+        replies = {key for key in keys if traits[key].voice == Voice.REPLY}
+        left_out.update(one.key for one in repeats if one.key + 1 in replies)
+        return keys - (replies - worded - answers) - left_out
+
+    def is_repeat(self, one: Traits) -> bool:
+        if one.voice != Voice.PERSON or one.marks & _TELLS or not one.words:
+            return False
+        return sum(one.key in match.asked for match in self._found) >= one.words
+
+    def signals(self, traits: list[Traits]) -> dict[str, Signal]:
+        """By the names in `weights`, which says what each is."""
+        notes, people, replies = ([one for one in traits if one.voice == voice] for voice in Voice)
+        return self._of_notes(notes) | self._of_people(people) | self._of_replies(replies) | self._of_time(traits)
+
+    def _beside(self, keys: set[int], steps: tuple[int, ...], part: str) -> Signal:
+        """For each of the keys, the terms that it lacks and that stand so many steps away."""
         reach = {key + step for key in keys for step in steps}
         return self._total(
-            (keys.intersection([key - step for key in reach & m.keys for step in steps]) - m.keys, m.rarity)
-            for m in self.matches
+            (
+                match,
+                keys.intersection([key - step for key in reach & getattr(match, part) for step in steps]) - match.own,
+            )
+            for match in self._found
         )
 
-    def turn_scores(self, weights: Weights) -> dict[int, float]:
-        """Linear in the weights, which is how they are fitted."""
-        seeds = [key for key in self.seeds if key >> PLACE_BITS not in self.standings]
-        if not self.view.has_turns:
-            return {}
-        similar, wants = self.similarity.of, self.query.wants
-        whole = {number: weights.conversation * value for number, value in self.conversation.items()}
-        for number, value in {
-            key >> PLACE_BITS: similar[key] for key in sorted(similar, key=similar.__getitem__)
-        }.items():
-            whole[number] = whole.get(number, 0.0) + weights.similar_conversation * value
-        who = dict.fromkeys(self.query.speakers, weights.named)
-        who |= dict.fromkeys(self.query.speakers[:1], weights.named + weights.named_first)
-        when = cache(partial(self._timeliness, weights))
-        facts = (weights.gives_time, weights.gives_name, weights.gives_number)
-        gives = [sum(weight for bit, weight in enumerate(facts) if holds & wants & 1 << bit) for holds in range(8)]
-        further = {key + step for key in seeds[:WIDE_SEEDS] for step in (-1, 2)}
-        turns = self.view.traits({key + step for key in seeds for step in (0, 1)} | further)
-        scores = {
-            key: whole.get(key >> PLACE_BITS, 0.0) + who.get(speaker, 0.0) + when(day) + gives[holds] + style
-            for key, speaker, day, holds, asks, length, fresh in turns
-            for style in [weights.asks * asks + weights.length * length + weights.fresh * fresh]
-        }
-        keys = set(scores)
-        said, related = self._held(keys) if self._common else (self.said, self.related)
-        before = {key - 1 for key in keys}
-        answering = (([key + 1 for key in match.leads & before], match.rarity) for match in self.matches)
-        for weight, values in (
-            (weights.said, said),
-            (weights.related, related),
-            (weights.asked, self._total(answering)),
-            (weights.continued, self._around(keys, (-2,))),
-            (weights.near, self._around(keys, NEAR)),
-            (weights.similar, similar),
-            (weights.similar_before, {key + 1: value for key, value in similar.items()}),
-        ):
-            for key in keys.intersection(values):
-                scores[key] += weight * values[key]
-        return scores
-
-    def _timeliness(self, weights: Weights, day: int) -> float:
-        if not (period := self.query.period) or day == UNDATED:
-            return 0.0
-        if late := period.days_after(date.fromordinal(day)):
-            return weights.soon_after * (0 < late <= DAYS_AFTER)
-        return weights.in_period + weights.on_day * (period.first == period.last)
-
-    def _note_scores(self) -> dict[int, float]:
-        keys = {key for key in self.seeds if key >> PLACE_BITS in self.standings}
-        if not keys:
-            return {}
-        titled = self._total((match.leads & keys, match.rarity) for match in self.matches)
-        near = self._around(keys, NEAR)
+    def _of_notes(self, notes: list[Traits]) -> dict[str, Signal]:
+        keys = {one.key for one in notes}
         return {
-            key: NOTE_SAID * (self.said.get(key, 0.0) + self.related_worth * self.related.get(key, 0.0))
-            + NOTE_TITLE * titled.get(key, 0.0)
-            + NOTE_NEAR * near.get(key, 0.0)
-            + NOTE_SIMILAR * self.similarity.of.get(key, 0.0)
-            + _bonus(self.standings[key >> PLACE_BITS])
-            for key in keys
+            "noted": self._total((match, match.noted & keys) for match in self._found),
+            "title": self._total((match, match.title & keys) for match in self._found),
+            "note_near": self._beside(keys, NEAR, "noted"),
+            "note_similar": {key: self.similarity.of[key] for key in keys & self.similarity.of.keys()},
+            "standing": {one.key: one.standing for one in notes},
         }
 
-    def ranked(self) -> list[tuple[int, float]]:
-        """Keys and scores, the best first; of two that tie, the newer."""
-        chat_weights = chats.SEMANTIC if self.weights is SEMANTIC else chats.LEXICAL
-        scores = self.turn_scores(self.weights) | self._note_scores() | self.chats.ranked(chat_weights)
-        return sorted(scores.items(), key=itemgetter(1, 0), reverse=True)
+    def _of_people(self, people: list[Traits]) -> dict[str, Signal]:
+        keys, query, similar = {one.key for one in people}, self.query, self.similarity.of
+        before = {key - 1 for key in keys}
+        brief = {one.key for one in people if one.words <= SHORT}
+        return {
+            "said": self._total((match, match.said & keys) for match in self._found),
+            "told": self._total((match, match.told & keys) for match in self._found),
+            "lead": self._total((match, match.lead & keys) for match in self._found),
+            "changed": self._total((match, match.changed & keys) for match in self._found if not query.advice),
+            "asked": self._total((one, [key + 1 for key in one.asked & before]) for one in self._found),
+            "prompted": self._beside(brief, (-1,), "prompted"),
+            "answered": self._beside(keys, (1,), "replied"),
+            "next_to": self._beside(keys, (-1, 1), "said"),
+            "near": self._beside(keys, NEAR, "said"),
+            "conversation": {key: self._conversations[key >> PLACE_BITS] for key in keys},
+            "named": {one.key: 1.0 for one in people if one.name in query.speakers},
+            "named_first": {one.key: 1.0 for one in people if one.name in query.speakers[:1]},
+            "gives_time": {one.key: 1.0 for one in people if one.marks & query.wants & _TIME},
+            "gives_name": {one.key: 1.0 for one in people if one.marks & query.wants & _NAME},
+            "gives_number": {one.key: 1.0 for one in people if one.marks & query.wants & _NUMBER},
+            "number": {one.key: 1.0 for one in people if one.marks & _NUMBER and not query.advice},
+            "rule": {one.key: 1.0 for one in people if one.marks & _RULE and query.advice},
+            "rule_said": self._total((match, match.kept & keys) for match in self._found if query.advice),
+            "length": {one.key: log((one.words + 4) / 16) for one in people},
+            "fresh": {one.key: one.fresh for one in people},
+            "similar": {key: similar[key] for key in keys & similar.keys()},
+            "similar_before": {key + 1: similar[key] for key in before & similar.keys()},
+        }
+
+    def _of_replies(self, replies: list[Traits]) -> dict[str, Signal]:
+        keys = {one.key for one in replies}
+        before = filter(None, (self.traits.get(key - 1) for key in keys))
+        bare = {one.key for one in before if not one.marks & _TELLS and one.words <= SHORT}
+        return {
+            "reply": dict.fromkeys(keys, 1.0),
+            "reply_asked_for": dict.fromkeys(keys if self.query.asks_assistant else (), 1.0),
+            "replied": self._total((match, match.replied & keys) for match in self._found),
+            "opening": self._total((match, match.opening & keys) for match in self._found),
+            "reply_to": self._beside(keys, (-1,), "said"),
+            "answers": self._total((one, [key + 1 for key in one.asked & bare]) for one in self._found),
+            "reply_similar": {key: self.similarity.of[key] for key in keys & self.similarity.of.keys()},
+        }
+
+    def _of_time(self, traits: list[Traits]) -> dict[str, Signal]:
+        if not (period := self.query.period):
+            return {}
+        late = {one.key: period.days_after(date.fromordinal(one.day)) for one in traits if one.day != UNDATED}
+        within = {key: 1.0 for key, days in late.items() if not days}
+        return {
+            "in_period": within,
+            "on_day": within if period.first == period.last else {},
+            "soon_after": {key: 1.0 for key, days in late.items() if 0 < days <= DAYS_AFTER},
+        }
 
 
-def _of_first_notes(keys: list[int], count: int) -> list[int]:
-    """The keys, up to where so many notes have come up."""
-    numbers = set()
-    for at, key in enumerate(keys):
-        numbers.add(key >> PLACE_BITS)
-        if len(numbers) > count:
-            return keys[:at]
-    return keys
+def rarity(count: float, among: int) -> float:
+    return log(1 + (max(0, among - count) + 0.5) / (count + 0.5))
 
 
-def _scale(rarities: list[float]) -> float:
-    return 1 / (1 + sqrt(sum(one * one for one in rarities)))
+def age(one: Traits) -> tuple[float, int]:
+    """Greater for what is newer."""
+    return one.moment, one.key
 
 
-def _bonus(standing: Standing) -> float:
-    status = PENDING_BONUS * (standing.status == "pending") + ENDED_BONUS * (standing.status in ENDED)
-    if standing.echo:
-        return ECHO_BONUS
-    return TIER_BONUS.get(standing.tier, TIER_BONUS["note"]) + EXPLICIT_BONUS * standing.explicit + status
+def _greatest(values: Signal) -> list[int]:
+    """The keys by their values; of two that tie, the newer first."""
+    return sorted(sorted(values, reverse=True), key=values.__getitem__, reverse=True)
+
+
+def _newest_holding_most(matches: Iterable[set[int]]) -> set[int]:
+    """All the keys of each rare word; of each common one, the newest of those that have most of the others too."""
+    ordered = sorted(matches, key=len)
+    pool: set[int] = set().union(*(keys for keys in ordered if len(keys) <= MANY))
+    common = [keys for keys in ordered if len(keys) > MANY]
+    for first in range(min(len(common), 3)):
+        keys = common[first]
+        for other in common[first + 1 :]:
+            if len(narrower := keys & other) < MANY:
+                pool |= narrower
+            else:
+                keys = narrower
+        pool.update(sorted(keys)[-MANY:])
+    return pool

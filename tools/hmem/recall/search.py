@@ -1,11 +1,14 @@
 """Search, and the stricter search whose hits go into a prompt unasked."""
 
 import contextlib
+import json
 import logging
 import math
+import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 from ..base import clock
@@ -13,47 +16,91 @@ from ..base.errors import HmemError, Refused
 from ..hermes import memory_files
 from ..store import database, workspaces
 from ..store.folder import Store
+from ..store.note import slug
 from ..store.scope import Viewer
-from . import embedding, floor, index
-from .hits import Found, Hit, Reader, is_reply, merged
-from .query import parse
+from . import embedding, index, selection
+from .dates import Period
+from .hits import Found, Hit, Reader, place_of
+from .query import FAINT, parse
 from .ranking import Ranking
+from .speech import Voice
 from .tables import PLACE_BITS
-from .traits import EARLIER, ENDED, SUMMARY
-from .view import View
+from .traits import SUMMARY
+from .view import PASSAGES, View
 
-PREFETCH_CHARACTERS = 2000
 EMBEDDING_SECONDS = 0.3
 """What one search may spend on embedding new passages. The rest are found by their words until a later one."""
 MOST_STATED = 20
-BRINGING_LATER = 2
-"""So many of the best statements bring along what the user later said on their subject."""
+FOLLOW_UP = 2
+"""A message with no more words that say something may have its subject in the turns before it."""
+LOOKED_BACK = 200
+"""The characters that are read at the end of each of those turns."""
+_HASH = re.compile(r"-[0-9a-f]{8}(?:-\d+)?$")
+"""It follows the repository's name in a workspace's id."""
+_PLACE = f"id || '/' || iif(turn != '', turn, key % {1 << PLACE_BITS})"
 
 
-def search(store: Store, viewer: Viewer, query: str, k: int = 10) -> list[Hit]:
-    """The best hits that the viewer may see. Any text is a valid query."""
-    return database.using(store, lambda db: search_in(store, db, viewer, query, k))
+def search(
+    store: Store,
+    viewer: Viewer,
+    query: str | Sequence[str],
+    k: int = 10,
+    *,
+    days: Period | None = None,
+    by_time: bool = False,
+) -> list[Hit]:
+    """The best hits that the viewer may see, for any text or for several phrasings. `by_time` puts the oldest first."""
+    return database.using(store, lambda db: search_in(store, db, viewer, query, k, days=days, by_time=by_time))
+
+
+def search_in(
+    store: Store,
+    db: sqlite3.Connection,
+    viewer: Viewer,
+    query: str | Sequence[str],
+    k: int = 10,
+    *,
+    days: Period | None = None,
+    by_time: bool = False,
+) -> list[Hit]:
+    """`search`, with the index open. The phrasings take turns."""
+    phrasings = [query] if isinstance(query, str) else query
+    distinct: dict[object, Found] = {}
+    with frozen(store, db, partial(View, db, viewer, days=days)) as rank:
+        answers = [islice(Reader(rank(text)).pages(), k) for text in phrasings]
+        for one in filter(None, chain.from_iterable(zip_longest(*answers))):
+            distinct.setdefault(place_of(one), one)
+    found = list(distinct.values())[:k]
+    return [one.hit for one in (sorted(found, key=lambda one: one.order) if by_time else found)]
 
 
 def prefetch(
-    store: Store, viewer: Viewer, query: str, k: int = 5, *, skip: Callable[[Hit], bool] | None = None
-) -> list[Hit]:
-    """Only what is clearly relevant, still holds, awaits no review and is not in the prompt; the newest first."""
-    return database.using(store, lambda db: _prefetch(store, db, viewer, query, k, skip))
-
-
-def answer_each(
     store: Store,
     viewer: Viewer,
-    queries: Sequence[str],
-    k: int,
+    message: str,
+    k: int = selection.MOST_HITS,
     *,
-    for_prompt: bool,
-    skip: Callable[[Hit], bool] | None = None,
-) -> list[list[Hit]]:
-    """`search` or `prefetch` for many queries, with the index opened once."""
-    find = partial(_prefetch, skip=skip) if for_prompt else search_in
-    return database.using(store, lambda db: [find(store, db, viewer, query, k) for query in queries])
+    skip: Callable[[Hit], bool] = lambda hit: False,
+    before: Sequence[str] = (),
+) -> list[Hit]:
+    """What the message calls for that still holds, awaits no review and is not in the prompt; the newest first.
+
+    `before` has the texts of the turns before it.
+    """
+    in_prompt = cache(lambda: _host_text(store))
+
+    def is_held(hit: Hit) -> bool:
+        return skip(hit) or _plain(hit.text) in in_prompt()
+
+    def read(db: sqlite3.Connection) -> list[Hit]:
+        with frozen(store, db, partial(View, db, viewer, for_prompt=True)) as rank:
+            rankings = [rank(message)]
+            query = rankings[0].query
+            if before and query.asks and sum(term.weight > FAINT for term in query.terms) <= FOLLOW_UP:
+                rankings.append(rank("\n".join([*(text[-LOOKED_BACK:] for text in before[-2:]), message])))
+            return selection.choose(rankings, k, is_held)
+
+    return database.using(store, read)
 
 
 def prepare(store: Store, progress: Callable[[list[Any]], Iterable[Any]] = iter) -> str | None:
@@ -74,115 +121,79 @@ def prepare(store: Store, progress: Callable[[list[Any]], Iterable[Any]] = iter)
     return problem
 
 
-def rank(
-    store: Store, db: sqlite3.Connection, viewer: Viewer, text: str, count: int, *, for_prompt: bool = False
-) -> Ranking:
-    with _ranked(store, db, viewer, text, count, for_prompt=for_prompt) as ranking:
-        return ranking
-
-
 @contextlib.contextmanager
-def _ranked(
-    store: Store, db: sqlite3.Connection, viewer: Viewer, text: str, count: int, *, for_prompt: bool = False
-) -> Iterator[Ranking]:
+def frozen(store: Store, db: sqlite3.Connection, open_view: Callable[[], View]) -> Iterator[Callable[[str], Ranking]]:
     """Within it the index stands still. A view that sees all filters nothing, so nobody's note may come in later."""
-
-    def frozen_view() -> View:
-        db.execute("BEGIN")
-        return View(db, viewer, for_prompt=for_prompt)
-
     index.refresh(store, db)
-    with db:
-        view = frozen_view()
+    if model := _model(store):
+        from . import vectors
+
+        vectors.catch_up(db, model, EMBEDDING_SECONDS)
+
+    def rank(text: str) -> Ranking:
         query = parse(text, view.speakers)
-        similarity = None
-        if query.terms and (view.passages or view.exchanges) and (model := _model(store)):
-            from . import vectors
+        if model and query.terms and (query.english or model.multilingual):
+            return Ranking(view, query, vectors.similarity(view, model, query.subject))
+        return Ranking(view, query)
 
-            db.commit()
-            vectors.catch_up(db, model, EMBEDDING_SECONDS)
-            view = frozen_view()
-            if query.english or model.multilingual:
-                similarity = vectors.similarity(view, model, query.subject)
-        yield Ranking(view, query, similarity, count)
+    with db:
+        db.execute("BEGIN")
+        view = open_view()
+        yield rank
 
 
-def search_in(store: Store, db: sqlite3.Connection, viewer: Viewer, query: str, k: int) -> list[Hit]:
-    with _ranked(store, db, viewer, query, k) as ranking:
-        reader = Reader(ranking)
-        found = merged(reader.each(ranking.ranked()), k)
-        return [one.hit for one in reader.current_first(found)]
-
-
-def _prefetch(
-    store: Store, db: sqlite3.Connection, viewer: Viewer, query: str, k: int, skip: Callable[[Hit], bool] | None = None
-) -> list[Hit]:
-    with _ranked(store, db, viewer, query, k, for_prompt=True) as ranking:
-        return _for_prompt(store, ranking, k, skip)
-
-
-def _for_prompt(store: Store, ranking: Ranking, k: int, skip: Callable[[Hit], bool] | None) -> list[Hit]:
-    reader = Reader(ranking)
-    in_prompt = cache(lambda: _host_text(store))
-    seen = {""}
-
-    def is_wanted(hit: Hit) -> bool:
-        if (text := _plain(hit.text)) in seen or hit.status in ENDED:
-            return False
-        seen.add(text)
-        if hit.status == EARLIER and is_reply(hit):
-            return False
-        return not (skip and skip(hit)) and text not in in_prompt()
-
-    def with_correction(ranked: Iterable[tuple[int, float]]) -> Iterator[Found]:
-        for one in reader.each(ranked):
-            if is_wanted(one.hit):
-                for current in reader.each([(one.current, one.hit.score)] if one.current else []):
-                    if _plain(current.hit.text) not in seen and current.hit.status not in ENDED:
-                        seen.add(_plain(current.hit.text))
-                        yield current
-                # The correction goes first, so that the statement is never the last one for which there is room.
-                yield from with_correction((key, one.hit.score) for key in ranking.chats.correction(one.key))
-                yield one
-
-    def wanted() -> Iterator[Found]:
-        relevant = ((key, score) for key, score in ranking.ranked() if floor.clears(ranking, key))
-        for place, one in enumerate(with_correction(relevant)):
-            yield one
-            if place < BRINGING_LATER:
-                yield from with_correction((key, one.hit.score) for key in ranking.chats.later(one.key))
-
-    fitted = reader.fitted(merged(wanted(), k), PREFETCH_CHARACTERS)
-    fitted.sort(key=lambda one: (one.hit.status != EARLIER, one.order), reverse=True)
-    # Asked again, since the prompt may hold a hit as it was cut before.
-    return [one.hit for one in fitted if not (skip and skip(one.hit))]
-
-
-def everywhere(store: Store, viewer: Viewer) -> Viewer:
-    """The viewer in all of its own workspaces at once."""
+def everywhere(store: Store, viewer: Viewer, named_in: str | None = None) -> Viewer:
+    """The viewer in all of its own workspaces at once, or in those whose repository a text names."""
 
     def scopes(db: sqlite3.Connection) -> list[str]:
         index.refresh(store, db)
         return [scope for (scope,) in db.execute("SELECT DISTINCT scope FROM totals")]
 
-    return workspaces.everywhere(viewer, database.using(store, scopes))
+    known = database.using(store, scopes)
+    if named_in is not None:
+        text = "-".join(["", *map(slug, re.findall(r"[^\W_]+", named_in)), ""])
+        known = [scope for scope in known if f"-{_HASH.sub('', workspace_of(scope))}-" in text]
+    return workspaces.everywhere(viewer, known)
 
 
-def elsewhere(store: Store, viewer: Viewer, query: str) -> list[str]:
+def elsewhere(store: Store, viewer: Viewer, query: str | Sequence[str]) -> list[str]:
     """The viewer's other workspaces that have hits. Their names are all that crosses."""
-    if (wider := everywhere(store, viewer)).scopes == viewer.scopes:
+    if set((wider := everywhere(store, viewer)).scopes) == set(viewer.scopes):
         return []
     scopes = (hit.scope for hit in search(store, wider, query) if hit.scope not in viewer.scopes)
-    return list(dict.fromkeys(scope.rpartition("workspace:")[2] for scope in scopes))
+    return list(dict.fromkeys(map(workspace_of, scopes)))
+
+
+def workspace_of(scope: str) -> str:
+    return scope.partition("workspace:")[2]
+
+
+def at(store: Store, viewer: Viewer, places: Iterable[str]) -> dict[str, Hit]:
+    """The passages at each `Hit.place` that is still there for the viewer."""
+
+    def read(db: sqlite3.Connection) -> dict[str, Hit]:
+        with frozen(store, db, partial(View, db, viewer)) as rank:
+            reader = Reader(rank(""))
+            found: dict[str, Hit] = {}
+            named = f"AND id IN (SELECT value FROM json_each(?)) AND {_PLACE} IN (SELECT value FROM json_each(?))"
+            ids = [place[:cut] for place in wanted for cut, sign in enumerate(place) if sign == "/"]
+            for (key,) in reader.view.select("key", named, json.dumps(ids), json.dumps(wanted), join=PASSAGES):
+                hit = reader.read(key, 0.0).hit
+                found.setdefault(hit.place, hit)
+            return found
+
+    wanted = list(places)
+    return database.using(store, read)
 
 
 def stated(store: Store, viewer: Viewer, text: str) -> list[Hit]:
     """The passages of notes and of memory that are most like the text, and still hold."""
 
     def read(db: sqlite3.Connection) -> list[Hit]:
-        with _ranked(store, db, viewer, text, MOST_STATED) as ranking:
-            ranked = [(key, score) for key, score in ranking.ranked() if key >> PLACE_BITS in ranking.standings]
-            found = Reader(ranking).each(ranked[:MOST_STATED])
+        with frozen(store, db, partial(View, db, viewer)) as rank:
+            ranking = rank(text)
+            of_notes = [pair for pair in ranking.best if ranking.traits[pair[0]].voice == Voice.NOTE]
+            found = (Reader(ranking).read(*pair) for pair in of_notes[:MOST_STATED])
             return [one.hit for one in found if one.kind != SUMMARY and one.hit.status in ("unreviewed", "approved")]
 
     return database.using(store, read)

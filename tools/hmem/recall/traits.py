@@ -1,4 +1,4 @@
-"""What the index keeps about a note as a whole, beyond its header: its own date, its kind and its topics."""
+"""What the index keeps about a note as a whole, beyond its header: its own date, standing, kind and topics."""
 
 import re
 from datetime import datetime
@@ -13,6 +13,8 @@ RETIRED, WITHDRAWN, ARCHIVED, EXPIRED = "retired", "withdrawn", "archived", "exp
 ENDED = (RETIRED, WITHDRAWN, ARCHIVED, EXPIRED)
 EARLIER = "earlier"
 """The status of a turn that gives a fact which has since ended."""
+TIER_BONUS = {"system": 2.0, "reference": 2.0, "record": 2.0, "note": 1.5, "archive": -2.0, "transcript": 0.0}
+EXPLICIT_BONUS, PENDING_BONUS = 1.5, -0.75
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -40,6 +42,12 @@ def status_of(note: Note) -> str:
     if note.tier != "archive" or note.status != "unreviewed":
         return note.status
     return RETIRED if note.get(RETIRED) else WITHDRAWN if note.kind == Kind.DROPPED else ARCHIVED
+
+
+def standing_of(note: Note) -> float:
+    """What it adds to the score of each of its passages."""
+    bonuses = ((EXPLICIT_BONUS, note.get("priority") == "explicit"), (PENDING_BONUS, note.status == "pending"))
+    return TIER_BONUS.get(note.tier, TIER_BONUS["note"]) + sum(bonus for bonus, applies in bonuses if applies)
 
 
 def kind_of(note: Note) -> str:

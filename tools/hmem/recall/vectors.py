@@ -15,7 +15,6 @@ from .tables import PLACE_BITS
 from .view import View
 
 BATCH = 16
-CLOSEST = 20
 KEPT = 400
 """The most passages whose similarity is passed on; the rest count as average."""
 LEAST_COSINE = 0.15
@@ -72,11 +71,12 @@ def similarity(view: View, model: Model, text: str) -> Similarity:
     margins = cosines - cosines.mean()
     best = numpy.argsort(-cosines)[:KEPT]
     above = best[margins[best] >= 0]
-    closest = best[cosines[best] >= LEAST_COSINE][:CLOSEST]
+    lifted = (cosines[best] - model.unrelated) / (1 - model.unrelated)
+    close = lifted >= LEAST_COSINE
     deviations = margins[above] / max(float(cosines.std()), LEAST_SPREAD)
     return Similarity(
         dict(zip(keys[above].tolist(), deviations.tolist(), strict=True)),
-        dict(zip(keys[closest].tolist(), margins[closest].tolist(), strict=True)),
+        dict(zip(keys[best][close].tolist(), lifted[close].tolist(), strict=True)),
     )
 
 

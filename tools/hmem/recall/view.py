@@ -3,22 +3,19 @@
 import json
 import sqlite3
 from collections.abc import Collection
-from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
 from ..base import clock
 from ..store.scope import Viewer
-from . import transcripts, wording
+from . import wording
 from .dates import Period
-from .exchanges import Cue
+from .speech import Voice
 from .tables import PARTS, PLACE_BITS, UNDATED
 
-_IN_LIST = "(SELECT value FROM json_each(?))"
-_EXCHANGE = f"exchanges.rowid / {PARTS}"
-_BY_PART = ", ".join(
-    f"json_group_array({_EXCHANGE}) FILTER (WHERE exchanges.rowid % {PARTS} = {part})" for part in range(PARTS)
-)
+_KEY = f"words.rowid / {PARTS}"
+MOST_YEARS = 10
+"""A date with no year is looked for so many years back."""
 MOST_ENDINGS = 1000
 """Turns are compared with so many of the latest."""
 PASSAGES = f"JOIN passages ON key BETWEEN number << {PLACE_BITS} AND (number + 1 << {PLACE_BITS}) - 1"
@@ -35,51 +32,43 @@ class Ending(NamedTuple):
     fact: str
 
 
-class Standing(NamedTuple):
-    tier: str
-    status: str
-    explicit: bool
-    echo: bool = False
-
-
 class Traits(NamedTuple):
-    """Of an exchange."""
+    """Of a passage."""
 
     key: int
-    reply: int
-    end: int
+    voice: int
+    name: str
+    """Of who said it, if that is someone with a name."""
     moment: float
     day: int
+    marks: int
     words: int
-    """How many words of the user's message say something."""
-    length: float
-    cues: int
-    changed: str
+    """How many words of a person's turn say something."""
+    fresh: float
+    """The share of them that the turns before it did not use."""
+    standing: float
+    cues: str
 
 
 class View:
-    def __init__(self, db: sqlite3.Connection, viewer: Viewer, *, for_prompt: bool = False) -> None:
-        """With `for_prompt`, it leaves out what is pending, ended, archived, a copy or in every prompt."""
-        self.db = db
+    def __init__(
+        self, db: sqlite3.Connection, viewer: Viewer, *, for_prompt: bool = False, days: Period | None = None
+    ) -> None:
+        """With `for_prompt`, it leaves out what is pending, archived or in every prompt. `days` narrows the matches."""
+        self.db, self.days = db, days
         self._scopes = viewer.scopes
         self._own = f"scope IN ({', '.join('?' * len(viewer.scopes))})"
         self._visible = f"{self._own} AND status NOT IN ('rejected', 'applied', 'duplicate')"
         if for_prompt:
-            self._visible += " AND status != 'pending' AND NOT echo"
-            self._visible += " AND tier NOT IN ('system', 'archive', 'memory')"
-        every = db.execute(
-            f"SELECT {self._visible}, tier = '{transcripts.TIER}', speakers, notes, passages, exchanges FROM totals",
-            self._scopes,
-        ).fetchall()
-        groups = [row[1:] for row in every if row[0]]
-        self.sees_all = len(groups) == len(every)
-        self._only_turns = all(talk for talk, *_ in groups)
-        self.has_turns = any(talk and passages for talk, _, _, passages, _ in groups)
-        self.speakers = sorted({name for _, names, *_ in groups for name in names.split("\n") if name})
-        self.notes: int = sum(notes for _, _, notes, passages, _ in groups if passages)
-        self.passages: int = sum(passages for *_, passages, _ in groups)
-        """Those of notes and of talk among people. Chats with an assistant are counted in `exchanges`."""
-        self.exchanges: int = sum(exchanges for *_, exchanges in groups)
+            self._visible += " AND status != 'pending' AND tier NOT IN ('system', 'archive', 'memory')"
+        every = db.execute(f"SELECT {self._visible}, speakers, notes, passages FROM totals", self._scopes)
+        groups = every.fetchall()
+        self.sees_all = all(visible for visible, *_ in groups)
+        groups = [row[1:] for row in groups if row[0]]
+        self.speakers = sorted({name for names, *_ in groups for name in names.split("\n") if name})
+        self.notes: int = sum(notes for _, notes, _ in groups)
+        self.passages: int = sum(passages for *_, passages in groups)
+        """Replies are not counted."""
 
     def select(self, columns: str, rest: str = "", *values: object, join: str = "") -> sqlite3.Cursor:
         """From the notes that the viewer may see."""
@@ -89,73 +78,43 @@ class View:
     def numbers(self) -> list[int]:
         return [number for (number,) in self.select("number")]
 
-    def matching(self, expression: str, *, turns: bool = True) -> set[int]:
-        """The keys of the passages that an FTS5 expression matches."""
-        if not self.passages or (self._only_turns and not turns):
-            return set()
-        only = f"AND tier != '{transcripts.TIER}'" if self.has_turns and not turns else ""
-        return self._keys("json_group_array(words.rowid)", "words", "words.rowid", expression, only)[0]
-
-    def exchanges_with(self, term: str) -> list[set[int]]:
-        """The keys of the exchanges that have the term, for each part of an exchange."""
-        return self._keys(_BY_PART, "exchanges", _EXCHANGE, f'"{term}"')
-
-    def _keys(self, lists: str, table: str, key: str, expression: str, only: str = "") -> list[set[int]]:
-        # As JSON, since a Python object for each row would cost more than the search.
-        query, values = f"SELECT {lists} FROM {table}(?)", [expression]
-        if only or not self.sees_all:
-            query += f" CROSS JOIN indexed ON number = {key} >> {PLACE_BITS} WHERE {self._visible} {only}"
+    def matching(self, expression: str) -> list[set[int]]:
+        """For each `Part`, the keys of the passages in which an FTS5 expression matches there."""
+        query, values = "SELECT json_group_array(words.rowid) FROM words(?)", [expression]
+        if self.days:
+            first, last = self.days.first.toordinal(), self.days.last.toordinal()
+            query += f" CROSS JOIN traits ON key = {_KEY} AND day > {UNDATED} AND day BETWEEN {first} AND {last}"
+        if not self.sees_all:
+            query += f" CROSS JOIN indexed ON number = {_KEY} >> {PLACE_BITS} WHERE {self._visible}"
             values += self._scopes
-        return list(map(set, json.loads(f"[{','.join(self.db.execute(query, values).fetchone())}]")))
+        parts: list[set[int]] = [set() for _ in range(PARTS)]
+        # As JSON, since a Python object for each row would cost more than the search.
+        for row in json.loads(self.db.execute(query, values).fetchone()[0]):
+            parts[row % PARTS].add(row // PARTS)
+        return parts
 
-    def conversations_in(self, period: Period) -> dict[int, int]:
-        """Their numbers and sizes, the latest first."""
-        rows = self.select("number, size, first_day, last_day", f"AND first_day > {UNDATED} ORDER BY last_day DESC")
-        return {
-            number: size
-            for number, size, first, last in rows
-            if period.days_after(date.fromordinal(first)) <= 0 <= period.days_after(date.fromordinal(last))
-        }
+    def said_in(self, period: Period, most: int) -> list[int]:
+        """The keys of the first turns of people and passages of notes, the latest day first."""
+        years = range(-MOST_YEARS, 2) if period.yearly else [0]
+        spans = [[day.toordinal() + round(year * 365.25) for day in period[:2]] for year in years]
+        query = f"""SELECT traits.key FROM json_each(?) CROSS JOIN traits
+            ON day BETWEEN json_extract(value, '$[0]') AND json_extract(value, '$[1]')
+            CROSS JOIN indexed ON number = traits.key >> {PLACE_BITS}
+            WHERE voice != {Voice.REPLY.value} AND {self._visible} ORDER BY day DESC, 1 LIMIT {most}"""
+        return [key for (key,) in self.db.execute(query, (json.dumps(spans), *self._scopes))]
 
-    def traits(self, keys: Collection[int]) -> list[tuple[int, str, int, int, bool, float, float]]:
-        """The row of the table `traits` for each of the keys that is a turn."""
-        return self._rows("traits", keys).fetchall()
+    def text(self, key: int) -> str:
+        """Empty if there is no such passage."""
+        return "".join(text for (text,) in self.db.execute("SELECT text FROM passages WHERE key = ?", (key,)))
 
-    def exchange_traits(self, keys: Collection[int]) -> list[Traits]:
-        return list(map(Traits._make, self._rows("exchange_traits", keys)))
-
-    def _rows(self, table: str, keys: Collection[int]) -> sqlite3.Cursor:
+    def traits(self, keys: Collection[int]) -> dict[int, Traits]:
         # A join, since `IN` would first build a table of the keys.
-        query = f"SELECT one.* FROM json_each(?) CROSS JOIN {table} AS one ON one.key = value"
-        return self.db.execute(query, (json.dumps(sorted(set(keys))),))
-
-    def lasting(self, keys: Collection[int]) -> list[int]:
-        """Those of the exchanges in which the user states a preference or a rule."""
-        query = f"SELECT key FROM exchange_traits WHERE cues & {Cue.LASTING.value} AND key IN {_IN_LIST}"
-        return [key for (key,) in self.db.execute(query, (json.dumps([*keys]),))]
-
-    def exchanges_of(self, numbers: Collection[int], most: int) -> list[int]:
-        """The keys of the first exchanges of each of these notes."""
-        query = f"SELECT key FROM exchange_traits WHERE key BETWEEN ?1 << {PLACE_BITS} AND (?1 + 1 << {PLACE_BITS}) - 1"
-        return [key for number in numbers for (key,) in self.db.execute(f"{query} LIMIT ?2", (number, most))]
-
-    def messages_of(self, passages: Collection[int]) -> dict[int, tuple[int, int]]:
-        """For each passage of a chat, the keys of its exchange and of its message."""
-        rows = self.db.execute(
-            """SELECT value, one.key, CASE WHEN value < reply THEN one.key ELSE reply END
-            FROM json_each(?) JOIN exchange_traits AS one
-            ON one.key = (SELECT max(key) FROM exchange_traits WHERE key <= value) AND value < one.end""",
-            (json.dumps([*passages]),),
-        )
-        return {passage: (exchange, message) for passage, exchange, message in rows}
-
-    def standings(self, numbers: Collection[int]) -> dict[int, Standing]:
-        """Of those notes that are not transcripts."""
-        if self._only_turns:
-            return {}
-        chosen = f"AND tier != '{transcripts.TIER}' AND number IN {_IN_LIST}"
-        rows = self.select("number, tier, status, explicit, echo", chosen, json.dumps([*numbers]))
-        return {row[0]: Standing._make(row[1:]) for row in rows}
+        query = "SELECT one.* FROM json_each(?) CROSS JOIN traits AS one ON one.key = value"
+        if self.days:
+            query += (
+                f" AND day BETWEEN {max(self.days.first.toordinal(), UNDATED + 1)} AND {self.days.last.toordinal()}"
+            )
+        return {row[0]: Traits._make(row) for row in self.db.execute(query, (json.dumps(sorted(keys)),))}
 
     @cached_property
     def endings(self) -> list[Ending]:

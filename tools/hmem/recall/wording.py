@@ -3,13 +3,13 @@
 import re
 from functools import lru_cache
 
-from ..text import sentences
+from ..text import sentences, words
 from . import english, terms
 
-STEM = 5
 SHORTER_BY = 2
 """A new value may have so many words fewer than the old."""
-_SMALL = (english.SMALL_WORDS | {"user"}) - {"no", "not", "t"}
+_DENIALS = frozenset({"no", "not", "t", "never"})
+_SMALL = (english.SMALL_WORDS | {"user"}) - _DENIALS
 _SEAM = re.compile(r"[,;]\s|[，；、()（）]|\s(?:and|but|[-–—|/+&·])\s")
 _NUMBER = re.compile(r"\d+(?:[.,:/-]\d+)*")
 _UNIT = re.compile(r"(?<=\d) ?[A-Z]{1,3}\b")
@@ -19,8 +19,7 @@ _WORD = re.compile(r"[\w~/$@\\][\w~/$@\\.:+-]*")
 @lru_cache(maxsize=4096)
 def stems(text: str) -> frozenset[str]:
     """The words that carry its sense, cut so that their forms meet."""
-    words = (word for word in terms.of(text) if word not in _SMALL)
-    return frozenset(word.removesuffix("s")[:STEM] if word.isalpha() else word for word in words) - {""}
+    return frozenset(terms.root(word) for word in words.of(text) if word not in _SMALL)
 
 
 def numbers(text: str) -> frozenset[str]:
@@ -30,8 +29,8 @@ def numbers(text: str) -> frozenset[str]:
 def names(text: str, *, opening: bool = False) -> frozenset[str]:
     """Words with a capital. The first of a sentence has one anyway, and counts only with `opening`."""
     told = sentences.texts(_UNIT.sub("", text))
-    words = (word for one in told for word in re.findall(r"\w+", one)[0 if opening else 1 :])
-    return stems(" ".join(word for word in words if word != word.lower()))
+    written = (word for one in told for word in re.findall(r"\w+", one)[0 if opening else 1 :])
+    return stems(" ".join(word for word in written if word != word.lower()))
 
 
 def clauses(text: str) -> list[str]:
@@ -58,6 +57,19 @@ def says_less(old: str, new: str) -> bool:
         return True
     shortfall = len(stems(old) - stems(new)) - len(stems(new) - stems(old))
     return shortfall > SHORTER_BY or (len(lost) > len(left_out(new, old)) and shortfall > 0)
+
+
+def repeats(older: str, newer: str, asked: frozenset[str]) -> bool:
+    """Whether the older text adds nothing to the newer, in answer to a message with these words."""
+    exact = numbers(older) | numbers(newer) | names(older) | names(newer) | _DENIALS
+    old, new = (stems(text) - (terms.VAGUE - exact) for text in (older, newer))
+    if not old & new or (old - new) & exact or (old ^ new) & (_DENIALS | asked):
+        return False
+    if old <= new or (new < old and len(new) > 1 and len(old - new) <= SHORTER_BY):
+        return True
+    # Each has words of its own, which may be another value, unless a name or a number is the value in both.
+    is_brief = max(len(old - new), len(new - old)) <= SHORTER_BY
+    return is_brief and bool(old & new & exact - asked and old & new & asked - exact) and not (new - old) & exact
 
 
 def lacking(old: str, new: str) -> list[str]:
@@ -97,8 +109,8 @@ def tells(text: str, old: str, new: str, question: str = "") -> bool:
 def _value(text: str, other: str, among: frozenset[str]) -> frozenset[str]:
     """What only this text says, if half of it is among the words: its numbers or its names, failing those the rest."""
     only = stems(text) - stems(other)
-    exact = [words for words in (only & numbers(text), only & names(text)) if words]
-    return next((words & among for words in exact or [only] if len(words & among) * 2 >= len(words)), frozenset())
+    exact = [some for some in (only & numbers(text), only & names(text)) if some]
+    return next((some & among for some in exact or [only] if len(some & among) * 2 >= len(some)), frozenset())
 
 
 def _words(text: str) -> list[str]:

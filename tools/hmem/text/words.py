@@ -44,6 +44,10 @@ def pairs(run: str) -> Iterator[str]:
     return (run[at : at + 2] for at in range(len(run) - 1))
 
 
+def is_unspaced(word: str) -> bool:
+    return bool(re.match(f"[{UNSPACED}]", word))
+
+
 def is_ideograph(character: str) -> bool:
     """Whether it can be a word on its own."""
     return "\u3400" <= character <= "\u9fff" or character >= "\uac00"

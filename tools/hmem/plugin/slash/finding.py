@@ -2,12 +2,13 @@
 
 from ...conversation import overview
 from ...notes.graph import NoteBrief
-from ...recall.search import search
+from ...recall.search import everywhere, search
 from .call import LONGEST_ANSWER, SlashCall, fitted
 
 
 def search_notes(request: SlashCall) -> str:
-    hits = search(request.notebook.store, request.notebook.viewer, request.needs("some words to search for"), 5)
+    store, words = request.notebook.store, request.needs("some words to search for")
+    hits = search(store, everywhere(store, request.notebook.viewer, named_in=words), words, 5)
     found = (f"{hit.path} ({hit.date}, {hit.status})\n{hit.text}" for hit in hits)
     return "\n\n".join(found) or "Nothing found."
 
