@@ -53,7 +53,7 @@ def entries(answer):
 def everything(ask, query):
     topics = [ask("topic", name=topic["name"], count=99) for topic in ask("topics")]
     hits = ask("search", query=query)
-    sheets = [ask("sheet", path=hit["path"], text=hit["text"]) for hit in hits]
+    sheets = [ask("sheet", path=hit["path"], text=hit["text"]) for hit in hits if "[secret]" not in hit["path"]]
     return json.dumps([*map(ask, READING), topics, hits, sheets, ask("mentions", text=query)])
 
 
@@ -109,6 +109,7 @@ def test_no_answer_holds_a_secret_value(ask, home, hmem):
     write_entries(home, f"Types {sure} at the router.", file="USER.md")
     (home / "hmem" / "notes").mkdir(exist_ok=True)
     (home / "hmem" / "notes" / "router.md").write_text(f"The router takes {known} from us.")
+    (home / "hmem" / "notes" / f"{known}.md").write_text("The router is in the hall.")
     hmem("capture", "--text", "The router's guest password is on the fridge.")
     seen = everything(ask, "router")
     assert "at the router" in seen

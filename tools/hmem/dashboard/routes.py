@@ -34,50 +34,52 @@ router = APIRouter()
 @router.get("/prompt")
 def prompt(profile: str = "") -> Response:
     with opened(profile) as notebook:
-        return reply({"profile": notebook.store.home.profile, "parts": showing.prompt_parts(notebook)})
+        parts = showing.prompt_parts(notebook)
+        return reply(notebook, {"profile": notebook.store.home.profile, "parts": parts})
 
 
 @router.get("/topics")
 def topics(profile: str = "") -> Response:
     with opened(profile) as notebook:
-        return reply(showing.topics(notebook))
+        return reply(notebook, showing.topics(notebook))
 
 
 @router.post("/topic")
 def topic(name: Text, count: Count, profile: str = "") -> Response:
     with opened(profile) as notebook:
         every = showing.filed_under(notebook, name)
-        return reply({"rows": every[:count], "total": len(every)})
+        return reply(notebook, {"rows": every[:count], "total": len(every)})
 
 
 @router.post("/search")
 def find(query: Text, profile: str = "") -> Response:
     with opened(profile) as notebook:
-        return reply([hit.as_json() for hit in search.search(notebook.store, notebook.viewer, query, MOST_HITS)])
+        hits = search.search(notebook.store, notebook.viewer, query, MOST_HITS)
+        return reply(notebook, [hit.as_json() for hit in hits])
 
 
 @router.post("/sheet")
 def sheet(path: Text, text: Text, profile: str = "") -> Response:
     with opened(profile) as notebook:
-        return reply(by_hand.sheet(notebook, path, text))
+        return reply(notebook, by_hand.sheet(notebook, path, text))
 
 
 @router.post("/edit")
 def edit(path: Text, text: Text, wording: Text, profile: str = "") -> Response:
     with opened(profile) as notebook:
-        return reply(by_hand.reword(notebook, path, text, wording, source=BY))
+        return reply(notebook, by_hand.reword(notebook, path, text, wording, source=BY))
 
 
 @router.post("/keep")
 def keep(path: Text, text: Text, profile: str = "") -> Response:
     with opened(profile) as notebook:
-        return reply(by_hand.keep_in_prompt(notebook, path, text))
+        return reply(notebook, by_hand.keep_in_prompt(notebook, path, text))
 
 
 @router.post("/move")
 def move(path: Text, text: Text, topic: Text, profile: str = "") -> Response:
     with opened(profile) as notebook:
-        return reply(by_hand.let_move(notebook, path, text, topic))
+        return reply(notebook, by_hand.let_move(notebook, path, text, topic))
 
 
 @router.post("/mentions")
@@ -85,14 +87,14 @@ def mentions(text: Text, profile: str = "") -> Response:
     with opened(profile) as notebook:
         plan, credentials = forget.plan(notebook.store, notebook.viewer, text), Credentials(notebook.store.home)
         choices = [shown.choice(choice, credentials) for choice in plan.choices]
-        return reply({"listing": plan.listing, "choices": choices, "warnings": shown.out_of_reach(plan)})
+        return reply(notebook, {"listing": plan.listing, "choices": choices, "warnings": shown.out_of_reach(plan)})
 
 
 @router.post("/forget")
 def forget_chosen(text: Text, listing: Text, take: Annotated[list[int], Body()], profile: str = "") -> Response:
     with opened(profile) as notebook:
         done = forget.forget(notebook.store, notebook.viewer, text, by=BY, listing=listing, take=take)
-        return reply(Done("Erased for good.", None, shown.out_of_reach(done)))
+        return reply(notebook, Done("Erased for good.", None, shown.out_of_reach(done)))
 
 
 @router.get("/findings")
@@ -101,7 +103,7 @@ def findings(profile: str = "") -> Response:
         seen = by_hand.fingerprint(notebook.store)
         every = checkup.audit(notebook.store, notebook.viewer).findings
         rows = [finding.as_json() | {"actions": finding.actions} for finding in every[:MOST_LISTED]]
-        return reply({"seen": seen, "rows": rows, "total": len(every)})
+        return reply(notebook, {"seen": seen, "rows": rows, "total": len(every)})
 
 
 @router.get("/tidy")
@@ -109,13 +111,13 @@ def plan_tidy(profile: str = "") -> Response:
     with opened(profile) as notebook:
         seen = by_hand.fingerprint(notebook.store)
         tidy = run.preview(notebook.store, viewer=notebook.viewer)
-        return reply({"seen": seen, "lines": report.lines(tidy), "steps": len(tidy.steps)})
+        return reply(notebook, {"seen": seen, "lines": report.lines(tidy), "steps": len(tidy.steps)})
 
 
 @router.post("/settle")
 def settle(seen: Text, verdicts: Annotated[dict[str, Any] | None, Body()] = None, profile: str = "") -> Response:
     with opened(profile) as notebook:
-        return reply(by_hand.settle(notebook, Verdicts.of(verdicts) if verdicts else None, seen))
+        return reply(notebook, by_hand.settle(notebook, Verdicts.of(verdicts) if verdicts else None, seen))
 
 
 @router.get("/waiting")
@@ -125,21 +127,21 @@ def waiting(profile: str = "") -> Response:
         every = [*review.queue(store, viewer), *candidates.staged_writes(store, viewer)]
         credentials = Credentials(store.home)
         rows = [shown.candidate(item, credentials) for item in every[:MOST_LISTED]]
-        return reply({"rows": rows, "total": len(every)})
+        return reply(notebook, {"rows": rows, "total": len(every)})
 
 
 @router.post("/approve")
 def approve(id: Text, digest: Text, profile: str = "") -> Response:
     with opened(profile) as notebook:
         review.approve(notebook.store, notebook.viewer, id, by=BY, shown=digest)
-        return reply(Done("Approved. New conversations have it."))
+        return reply(notebook, Done("Approved. New conversations have it."))
 
 
 @router.post("/reject")
 def reject(id: Text, profile: str = "") -> Response:
     with opened(profile) as notebook:
         review.reject(notebook.store, notebook.viewer, id, by=BY)
-        return reply(Done("Rejected."))
+        return reply(notebook, Done("Rejected."))
 
 
 @router.get("/changes")
@@ -148,17 +150,17 @@ def changes(count: Annotated[int, Query(ge=1, le=10_000)], profile: str = "") ->
         latest = list(islice(undo.changes(notebook.store, notebook.viewer), count + 1))
         credentials = Credentials(notebook.store.home)
         rows = [shown.change(one, notebook.viewer, credentials, is_undone=undone) for one, undone in latest[:count]]
-        return reply({"rows": rows, "more": len(latest) > count})
+        return reply(notebook, {"rows": rows, "more": len(latest) > count})
 
 
 @router.post("/undo")
 def undo_change(id: Annotated[str, Body(embed=True, min_length=1)], profile: str = "") -> Response:
     with opened(profile) as notebook:
         done = undo.undo(notebook.store, id, viewer=notebook.viewer)
-        return reply(Done(f"Undid change {done.change.id}.", None, done.warnings))
+        return reply(notebook, Done(f"Undid change {done.change.id}.", None, done.warnings))
 
 
 @router.get("/tasks")
 def tasks(profile: str = "") -> Response:
     with opened(profile) as notebook:
-        return reply(loop.status(Vault.open(notebook.store, notebook.viewer)))
+        return reply(notebook, loop.status(Vault.open(notebook.store, notebook.viewer)))

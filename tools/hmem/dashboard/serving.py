@@ -16,6 +16,7 @@ from ..hermes.home import Home
 from ..notes.operations import Notebook
 from ..plugin import running
 from ..store import opening, scan_budget
+from ..store.credentials import Credentials
 from ..store.scope import Viewer
 
 _one_at_a_time = threading.Lock()
@@ -35,9 +36,10 @@ def opened(profile: str) -> Iterator[Notebook]:
         raise HTTPException(409 if isinstance(error, Refused) else 400, health.describe(home, error)) from None
 
 
-def reply(data: object) -> Response:
-    """In ASCII, since history may hold bytes that are not UTF-8."""
-    return Response(json.dumps(data, default=asdict), media_type="application/json")
+def reply(notebook: Notebook, data: object) -> Response:
+    """Every answer is masked here. It is sent in ASCII, since history may hold bytes that are not UTF-8."""
+    plain = json.loads(json.dumps(data, default=asdict))
+    return Response(json.dumps(Credentials(notebook.store.home).masked(plain)), media_type="application/json")
 
 
 def _chosen(own: Home, profile: str) -> Home:

@@ -66,11 +66,11 @@ def change(record: Record, viewer: Viewer, credentials: Credentials, *, is_undon
     return ChangeRow(
         id=record.id,
         time=record.time,
-        summary=credentials.mask(record.summary),
+        summary=record.summary,
         by=record.by,
         dropped=[credentials.mask(text, unattended=True) for text in before if text not in after],
         added=[credentials.mask(text, unattended=True) for text in after if text not in before],
-        files=[credentials.mask(file.name) for file in files],
+        files=[file.name for file in files],
         is_undone=is_undone,
         can_undo=bool(record.files) and not is_undone,
     )
