@@ -73,6 +73,8 @@ def test_whatever_the_user_said_is_kept_and_nothing_else_is_theirs(gateway, home
         chat.say("ann", "The ferry leaves at nine.", [meanwhile(chat, "Also buy oat milk.", "Too late.")])
         chat.say("ann", "Sort the papers.", [meanwhile(chat, "/steer Invoices go to Halvorsen.", call("todo"))])
         chat.say("ann", "Dust the shelf.", [meanwhile(chat, "/queue Then water the fern.", "Dusted.")])
+        steps = [meanwhile(chat, "/steer Use the side door.", call("todo")), meanwhile(chat, "/stop", "Too late.")]
+        chat.say("ann", "Lock up.", steps)
         chat.say("ann", "/new")
         picture = {"message_type": "photo", "media_urls": [str(photo)], "media_types": ["image/png"]}
         asked = chat.say("ann", "Is this safe for my cat Tamsin, who is allergic?", **picture).requests[-1]
@@ -92,6 +94,8 @@ def test_whatever_the_user_said_is_kept_and_nothing_else_is_theirs(gateway, home
             "user: Also buy oat milk.",
             "user: Sort the papers.",
             "user: Invoices go to Halvorsen.",
+            "user: Lock up.",
+            "user: Use the side door.",
             "user: Dust the shelf.",
             "user: Then water the fern.",
             "user: Is this safe for my cat Tamsin, who is allergic?",
@@ -115,13 +119,14 @@ def test_off_the_record_holds_through_a_retry_a_branch_and_an_import(gateway, ho
         chat.say("bob", "The kiln is booked.")
         chat.say("ann", "/hmem on")
         chat.say("ann", "The van is blue.")
-        chat.say("ann", "/retry")
+        chat.say("ann", "/retry", ["Blue it is."])
         chat.say("ann", "/hmem off")
         chat.say("ann", "Brightwater pays well.")
         chat.say("ann", "/branch")
         chat.say("ann", "Brightwater has called.")
         chat.say("ann", "/hmem on")
         chat.say("ann", "The shed is green.")
+    assert [line for line in everything(home) if "lue" in line] == ["user: The van is blue.", "assistant: Blue it is."]
     gateway.hermes.run("sessions", "delete", sessions_of(home, "ann")[0], "--yes")
     assert "user: The van is blue." not in hmem("search", "van blue").output
     hmem("import", "sessions")

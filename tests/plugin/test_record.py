@@ -62,6 +62,29 @@ def test_a_rewrite_takes_back_the_end_and_keeps_what_compression_had_put_aside(a
     ]
 
 
+def test_a_conversation_that_hermes_writes_a_second_time_is_kept_once(agent, log, home):
+    talk = agent("one", log=log)
+    for text in (FACT, "The van is blue."):
+        talk.say(text)
+    for one in log.get_messages("one"):
+        log.append_message(
+            "one", one["role"], one["content"], timestamp=one["timestamp"] if one["role"] == "user" else None
+        )
+    talk.say("Goodbye.")
+    assert lines(home)[::2] == [f"user: {FACT}", "user: The van is blue.", "user: Goodbye."]
+    assert lines(home)[1::2] == ["assistant: Noted."] * 3
+
+
+def test_a_branch_does_not_repeat_messages_that_hermes_joined(agent, log, home):
+    log.create_session("one", "cli")
+    for text in ("This failed.", FACT):
+        log.append_message("one", "user", text)
+    log.create_session("two", "cli", parent_session_id="one")
+    log.append_message("two", "user", f"This failed.\n\n{FACT}")
+    agent("two", log=log).say("The van is blue.")
+    assert lines(home, "two") == ["user: The van is blue.", "assistant: Noted."]
+
+
 def test_what_the_user_took_out_of_a_transcript_stays_out(agent, log, home, hmem):
     talk = agent("one", log=log)
     talk.say(FACT)

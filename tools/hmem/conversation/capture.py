@@ -73,7 +73,7 @@ class Transcript:
         people = self.people(session, name)
         found = lines.of(rows, people)
         if parent := session.continues:
-            found = lines.without_inherited(found, lines.of(log.rows(parent), people))
+            found = lines.without_inherited(found, rows, lines.of(log.rows(parent), people), session.started_at)
         return found
 
     def read(
@@ -87,6 +87,8 @@ class Transcript:
         rows = log.rows(self.session, bookmark.row)
         is_intact, tally = bool(rows) and rows[0].id == bookmark.row, (session.message_count, session.rewind_count)
         has_only_grown = is_intact and tally == (bookmark.count + len(rows) - 1, bookmark.rewinds)
+        # Hermes 0.19 can write a whole conversation a second time, with the user's messages at their old times.
+        has_only_grown = has_only_grown and all(row.timestamp >= rows[0].timestamp for row in rows)
         title = "" if bookmark.off else " ".join(session.title.split())
         update = Update(bookmark, title=title)
         if has_only_grown and not (whole or steered):

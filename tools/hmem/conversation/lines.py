@@ -12,6 +12,7 @@ from ..recall.transcripts import Role, Speaker
 from . import fence
 
 UNNAMED = "A member"
+COPYING_SECONDS = 2
 SPOKEN_KINDS = ("", "steer", "skill_invocation")
 """Newer releases give each message of their own another `display_kind`."""
 _NO_ANSWER = re.compile(r"\[(?:user did not respond|clarify prompt|oneshot mode)|The user did not provide a response")
@@ -66,8 +67,9 @@ def of(rows: Sequence[Row], people: People) -> list[Line]:
     latest = {row.message_uid or row.id: row for row in rows}
     lines: list[Line] = []
     originals: dict[tuple[object, ...], int] = {}
+    copied: list[int] = []
     for row in rows:
-        # Copies that have lost their time are written together, a microsecond apart.
+        # Copies that have lost their time are written together, a microsecond apart, or follow other copies.
         is_batched = any(round(row.timestamp * 1e6) + step in moments for step in (-2, -1, 1, 2))
         last = latest[row.message_uid or row.id]
         is_undone = not (last.active or last.compacted)
@@ -75,6 +77,8 @@ def of(rows: Sequence[Row], people: People) -> list[Line]:
             role = speaker.role
             by_uid, by_time = (role, row.message_uid or row.id, place), (role, "at", row.timestamp or -row.id)
             own = originals.get(by_uid, originals.get((*by_time, whole)))
+            if own is None and copied and role != Role.USER:
+                own = next((at for at in range(len(lines))[copied[-1] + 1 :][:1] if lines[at].text == whole), None)
             may_be_copy = is_batched or own is not None or by_time in originals
             copied, text = _copies(role, whole, originals) if may_be_copy else ([], whole)
             if own is not None:
@@ -83,16 +87,23 @@ def of(rows: Sequence[Row], people: People) -> list[Line]:
                 lines[at] = replace(lines[at], is_undone=is_undone)
             if text:
                 originals |= dict.fromkeys([(role, text), by_uid, by_time, (*by_time, text)], len(lines))
-                name, is_restamped = f"h{row.id}.{place}" if place else f"h{row.id}", is_batched and not row.message_uid
+                name = f"h{row.id}.{place}" if place else f"h{row.id}"
+                is_restamped = is_batched and not row.message_uid
                 lines.append(Line(name, row.id, row.timestamp, speaker, text, is_undone, is_restamped))
     return lines
 
 
-def without_inherited(lines: list[Line], parent: Iterable[Line]) -> list[Line]:
-    """A branch, or a session that compression began, opens with copies from its parent."""
-    theirs = {(line.speaker.role, line.text) for line in parent}
-    own = (at for at, line in enumerate(lines) if (line.speaker.role, line.text) not in theirs)
-    return lines[next(own, len(lines)) :]
+def without_inherited(lines: list[Line], rows: Sequence[Row], parent: Iterable[Line], started: float) -> list[Line]:
+    """A branch, or a session that compression began, opens with copies from its parent, written as it starts."""
+    theirs: dict[tuple[object, ...], int] = {(line.speaker.role, line.text): 0 for line in parent}
+    typed_rows, first_own = {row.id for row in rows if row.role == "user"}, 0
+    for at, line in enumerate(lines):
+        is_known = not _copies(line.speaker.role, line.text, theirs)[1]
+        if line.timestamp > started + COPYING_SECONDS or (not is_known and line.row in typed_rows):
+            break
+        if is_known:
+            first_own, started = at + 1, max(started, line.timestamp)
+    return lines[first_own:]
 
 
 def rows_of(messages: Iterable[Mapping[str, Any]]) -> list[Row]:

@@ -80,14 +80,18 @@ def _follow_on(found: _Pairs, lines: Sequence[Line], keys: list[tuple[Role, str]
             for at in takewhile(lambda at: at not in found.taken, range(last + 1, len(keys))[:NEARBY]):
                 if keys[at][0] == line.speaker.role and _fits(keys[at][1], line.text):
                     found.add(place, at)
+                elif keys[at][0] == Role.USER != line.speaker.role:
+                    break  # A reply belongs to no later message.
         last = found.turn_of.get(place, last)
 
 
 def _key(turn: Turn) -> tuple[Role, str]:
     """Earlier releases left a sender's name, and some of Hermes's words, in the text."""
     role = Speaker.parse(turn.speaker).role
-    words = typed.own_words(turn.text) if role == Role.USER else ""
-    return role, _opening(words or turn.text)
+    if role != Role.USER:
+        return role, _opening(turn.text)
+    words = typed.own_words(turn.text)
+    return (role, _opening(words)) if words else (Role.OTHER, "")
 
 
 def _opening(text: str) -> str:

@@ -30,11 +30,9 @@ def bookmark_of(home: Home, log: Record | None, name: str) -> Bookmark:
     """A session that has none yet is off the record if the one that it continues is."""
     if own := sessions.read(home, name):
         return own
-    passed, above = {name}, None
     session = log.session(name) if log else None
-    while log and session and session.continues and session.continues not in passed and not above:
-        passed.add(session.continues)
-        above, session = sessions.read(home, session.continues), log.session(session.continues)
+    line = log.line_of(session) if log and session else []
+    above = next(filter(None, (sessions.read(home, one.id) for one in line)), None)
     return Bookmark(name, off=(Span(0, 0),) if above and above.is_off else ())
 
 

@@ -140,8 +140,9 @@ class Conversation:
             self._put_off("noting the conversation", "", self._note_place)
             self.flush(PATIENCE)
 
-    def rewind(self) -> None:
-        """The user took turns back."""
+    def keep_up(self) -> None:
+        """After a turn was cut short or taken back."""
+        self._take_request(self._request)
         self._capture(self.session)
 
     def before_compression(self, request: Messages) -> str:
@@ -204,10 +205,8 @@ class Conversation:
                 self.flush(PATIENCE)
 
     def close(self) -> None:
-        """An interrupted turn is announced by no hook."""
         if self._has_begun:
-            self._take_request(self._request)
-            self._capture(self.session)
+            self.keep_up()
         self.flush()
 
     def flush(self, patience: float = LAST_PATIENCE) -> None:

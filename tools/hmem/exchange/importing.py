@@ -42,6 +42,7 @@ IMPORTERS = {
     "transcript": "transcript",
 }
 ALREADY = "already imported"
+ERASED = "Words that you had erased were left out; the source still holds them."
 INDEX_SECONDS = 0.25
 
 
@@ -131,7 +132,10 @@ class Import:
 
     def mask(self, text: str) -> str:
         """Take a title, an id or a folder from masked text: a secret that is cut or hashed cannot be masked later."""
-        return self._erased.blank(self.change.credentials.mask(text, unattended=True))
+        masked = self.change.credentials.mask(text, unattended=True)
+        if (blanked := self._erased.blank(masked)) != masked:
+            self.warn_erased()
+        return blanked
 
     def masked(self, note: Note) -> Note:
         """Without a secret or forgotten words in its text, its frontmatter or its path."""
@@ -146,6 +150,7 @@ class Import:
                 header = header.replace(MASK, "REDACTED")  # brackets mean something in YAML
             note = Note.parse(note.path, f"---\n{header}---\n{body}", loosely=True)
         if self._erased.blank(whole) != whole:
+            self.warn_erased()
             changed = {key: new for key, value in note.meta.items() if (new := self._blanked(value)) != value}
             note = note.with_meta(**changed).with_body(self._erased.blank(note.body))
         stem, dot, ending = self.change.credentials.mask(note.path, unattended=True).rpartition(".")
@@ -157,6 +162,10 @@ class Import:
         if isinstance(value, list):
             return list(map(self._blanked, value))
         return self._erased.blank(value) if isinstance(value, str) else value
+
+    def warn_erased(self) -> None:
+        if ERASED not in self.warnings:
+            self.warnings.append(ERASED)
 
     def warn_masked(self, item: str) -> None:
         warning = f"A secret in {self.mask(item)} was masked; the source still holds it."

@@ -38,12 +38,18 @@ def bring(job: Import, path: Path) -> None:
         scopes, masked = catching_up.scopes_of(store, every), 0
         for session in job.progress(every):
             try:
-                scope = scopes.get(session) or identity.past_viewer(store.home, session).local_scope
+                scope = scopes.get(session) or identity.past_viewer(store.home, _named(given, session)).local_scope
                 masked += _keep(job, Transcript(store, scope, session.id, listener), session, given, own)
             except HmemError as error:
                 job.skip(f"session {session.id}", str(error))
     if masked:
         job.warnings.append(f"Secrets in {masked:,} of the turns were masked; Hermes's own copy still holds them.")
+
+
+def _named(log: Record, session: Session) -> Session:
+    """Hermes 0.19 can leave the user out of a session that compression began."""
+    line = (one for one in log.line_of(session) if one.user_id and one.source == session.source)
+    return next(line, session)._replace(model_config=session.model_config)
 
 
 def _keep(job: Import, transcript: Transcript, session: Session, given: Record, own: Record | None) -> int:
@@ -59,6 +65,8 @@ def _keep(job: Import, transcript: Transcript, session: Session, given: Record, 
         update.noted.clear()
     with locked(job.change.store.lock_path), job.recording(transcript.paths):
         transcript.write(update, LOCK_PATIENCE)
+    if any(transcript.erased().found("\n\n".join(turn.text for turn in update.new))):
+        job.warn_erased()
     job.imported += len(update.new)
     if not update.new and transcript.paths():
         raise Refused(ALREADY)

@@ -13,7 +13,7 @@ from ..base.errors import BadInput, HmemError
 from ..base.files import locked
 from ..recall import transcripts
 from ..recall.transcripts import Turn
-from ..store import erased
+from ..store import erased, phrases
 from ..store.note import Note
 from .importing import ALREADY, Import
 
@@ -85,6 +85,8 @@ def _bring_session(job: Import, turns: list[Turn]) -> None:
     store, scope, session = job.change.store, job.viewer.audience, turns[0].session
     forgotten = erased.of(store, scope, session)
     turns = [replace(turn, speaker=forgotten.blank(turn.speaker), text=forgotten.blank(turn.text)) for turn in turns]
+    if any(phrases.BLANK in turn.text for turn in turns):
+        job.warn_erased()
     paths: list[str] = []
     while card := job.known.get(transcripts.part_id(scope, session, len(paths) + 1)):
         paths.append(card.path)

@@ -78,6 +78,13 @@ class Record:
     def session(self, name: str) -> Session | None:
         return next(iter(self._select(Session, "sessions", "WHERE id = ?", name)), None)
 
+    def line_of(self, session: Session) -> list[Session]:
+        """The session, then each that it continues."""
+        line = [session]
+        while (parent := self.session(line[-1].continues)) and parent not in line:
+            line.append(parent)
+        return line
+
     def sessions(self) -> list[Session]:
         """The oldest first."""
         return self._select(Session, "sessions", "ORDER BY started_at")

@@ -70,6 +70,9 @@ class HmemProvider(running.MemoryProvider):  # type: ignore[misc]
         """Hermes calls this on a worker thread of its own, after the reply."""
         self._conversation.end_turn(user_content, assistant_content, session_id, messages or ())
 
+    def on_interruption(self) -> None:
+        self._conversation.keep_up()
+
     def on_pre_compress(self, messages: Messages) -> str:
         return self._conversation.before_compression(messages or ())
 
@@ -78,7 +81,7 @@ class HmemProvider(running.MemoryProvider):  # type: ignore[misc]
 
     def on_session_switch(self, new_session_id: str, *, reason: str = "", rewound: bool = False, **_: Any) -> None:
         if rewound:
-            self._conversation.rewind()
+            self._conversation.keep_up()
             return
         self._conversation.switch(new_session_id, compressed=reason == "compression")
         self._resumed = reason == "resume"

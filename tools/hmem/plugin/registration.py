@@ -49,6 +49,7 @@ def register(context: Any) -> None:
     context.register_hook("pre_gateway_dispatch", ours.door.on_dispatch)
     context.register_hook("pre_llm_call", ours.hooks.before_turn)
     context.register_hook("transform_llm_output", ours.hooks.after_turn)
+    context.register_hook("on_session_end", running.after_interruption)
     if not surrounds:
         context.register_hook("pre_tool_call", ours.door.before_tool)
         context.register_hook("pre_tool_call", ours.hooks.before_tool)

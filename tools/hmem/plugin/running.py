@@ -33,6 +33,7 @@ from typing import Any
 from agent.memory_provider import MemoryProvider as MemoryProvider
 
 from ..conversation.identity import Caller
+from ..hermes.config import PROVIDER
 from ..hermes.home import Home, find_home
 
 SESSION_VARIABLES = [
@@ -46,6 +47,7 @@ SESSION_VARIABLES = [
 class RunningAgent:
     files: Any
     """Hermes's own store of the two files. None if this agent runs without memory."""
+    providers: Any = None
 
     @property
     def has_memory(self) -> bool:
@@ -61,8 +63,15 @@ def running_agent() -> RunningAgent | None:
         for name in ("agent", "self"):
             held = getattr(names.get(name), "__dict__", {})
             if "_memory_store" in held:
-                return RunningAgent(held["_memory_store"])
+                return RunningAgent(held["_memory_store"], held.get("_memory_manager"))
     return None
+
+
+def after_interruption(interrupted: bool = False, **_: Any) -> None:
+    """Hermes tells no provider of a turn that was cut short, and after /stop it never uses that agent again."""
+    agent = running_agent() if interrupted else None
+    if agent and agent.providers and (provider := agent.providers.get_provider(PROVIDER)):
+        provider.on_interruption()
 
 
 def turn_under_way() -> list[Any]:

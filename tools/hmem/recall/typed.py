@@ -21,6 +21,7 @@ _FROM_HOST = re.compile(
     | You've\ reached\ the\ maximum\ number\ of\ tool-calling | Continue\ from\ the\ compressed\ conversation
     | You\ just\ executed\ tool\ calls\ but | Your\ previous\ turn\ indicated\ a\ tool\ call
     | Operation\ interrupted(?:\.\Z|:|\ during) | \((?:empty|The\ user\ sent\ a\ message\ with\ no\ text\ content)\)\Z
+    | Your\ request\ was\ not\ processed\.\ Send | This\ turn\ did\ not\ complete\.\ Some
     | What\ do\ you\ see\ in\ this\ image\?\Z""",
     re.VERBOSE,
 )
