@@ -19,7 +19,7 @@ from ..tasks import schedule
 CRON = "cron"
 LOCAL_PLATFORMS = ("", "cli", "tui", "desktop", "acp", "local", "oneshot")
 UNATTENDED = {CRON: "a scheduled job", "subagent": "a subagent", "tool": "another program's call"}
-AUDIENCE_VARIABLE = "HMEM_AUDIENCE"
+AUDIENCE_VARIABLE, SPEAKER_VARIABLE = "HMEM_AUDIENCE", "HMEM_SPEAKER"
 """Set for a command in the agent's terminal; see `plugin.gateway`."""
 NOBODY = "unknown"
 
@@ -49,7 +49,7 @@ class Caller:
             return cls(CRON, chat=session)
         parts = key.split(":")
         if parts[:1] + parts[2:3] == ["agent", platform] and len(parts) > 3:
-            return cls(platform, user, chat, parts[3], thread)
+            return cls(platform, user, chat, parts[3], thread, variables.get("HERMES_SESSION_USER_NAME", ""))
         return cls(platform, user, chat if user else key or chat, "", thread)
 
     @property
@@ -68,6 +68,11 @@ class Caller:
     @property
     def is_in_group(self) -> bool:
         return bool(self.user) and not (self.is_local or self.is_alone)
+
+    @property
+    def speaker(self) -> str:
+        """The name of a member of a group. In private nobody needs one."""
+        return " ".join((self.user_name or self.user).split()) if self.is_in_group else ""
 
     @property
     def name(self) -> str:
@@ -106,10 +111,7 @@ def is_owner(home: Home, caller: Caller) -> bool:
 
 
 def viewer_of(home: Home, caller: Caller, folder: Path | None) -> Viewer:
-    viewer = workspaces.viewer(home, audience_of(home, caller), folder)
-    return (
-        replace(viewer, speaker=" ".join((caller.user_name or caller.user).split())) if caller.is_in_group else viewer
-    )
+    return replace(workspaces.viewer(home, audience_of(home, caller), folder), speaker=caller.speaker)
 
 
 def past_viewer(home: Home, session: Session) -> Viewer:
@@ -146,9 +148,10 @@ def terminal_viewer(home: Home) -> Viewer:
     if audience == NOBODY:
         raise Refused("hmem cannot tell whom the agent is working for. Run `hmem status` in your own terminal.")
     try:
-        return workspaces.viewer(home, audience, Path.cwd())
+        viewer = workspaces.viewer(home, audience, Path.cwd())
     except FileNotFoundError:
-        return Viewer(audience)
+        viewer = Viewer(audience)
+    return replace(viewer, speaker=os.environ.get(SPEAKER_VARIABLE, "")) if audience.startswith("chat:") else viewer
 
 
 def is_agent_terminal() -> bool:

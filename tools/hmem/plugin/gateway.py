@@ -17,7 +17,7 @@ from typing import Any
 from ..base.errors import HmemError
 from ..base.shell import shell_word
 from ..conversation import health
-from ..conversation.identity import AUDIENCE_VARIABLE, CRON, NOBODY, Caller, audience_of, viewer_of
+from ..conversation.identity import AUDIENCE_VARIABLE, CRON, NOBODY, SPEAKER_VARIABLE, Caller, audience_of, viewer_of
 from ..hermes import program
 from ..hermes.home import Home, find_home
 from ..store.scope import OWNER
@@ -120,6 +120,7 @@ class Door:
             self._is_shell_shared = True
         if self._is_shell_shared or ("hmem" in command and (self._in_gateway or not caller.is_local)):
             prefix = f"export {AUDIENCE_VARIABLE}={shell_word(audience)}"
+            prefix += f" {SPEAKER_VARIABLE}={shlex.quote(caller.speaker)}" if audience.startswith("chat:") else ""
             prefix += "; " if is_sandboxed else f" HERMES_HOME={shell_word(home.path)}; "
         if "hmem" in command and not is_sandboxed:
             first, *rest = program.own_command(home)

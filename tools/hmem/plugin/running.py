@@ -37,7 +37,7 @@ from ..hermes.config import PROVIDER
 from ..hermes.home import Home, find_home
 
 SESSION_VARIABLES = [
-    *(f"HERMES_SESSION_{name}" for name in ("PLATFORM", "USER_ID", "CHAT_ID", "THREAD_ID", "KEY", "ID")),
+    *(f"HERMES_SESSION_{name}" for name in ("PLATFORM", "USER_ID", "USER_NAME", "CHAT_ID", "THREAD_ID", "KEY", "ID")),
     "HERMES_CRON_SESSION",
     "HERMES_INTERACTIVE",
 ]
