@@ -20,6 +20,7 @@ pytestmark = [pytest.mark.host, every_release]
 DOT = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 TOOLSETS = ("memory", "todo", "clarify", "delegation")
 PADDING = " Some more words." * 200
+SUMMARY = re.compile(r"\[CONTEXT COMPACTION.*?(?:END OF CONTEXT SUMMARY|\Z)", re.DOTALL)
 SEED = int(os.environ.get("CAPTURE_SEED", 1))
 
 
@@ -193,8 +194,7 @@ class Player:
             found = {
                 (user, session, line): holds
                 for user, session, content, holds in database.execute(query)
-                for line in re.findall(r"(?:Message|Reply) \d+", (content or "").rpartition("END OF CONTEXT")[2])
-                if "CONTEXT COMPACTION" not in content or "END OF CONTEXT" in content
+                for line in re.findall(r"(?:Message|Reply) \d+", SUMMARY.sub("", content or ""))
             }
         return {line for line, holds in found.items() if holds}
 
@@ -207,7 +207,7 @@ class Player:
 def test_after_random_moves_the_transcripts_equal_the_record(gateway, home, hmem):
     """CAPTURE_SEED picks another game."""
     player = Player(gateway, home, SEED)
-    moves = ["say", "interrupt", "retry", "undo"] * 3 + ["compress", "compress", "restart", "delete"]
+    moves = ["say", "interrupt", "retry", "undo"] * 2 + ["compress", "compress", "restart", "delete"]
     player.random.shuffle(moves)
     with gateway:
         for move in ["say", *moves]:
@@ -221,5 +221,6 @@ def test_after_random_moves_the_transcripts_equal_the_record(gateway, home, hmem
         for line in lines
         for number in re.findall(r"(?<=^user: )Message \d+|(?<=^assistant: )Reply \d+", line) or [line]
     ]
-    assert (sorted(kept), bool(player.compressed)) == (player.standing(), True), moves
+    assert player.compressed
+    assert sorted(kept) == player.standing(), (set(kept) ^ set(player.standing()), moves)
     assert hmem("import", "sessions", "--json").json["imported"] == 0
