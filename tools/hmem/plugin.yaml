@@ -7,6 +7,7 @@ provides_hooks:
   - pre_gateway_dispatch
   - pre_llm_call
   - transform_llm_output
+  - on_session_end
 provides_tools:
   - hmem_judge
 provides_middleware:
