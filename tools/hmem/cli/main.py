@@ -17,6 +17,7 @@ GROUPS = {
     "Every day": {
         "show": "show:show",
         "search": "search:search_notes",
+        "why": "why:why",
         "remember": "remember:remember",
         "forget": "forget:forget_text",
         "undo": "history:undo_change",

@@ -40,6 +40,9 @@ def placed(
         path = change.free_path(notebook.topic_folder(said.topic), title)
     keys = {"topic": said.topic, "cues": list(said.cues), "until": said.until, "permalink": markup.permalink(path)}
     keys["speaker"] = notebook.viewer.speaker or (old.get("speaker") if old else "")
+    # A project may be shared with people to whom our conversations mean nothing.
+    if notebook.store.project is None:
+        keys["conversation"] = old.get("conversation") if old and old.text == text else notebook.conversation
     meta = {key: value or None for key, value in keys.items()}
     if old is None:
         return Note.new(path, title, text, source=source, type="memory", scope=scope, **meta)

@@ -22,6 +22,7 @@ class Verb(NamedTuple):
 
 VERBS = {
     "show": Verb(showing.show, "[SUBJECT]"),
+    "why": Verb(keeping.why),
     "search": Verb(finding.search_notes, "WORDS"),
     "read": Verb(finding.read, "NAME"),
     "remember": Verb(keeping.keep_fact, "[--explicit] [--global] TEXT", ("explicit", "global")),

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 from ...base.errors import BadInput, Refused
-from ...conversation import health
+from ...conversation import health, recalled
 from ...memory import remember, similar
 from ...notes import review, tiers
 from ...store import catalog, undo
@@ -41,6 +42,11 @@ def correct(request: SlashCall) -> str:
     if note["status"] == "pending":
         return f"It waits for approval: {command_for(request, 'approve')} {note['id']}"
     return f"Corrected. It said: {note.get('retired')}\nTo take it back: {command_for(request, 'undo')}"
+
+
+def why(request: SlashCall) -> str:
+    notebook = replace(request.notebook, viewer=request.reviewer)
+    return fitted(list(recalled.lines(recalled.latest(notebook))))
 
 
 def list_tasks(request: SlashCall) -> str:
