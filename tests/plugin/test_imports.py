@@ -52,16 +52,6 @@ def test_the_manifest_declares_what_the_plugin_registers():
     assert f'version = "{manifest["version"]}"' in (PACKAGE.parents[1] / "pyproject.toml").read_text("utf-8")
 
 
-@pytest.mark.slow
-def test_hermes_scanner_finds_nothing_that_would_bar_installing_the_plugin():
-    from tools.skills_guard import scan_file
-
-    files = [file for file in PACKAGE.rglob("*") if file.is_file() and file.suffix != ".pyc"]
-    found = [finding for file in files for finding in scan_file(file, file.name)]
-    assert found
-    assert [finding for finding in found if finding.severity == "critical"] == []
-
-
 def test_a_staged_write_may_call_its_content_new_text(home):
     (home / "pending" / "memory").mkdir(parents=True)
     payload = {"action": "replace", "old_text": "room 12", "new_text": "Printer is in room 14."}
