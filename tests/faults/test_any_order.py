@@ -1,17 +1,11 @@
-"""Writes, edits, moves, deletes, approvals, edits by hand, erases and undos, in any order.
-
-Each sentence carries a word of its own, by which the files tell where it is. FAULT_SCALE=20 runs many more.
-"""
+"""Writes, edits, moves, deletes, approvals, edits by hand, erases, forgets and undos, in any order."""
 
 import contextlib
 import itertools
-import os
-import re
 import shutil
 from collections import Counter
 
 import pytest
-from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -19,26 +13,24 @@ from hypothesis.stateful import (
     invariant,
     precondition,
     rule,
-    run_state_machine_as_test,
 )
 
+from hmem import api
 from hmem.base.errors import Refused
-from hmem.forgetting import erase, forget
+from hmem.forgetting import erase
 from hmem.hermes.home import Home
 from hmem.notes import review
 from hmem.notes.operations import Notebook
 from hmem.store import catalog, history, steps, undo
 from hmem.store.folder import Store
 from hmem.store.scope import Viewer
+from support.faults import WORD, forget_and_check, picks, places, run_machine
 
-SCALE = int(os.environ.get("FAULT_SCALE", "1"))
-WORD = re.compile(r"zq\d+x")
 OWNER = Viewer()
 PADDING = "".join(f"- {number}\n" for number in range(450))
 """Makes a note long enough for history to keep only excerpts of it."""
 titles = st.sampled_from(["Alpha", "Beta", "Gamma"])
 folders = st.sampled_from([".", "sub", "alpha.md", "sub/beta.md"])
-picks = st.integers(0, 30)
 
 
 def words_in(text):
@@ -49,14 +41,14 @@ class Notes(RuleBasedStateMachine):
     def __init__(self, home):
         super().__init__()
         shutil.rmtree(home / "hmem", ignore_errors=True)
-        self.store = Store.open(Home(home))
+        self.home, self.store = home, Store.open(Home(home))
         self.notebook = Notebook(self.store, OWNER)
         self.numbers = itertools.count(1)
         self.kept, self.gone = set(), set()
         self.versions = {}
 
     def sentence(self):
-        return f"The ledger lists zq{next(self.numbers)}x among the spare parts."
+        return f"The ledger lists zq{next(self.numbers)}x among the spare parts; shelf zq{next(self.numbers)}x has it."
 
     def live(self):
         return {path: (self.store.folder / path).read_text() for path, _ in sorted(self.store.walk())}
@@ -169,28 +161,21 @@ class Notes(RuleBasedStateMachine):
             done = erase.erase(self.store, OWNER, path, by="test")
             assert self.live() == {other: text for other, text in before.items() if other != path}
             for word in words_in(note.body):
-                assert self.places(word) <= set(done.still_in)
+                assert places(self.home, word) <= set(done.still_in)
             # Only text that was in some version of this very note may have gone.
-            lost = {word for word in self.kept if not self.places(word)}
+            lost = {word for word in self.kept if not places(self.home, word)}
             assert lost <= set().union(*(self.versions[name] for name in done.ids))
             self.kept, self.gone = self.kept - lost, self.gone | lost
 
-    @rule(pick=picks)
-    def forget(self, pick):
+    @rule(pick=picks, killed_at=picks)
+    def forget(self, pick, killed_at):
         if self.kept:
-            word = sorted(self.kept)[pick % len(self.kept)]
-            others = self.live_words() - {word}
-            assert forget.forget(self.store, OWNER, word, by="test").still_in == []
-            assert self.live_words() == others
+            forget_and_check(self.home, word := sorted(self.kept)[pick % len(self.kept)], killed_at)
             self.kept, self.gone = self.kept - {word}, self.gone | {word}
 
-    def places(self, word):
-        files = (file for file in self.store.state.rglob("*") if file.is_file())
-        return {
-            file.relative_to(self.store.state).as_posix()
-            for file in files
-            if word.encode() in file.read_bytes() or word in file.name
-        }
+    @rule()
+    def search(self):
+        api.search("ledger")
 
     @invariant()
     def nothing_is_lost_and_nothing_comes_back(self):
@@ -204,7 +189,7 @@ class Notes(RuleBasedStateMachine):
         )
         held = self.live_words() | words_in(" ".join(version.snapshot.text for version in past))
         assert self.kept <= held
-        assert [word for word in self.gone if self.places(word)] == []
+        assert [word for word in self.gone if places(self.home, word)] == []
 
     @invariant()
     def no_two_notes_share_an_id(self):
@@ -213,14 +198,6 @@ class Notes(RuleBasedStateMachine):
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_any_order_of_changes(home):
-    checks = list(HealthCheck)
-    chosen = settings(
-        max_examples=15 * SCALE,
-        stateful_step_count=40,
-        derandomize=SCALE == 1,
-        deadline=None,
-        suppress_health_check=checks,
-        phases=[Phase.generate],
-    )
-    run_state_machine_as_test(lambda: Notes(home), settings=chosen)
+    run_machine(lambda: Notes(home), examples=15, steps=40)

@@ -1,23 +1,19 @@
 """A kill, a failed write or a full disk at every write step: the next command finishes the change or rolls it back."""
 
-import errno
 import itertools
-import os
 import re
 import shutil
-import signal
 import subprocess
 import sys
 
 import pytest
 
+from support.faults import KILLED, REPORTED, run_with_fault
 from support.homes import copy_case, holders, read_entries, run_hmem, write_entries
 from support.judging import archiving
 from support.remotes import Machine, Remote
 
 SECRET = "Tall-Heron-4471"
-KILLED = -signal.SIGKILL if sys.platform != "win32" else None
-REPORTED, UNEXPLAINED, CRASHED, NOT_REACHED = 2, 98, 99, 100
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 
@@ -65,6 +61,7 @@ def erase(home, outside):
 def forget(home, outside):
     erase(home, outside)
     run_hmem("write", "Quillon", "--text", "Quillon coxes. The boat is red.")
+    run_hmem("search", "boat")
     return ["forget", "quillon", "--yes"]
 
 
@@ -97,42 +94,6 @@ def state(home):
     paths = [*home.glob("memories/*.md"), *home.glob("hmem/**/notes/**/*.md")]
     texts = {path.relative_to(home).as_posix(): path.read_text("utf-8") for path in paths}
     return {name: re.sub(r"(?m)^(?!status)\w+: .*\n(?=(?:.*\n)*?---\n)", "", text) for name, text in texts.items()}
-
-
-def run_with_fault(arguments, fault, step, module=os, names=("fsync", "replace", "unlink")):
-    """The exit code, or None if the command has fewer write steps than that."""
-    if child := os.fork():
-        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        return None if code == NOT_REACHED else code
-    steps = itertools.count()
-
-    def faulty(name):
-        real = getattr(module, name)
-
-        def call(*given, **named):
-            if "dir_fd" in named:  # one of the many files of a temporary folder
-                return real(*given, **named)
-            now = next(steps)
-            if now == step and fault == "kill":
-                os.kill(os.getpid(), signal.SIGKILL)
-            if now == step and fault == "fail":
-                raise OSError(errno.EIO, "Input/output error")
-            if now >= step and fault == "full" and name != "unlink":
-                raise OSError(errno.ENOSPC, "No space left on device")
-            return real(*given, **named)
-
-        setattr(module, name, call)
-
-    code = CRASHED
-    try:
-        for name in names:
-            faulty(name)
-        result = run_hmem(*arguments)
-        named = re.search("Input/output error|No space left on device", result.output)
-        code = UNEXPLAINED if result.code and not named else result.code
-        code = NOT_REACHED if next(steps) <= step else code
-    finally:
-        os._exit(code)
 
 
 def reset(folder, saved):

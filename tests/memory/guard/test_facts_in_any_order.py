@@ -1,19 +1,13 @@
-"""Facts are saved, moved, corrected, merged, ended and brought back in any order, through every door.
-
-Each wording carries a word of its own, by which the files tell where it is. FAULT_SCALE=20 runs many more.
-"""
+"""Facts are saved, moved, corrected, merged, ended, forgotten and brought back in any order, through every door."""
 
 import itertools
-import os
-import re
 import shutil
 from collections import Counter
 from datetime import date, timedelta
 
 import pytest
-from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from hmem import api
 from hmem.conversation import tools
@@ -23,12 +17,9 @@ from hmem.hermes.home import Home
 from hmem.memory import corrections
 from hmem.store import history, in_prompt
 from hmem.store.folder import Store
+from support.faults import WORD, forget_and_check, picks, places, run_machine
 from support.homes import run_hmem
 from support.judging import passages, tidy
-
-SCALE = int(os.environ.get("FAULT_SCALE", "1"))
-WORD = re.compile(r"zq\d+x")
-picks = st.integers(0, 30)
 
 
 def wording(word):
@@ -47,7 +38,7 @@ class Facts(RuleBasedStateMachine):
         self.talk, self.store = agent(), Store.open(Home(home))
         self.conversation = Conversation(Home(home), Caller("cli"), None, "one")
         self.words = (f"zq{number}x" for number in itertools.count(1))
-        self.true, self.ended, self.passing = set(), set(), set()
+        self.true, self.ended, self.passing, self.gone = set(), set(), set(), set()
         self.last = None
         """The latest change that can be undone by itself, with what was true before it."""
 
@@ -120,6 +111,18 @@ class Facts(RuleBasedStateMachine):
             api.undo(number)
             self.true, self.ended, self.last = true, (self.ended | self.true) - true, None
 
+    @rule(pick=picks, killed_at=picks)
+    def forget(self, pick, killed_at):
+        if known := sorted(self.true | self.ended):
+            forget_and_check(self.home, word := known[pick % len(known)], killed_at)
+            self.true, self.ended, self.passing = (words - {word} for words in (self.true, self.ended, self.passing))
+            self.gone, self.last = self.gone | {word}, None
+            assert not self.talk.add(wording(word))["success"]
+
+    @invariant()
+    def nothing_forgotten_comes_back(self):
+        assert [word for word in self.gone if places(self.home, word)] == []
+
     @invariant()
     def each_true_fact_stands_once_and_no_other_does(self):
         assert Counter(WORD.findall(self.live())) == Counter(self.true)
@@ -136,13 +139,6 @@ def name_of(store, hit, text):
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_facts_in_any_order(home, agent, monkeypatch):
-    chosen = settings(
-        max_examples=8 * SCALE,
-        stateful_step_count=30,
-        derandomize=SCALE == 1,
-        deadline=None,
-        suppress_health_check=list(HealthCheck),
-        phases=[Phase.generate],
-    )
-    run_state_machine_as_test(lambda: Facts(home, agent, monkeypatch), settings=chosen)
+    run_machine(lambda: Facts(home, agent, monkeypatch), examples=8, steps=30)

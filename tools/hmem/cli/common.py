@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
@@ -71,6 +72,13 @@ class Call:
             self.viewer = across_workspaces(self.store, self.viewer)
         self.store = self.project(project)
 
+    def refuse_erased(self, *texts: str) -> None:
+        """The user may store again what they had erased, but the agent's terminal only once they have told it anew."""
+        from ..store import erased
+
+        if self.by:
+            erased.of(self.store, self.viewer.audience, os.environ.get("HERMES_SESSION_ID", "")).refuse(*texts)
+
     def require_owner(self) -> None:
         if not self.viewer.is_owner:
             raise Refused("Only the owner of this Hermes profile can do that.")
@@ -79,7 +87,8 @@ class Call:
         """Print `data` for --json; otherwise `text`, or whatever that function prints."""
         if self.as_json:
             used = {"home": str(self.home.path)} if "home" in vars(self) else {}
-            click.echo(json.dumps({**used, **data}, ensure_ascii=False, default=_plain))
+            plain = json.loads(json.dumps({**used, **data}, default=_plain))
+            click.echo(json.dumps(_masked(plain), ensure_ascii=False))
         elif isinstance(text, str):
             say(text)
         else:
@@ -96,8 +105,21 @@ def _plain(value: Any) -> object:
 
 
 def say(text: str = "", **style: Any) -> None:
-    """Print stored text without letting its control characters drive the terminal."""
-    click.secho(printable(text), **style)
+    """Print stored text without its secrets, and without letting its control characters drive the terminal."""
+    click.secho(printable(_masked(text)), **style)
+
+
+def _masked(shown: Any) -> Any:
+    """All that a command prints passes through here, so no command has to remember to mask."""
+    from ..store.credentials import shown_in
+
+    call = _running()
+    return shown_in(call.home if call and "home" in vars(call) else None, shown)
+
+
+def _running() -> Call | None:
+    context = click.get_current_context(silent=True)
+    return context.meta.get(__name__) if context else None
 
 
 def fill_bar(name: str, usage: Usage) -> None:
@@ -121,11 +143,13 @@ def text_options(function: Callable[..., None]) -> Callable[..., None]:
 
 
 def given_text(text: str | None, file: Path | None) -> str:
-    if file is None and text is not None:
-        return text
-    if file is None or text is not None:
+    if (file is None) == (text is None):
         raise BadInput("Give the text with either --text or --file.")
-    return decode(sys.stdin.buffer.read(), "Standard input").text if str(file) == "-" else read_text(file)
+    if file:
+        text = decode(sys.stdin.buffer.read(), "Standard input").text if str(file) == "-" else read_text(file)
+    if call := _running():
+        call.refuse_erased(text or "")
+    return text or ""
 
 
 home_option = click.option("--home", metavar="DIR", help="The Hermes home to use.")
@@ -143,6 +167,7 @@ def standard(function: Callable[..., int | None]) -> Callable[..., None]:
         context = click.get_current_context()
         outer = context.find_root().obj or {}
         call = Call(home or outer.get("home"), as_json or outer.get("as_json", False))
+        context.meta[__name__] = call
         try:
             _check_text(arguments)
             with scan_budget.keeping(scan_budget.of_a_command()):
@@ -166,10 +191,7 @@ def _check_text(arguments: Mapping[str, Any]) -> None:
 
 
 def _fail(call: Call, message: str, code: int) -> int:
-    from ..secrets.finder import mask
-
-    message = printable(mask(message))
-    click.echo(f"hmem: {message}", err=True)
+    say(f"hmem: {message}", err=True)
     if call.as_json:
-        call.show({"error": message}, "")
+        call.show({"error": printable(message)}, "")
     return code

@@ -39,6 +39,7 @@ def remember(
       hmem remember "The staging database listens on port 5433"
       hmem remember --explicit "Answer in British English"
     """
+    call.refuse_erased(text, topic, cues)
     notebook = Notebook(call.project(project), call.viewer, call.by)
     note = keep(
         notebook,

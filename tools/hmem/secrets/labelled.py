@@ -104,9 +104,9 @@ def _values(text: str, start: int, end: int, name: str) -> list[Piece]:
 
 
 def _is_idiom(text: str, start: int, end: int) -> bool:
-    """SQL's words in prose, an alarm clock, the `passwd` command, a site's public key, or a name such as auth-7d9f."""
+    """SQL's words in prose, an alarm clock, a command, a site's public key, or a name such as auth-7d9f."""
     line = text[max(0, start - 8) : start].rpartition("\n")[2]
-    idiom = r"identified by (?![\"'])|[aA]larm\D{1,12}[012]\d[0-5][05]\b|(?:auth|login)-\w"
+    idiom = r"identified by (?![\"'])|[aA]larm\D{1,12}[012]\d[0-5][05]\b|(?:auth|login)-\w|sshpass -"
     command = line in ("", "$ ") and re.match(r"passwd [a-z]+\d{0,2}\b", text[start : end + 40])
     return bool(
         command or (line.endswith("site ") and text[start:end] == "key") or re.match(idiom, text[start : end + 18])

@@ -19,7 +19,7 @@ from . import history, steps, watch
 from .credentials import WAY_OUT, Credentials
 from .folder import PENDING, Store
 from .history import HOST_FILES, Record, Touched
-from .kinds import AUTOMATIC_COPIES
+from .kinds import Kind
 from .note import NOTE_LIMIT, Note, slug
 from .scope import OWNER
 from .snapshot import Snapshot, Snapshots
@@ -49,9 +49,9 @@ class Change:
     def write(self, note: Note) -> None:
         """Refuses a secret that the file does not already hold; `credentials` can replace or mask it first.
 
-        A copy that nobody asked for is masked instead, since there is nobody to refuse.
+        A summary is masked instead, since there is nobody to refuse.
         """
-        if note.kind in AUTOMATIC_COPIES and not self.store.exists(note.path):
+        if self.kind == Kind.SUMMARY:
             note = note.with_body(self.credentials.mask(note.body))
         data = note.render().encode("utf-8", "replace")
         if len(data) > NOTE_LIMIT:

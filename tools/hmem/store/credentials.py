@@ -1,14 +1,15 @@
 """Taking secret values out of text: into the env file by name, or masked for good."""
 
+import contextlib
 import hashlib
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
-from ..base.errors import Refused
+from ..base.errors import HmemError, Refused
 from ..hermes import envfile
 from ..hermes.home import Home
 from ..secrets import finder, values
@@ -114,12 +115,7 @@ class Credentials:
         return finder.substitute(text, self.find(text) if unattended else self.sure(text))
 
     def masked(self, value: Shown) -> Shown:
-        """For a door: whatever is about to be shown, with each text in it masked."""
-        if isinstance(value, dict):
-            return cast(Shown, {key: self.masked(item) for key, item in value.items()})
-        if isinstance(value, list | tuple):
-            return cast(Shown, [self.masked(item) for item in value])
-        return cast(Shown, self.mask(value)) if isinstance(value, str) else value
+        return cast(Shown, _with_each_text(value, self.mask))
 
     def mask_all(self, texts: Sequence[str], cleared: int = 0) -> list[str]:
         """An unattended copy of a conversation: a value that one turn labels, or asks for, is caught in all.
@@ -179,6 +175,22 @@ class Credentials:
             for name, text in ours.items()
             if name not in given and values.is_plain(text) and not self.is_allowed(text)
         }
+
+
+def shown_in(home: Home | None, value: Shown) -> Shown:
+    """For a door: whatever is about to be shown, with each text in it masked, even if the env file cannot be read."""
+    with contextlib.suppress(HmemError, OSError):
+        if home:
+            return Credentials(home).masked(value)
+    return cast(Shown, _with_each_text(value, finder.mask))
+
+
+def _with_each_text(value: Any, edit: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_each_text(item, edit) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_with_each_text(item, edit) for item in value]
+    return edit(value) if isinstance(value, str) else value
 
 
 def variable_in(text: str, secret: Secret, name: str) -> str:

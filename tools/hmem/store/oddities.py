@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from . import catalog, database, scan
 from .card import DUPLICATE, Card
-from .credentials import Credentials
 from .folder import PassedOver, Store
 from .scope import Viewer
 
@@ -34,8 +33,7 @@ def survey(store: Store, viewer: Viewer, cards: Sequence[Card] | None = None) ->
         if card.status == DUPLICATE
     ]
     warnings = [*_oddities([card for card in own if card.status != DUPLICATE]), *_passed_over(store)]
-    mask = Credentials(store.home).mask
-    return Oddities(list(map(mask, problems)), list(map(mask, warnings)))
+    return Oddities(problems, warnings)
 
 
 def _oddities(cards: list[Card]) -> Iterator[str]:

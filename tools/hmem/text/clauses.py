@@ -36,10 +36,13 @@ def split(text: str) -> list[Clause]:
 
 def is_condition(clause: str) -> bool:
     """Whether it may limit a rule that stands beside it, as "Only after Ana has signed off" does."""
-    spaced = f" {' '.join(cues.tokens(clause))} "
-    return _opens_with(clause, "conditions") or any(
-        f" {' '.join(cues.tokens(phrase))} " in spaced for phrase in cues.phrases("approvals")
-    )
+    words = cues.tokens(clause)
+    if _opens_with(clause, "conditions"):
+        return True
+    # With a condition inside it, the clause is a whole rule, unless it points back as "That holds only if ..." does.
+    if not cues.phrases("conditions").isdisjoint(words[2:-2]):
+        return _opens_with(clause, "dependent")
+    return any(f" {' '.join(cues.tokens(one))} " in f" {' '.join(words)} " for one in cues.phrases("approvals"))
 
 
 def _clauses(text: str, start: int, end: int) -> Iterator[Clause]:
