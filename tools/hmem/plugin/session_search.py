@@ -10,9 +10,6 @@ from ..store import erased
 from ..store.folder import Store
 from ..store.phrases import BLANK
 
-_CUT_SHORT = ("snippet", "preview")
-"""These break off in the middle of a sentence, so erased text could not be known in them."""
-
 
 def cleaned(answer: str, store: Store, scope: str, mask: Callable[[str], str]) -> str:
     marks = cache(lambda session: erased.of(store, scope, session))
@@ -22,8 +19,13 @@ def cleaned(answer: str, store: Store, scope: str, mask: Callable[[str], str]) -
             return [clean(item, session) for item in value]
         if isinstance(value, dict):
             session = str(value.get("session_id") or session)
-            gone = dict.fromkeys(value.keys() & _CUT_SHORT, BLANK) if marks(session).is_held else {}
-            return {key: item if key == "session_id" else clean(item, session) for key, item in (value | gone).items()}
+            kept = {key: item if key == "session_id" else clean(item, session) for key, item in value.items()}
+            # These two break off in the middle of a sentence, where erased text could not be known again.
+            if "snippet" in kept and BLANK in str(kept):
+                kept["snippet"] = BLANK
+            if "preview" in kept and marks(session).is_held:
+                kept["preview"] = ""
+            return kept
         if not isinstance(value, str):
             return value
         # The answer itself is JSON, and so are the arguments and results of the tools in it.
