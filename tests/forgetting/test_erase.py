@@ -147,7 +147,7 @@ def test_erasing_a_conflict_copy_leaves_the_original_and_its_copies(home, hmem):
 
 @pytest.mark.parametrize("stub", ["Kubernetes\n", "# Kubernetes\n\n## Tasks\n\n- [ ] \n", ""])
 def test_a_stub_blanks_nothing(stub, home, hmem):
-    said = "We run Kubernetes for all tasks."
+    said = "We run Docker, Kubernetes, Helm for all tasks."
     write_entries(home, said)
     transcripts.append(
         Store.open(Home(home)), "global", "talk", [transcripts.Turn("t", "s", "2026-05-01", "user", said)]

@@ -7,9 +7,13 @@ from dataclasses import replace
 
 import pytest
 
+from hmem.forgetting import forget
 from hmem.hermes.home import Home
+from hmem.memory import remember
+from hmem.notes.operations import Notebook
 from hmem.store import erased, facts
 from hmem.store.folder import Store
+from hmem.store.scope import Viewer
 from support.homes import holders, write_entries
 from support.judging import passages, tidy
 
@@ -99,3 +103,29 @@ def test_the_marks_of_format_1_still_hold(home):
     (home / "hmem/erased.json").write_text(json.dumps([{"time": "2026", "audience": "global", "session": ""} | marks]))
     blank = erased.of(Store.open(Home(home)), "global").blank
     assert blank("Rows. José's biopsies are due. It hurts.") == "Rows. [erased] [erased]"
+
+
+def test_a_guest_who_forgets_the_same_words_leaves_the_owners_verdict(home):
+    write_entries(home, FACT)
+    facts.save(Home(home), replace(facts.new(FACT), verdict="keep"))
+    store, guest = Store.open(Home(home)), Viewer("user:t:1")
+    remember.keep(Notebook(store, guest), FACT, source="test")
+    assert forget.forget(store, guest, "biopsy", by="guest").removed != []
+    assert facts.stored(Home(home), FACT).verdict == "keep"
+
+
+def test_hermess_logs_are_named(home, hmem):
+    (home / "logs").mkdir()
+    (home / "logs/agent.log").write_text(f"turn: {FACT}")
+    assert hmem("forget", "biopsy", "--yes", "--json").json["still_in"] == ["logs/agent.log"]
+
+
+def test_an_import_loses_its_hashes_and_still_undoes(home, hmem, tmp_path):
+    (source := tmp_path / "vault").mkdir()
+    (source / "Diary.md").write_text(f"The boat is red. {FACT}\n")
+    hmem("import", "notes", source)
+    (note,) = home.rglob("Diary.md")
+    guesses = [hashlib.sha256(note.read_bytes()).hexdigest(), hmem("read", "Diary", "--json").json["id"]]
+    hmem("forget", "biopsy", "--yes")
+    assert [guess for guess in guesses if guess.encode() in everything(home)] == []
+    assert (hmem("undo").code, note.exists()) == (0, False)

@@ -26,6 +26,7 @@ from .note_history import NoteHistory
 
 SHORTEST = 8
 """Shorter text would be found inside unrelated notes."""
+LONGEST_QUOTED = 20_000
 BEYOND_REACH = "Hermes's saved sessions, your backups and the source of an import may still hold the text."
 
 
@@ -60,10 +61,7 @@ def erase(store: Store, viewer: Viewer, name: str, *, by: str) -> Erasure:
         (erasure, rewrite), note = copies.planned(), copies.trail.note
         session = note.get("session") if copies.is_talk else ""
         gone = copies.pieces if copies.is_talk else {*copies.leftovers, copies.whole}
-        telling = set(filter(phrases.is_telling, gone))
-        marks = erased.marks_of(store.home, viewer.audience, telling, gone - telling, session)
-        rewrite.files = erased.with_marks(store.home, [marks]) | rewrite.files
-        remaining.sweep(store, rewrite)
+        remaining.finish(store, rewrite, [erased.marks_of(store.home, viewer.audience, gone, session)])
         named = note.id if OUR_ID.fullmatch(note.get("id")) else "a note"
         rewrite.commit("erase", f"Erased {named} for good", by, viewer.audience)
     return erasure
@@ -81,7 +79,8 @@ class _Copies(Matcher):
         self.is_talk = note.kind in CONVERSATIONS
         self.pieces = {piece for version in trail.notes for piece in _pieces(version)}
         has_twin = any(card.id == note.id and NOTES + card.path not in trail.files for card in trail.cards)
-        self.whole = () if self.is_talk or has_twin or len(note.text) < SHORTEST else phrases.words(note.text)
+        is_quotable = SHORTEST <= len(note.text) <= LONGEST_QUOTED and not (self.is_talk or has_twin)
+        self.whole = phrases.words(note.text) if is_quotable else ()
         self._any = Phrases.of([*self.pieces, self.whole])
         self.leftovers = set() if self.is_talk else self.pieces - self._held_elsewhere()
 
@@ -106,16 +105,10 @@ class _Copies(Matcher):
         return name in self.trail.files if place == name else (place, name, text) in self.trail.versions
 
     def _without(self, text: str, unwanted: set[Words]) -> str:
-        """A telling phrase goes wherever it stands, and a short one where it is a whole clause."""
-        found = [(place, phrase) for place, key in self._any.found(text) if (phrase := (*key.split(),)) in unwanted]
-        groups = ((place, phrase, group) for place, phrase in found for group in phrases.clauses_around(text, [place]))
-        places: list[phrases.Place] = []
-        for place, phrase, group in groups:
-            if phrases.words(text[group[0][0] : group[-1][1]]) == phrase:
-                places += group
-            elif phrases.is_telling(phrase):
-                places.append(place)
-        return phrases.blanked(text, places)
+        """A telling phrase goes wherever it stands, and a short one where it stands alone."""
+        found = {place: phrase for place, key in self._any.found(text) if (phrase := (*key.split(),)) in unwanted}
+        whole = [at for at in phrases.alone(text) if phrases.words(text[slice(*at)]) in unwanted] if found else []
+        return phrases.blanked(text, [*whole, *(at for at, phrase in found.items() if phrases.is_telling(phrase))])
 
     def _held_elsewhere(self) -> set[Words]:
         held: set[Words] = set()
@@ -134,10 +127,10 @@ class _Copies(Matcher):
 
 def _pieces(note: Note) -> list[Words]:
     """Its sentences, but for those too short to be known again. A heading counts only if it says something."""
-    pieces = []
-    for span in sentences.split(phrases.searchable(note.body).replace("```", "---")):
-        first = next(iter(phrases.clauses_of(span.text)), (0, 0))[0]
-        piece = phrases.words(span.text[first:])
-        if phrases.is_telling(piece) or (len(span.text) - first >= SHORTEST and not span.text.startswith("#")):
-            pieces.append(piece)
-    return pieces
+    spans = sentences.split(phrases.searchable(note.body).replace("```", "---"))
+    texts = ((span.text, span.text[found[0][0] :]) for span in spans if (found := phrases.clauses_of(span.text)))
+    return [
+        phrases.words(text)
+        for line, text in texts
+        if phrases.is_telling(phrases.words(text)) or (len(text) >= SHORTEST and not line.startswith("#"))
+    ]

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..base.errors import BadInput, Refused
 from ..base.shell import shell_word
+from ..hermes import record
 from ..store import erased, phrases
 from ..store.change import changing
 from ..store.credentials import Credentials
@@ -21,7 +22,7 @@ from . import hermes_sessions, remaining
 from .mentions import KINDS, Mention, Mentions, Query, What
 
 BEYOND_REACH = (
-    "Out of reach: Hermes's own database of sessions (state.db) and its logs, what an open conversation has in its "
+    "Out of reach: Hermes's own sessions (state.db) and logs, what an open conversation has in its "
     "context, skills, the env file, other users' notes, backups, and the source of an import. Other wordings of the "
     "same thing need a forget of their own."
 )
@@ -29,6 +30,8 @@ SUGGESTED = (What.MENTION, What.NAMES, What.RULE)
 MOST_WORDINGS, MOST_FILES, MOST_ENTRIES = 12, 25, 5
 """With more mentions than these, a text is erased only from a list."""
 MOST_PARTIAL = 10
+LONGEST_MARK = 60
+"""In words. A longer clause in Hermes's record is a tool's output."""
 _LABELS = {
     What.NAMES: "The words in titles, tags, topics and file names",
     What.RULE: "The rule that would lose its condition with {}",
@@ -100,8 +103,7 @@ def forget(
         done, redaction = listed.outcome(numbers := listed.suggested if take is None else set(take))
         rewrite = redaction.rewrite
         # Even with no mention stored, an open conversation may be about to write one.
-        rewrite.files = erased.with_marks(store.home, listed.marks(numbers, redaction)) | rewrite.files
-        remaining.sweep(store, rewrite)
+        remaining.finish(store, rewrite, list(listed.marks(numbers, redaction)))
         rewrite.commit("forget", f"Forgot {len(done.taken):,} mention(s) for good", by, viewer.audience)
     return done
 
@@ -111,7 +113,9 @@ class _Listing:
         self.viewer, self.query, self.everywhere = viewer, Query(text), everywhere
         self.contents = Contents.read(store)
         redact(self.contents, matcher := Mentions(viewer, self.query, None, everywhere=everywhere))
-        found = list(matcher.findings.values()) or list(matcher.partial.values())[:MOST_PARTIAL]
+        every = list(matcher.findings.values())
+        # A clause with only some of the words is offered if there is nothing better.
+        found = [one for one in every if one.what != What.NEAR or one.has_all_words] or every[:MOST_PARTIAL]
         self.findings = dict(enumerate(sorted(found, key=lambda one: list(What).index(one.what)), 1))
         self.suggested = {number for number, one in self.findings.items() if one.what in SUGGESTED}
         meanings = [(one.what, sorted(one.wordings), sorted(one.sessions)) for one in self.findings.values()]
@@ -137,6 +141,7 @@ class _Listing:
         matcher = Mentions(self.viewer, self.query, chosen, everywhere=self.everywhere)
         redaction, credentials = redact(self.contents, matcher), Credentials(self.contents.store.home)
         still_in = remaining.places(self.contents, redaction.rewrite, matcher, lambda one: bool(self.query.places(one)))
+        still_in += [record.FILE] if self.held else []
         choices = [self._choice(number, credentials, is_taken=number in numbers) for number in self.findings]
         renamed = {credentials.mask(old): new for old, new in redaction.renamed.items()}
         removed, still_in = (list(map(credentials.mask, names)) for names in (redaction.removed, still_in))
@@ -147,23 +152,21 @@ class _Listing:
         home, audience = self.contents.store.home, self.viewer.audience
         chosen = [self.findings[number] for number in numbers]
         gone = {wording for one in chosen if not one.sessions and one.what != What.NAMES for wording in one.wordings}
-        anywhere = set(filter(phrases.is_telling, gone))
-        short = {wording for one in chosen if one.what != What.AROUND and not one.sessions for wording in one.wordings}
+        words: set[Words] = set()
         if all(number in numbers for number, one in self.findings.items() if one.what == What.MENTION):
-            said = (wording for wordings in self.held.values() for wording in wordings)
-            anywhere |= {*self.query.readings, *filter(phrases.is_telling, said)}
+            words = self.query.readings
+            gone |= {wording for wordings in self.held.values() for wording in wordings if len(wording) <= LONGEST_MARK}
         texts = {name: self.contents.files[name].text for name in redaction.rewrite.files.keys() & self.contents.files}
         talks = [note for name, text in texts.items() if (note := as_note(name, text)) and note.kind in CONVERSATIONS]
         held_by = sorted({*self.held, *(note.get("session") for note in talks)} - {""})
-        yield replace(erased.marks_of(home, audience, anywhere, (short & gone) - anywhere), held_by=held_by)
+        yield replace(erased.marks_of(home, audience, gone, words=words), held_by=held_by)
         for session in {session for one in chosen for session in one.sessions}:
             own = [one for one in chosen if session in one.sessions]
             lines: set[Words] = {wording for one in own for wording in one.wordings}
             if any(one.what == What.CONVERSATION for one in own):
                 bodies = (note.body for note in talks if note.get("session") == session)
                 lines |= {phrases.words(body[start:end]) for body in bodies for start, end in phrases.clauses_of(body)}
-            telling = set(filter(phrases.is_telling, lines))
-            yield erased.marks_of(home, audience, telling, lines - telling, session)
+            yield erased.marks_of(home, audience, lines, session)
 
     def _choice(self, number: int, credentials: Credentials, *, is_taken: bool) -> Choice:
         def shown(text: str) -> str:

@@ -1,10 +1,11 @@
 """The clauses that mention a text, what stands around them, and the erasing of those that were chosen."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import pairwise
+from typing import TypeVar
 
 from ..base.errors import BadInput
 from ..store import phrases
@@ -42,6 +43,10 @@ class What(StrEnum):
     CONVERSATION = "conversation"
 
 
+BESIDE = (What.RULE, What.AROUND, What.TURNS)
+Part = TypeVar("Part")
+
+
 @dataclass(frozen=True)
 class Mention:
     kind: str
@@ -63,6 +68,8 @@ class Finding:
     wordings: set[Words] = field(default_factory=set)
     turns: set[str] = field(default_factory=set)
     sessions: set[str] = field(default_factory=set)
+    has_all_words: bool = False
+    """Only for what is near."""
 
 
 class Query:
@@ -88,6 +95,9 @@ class Query:
     def places_apart(self, text: str) -> list[list[Place]]:
         return [[at for at, _ in word.found(text)] for word in self._apart]
 
+    def near_places(self, text: str) -> list[Place]:
+        return self.places(text) or [at for places in self.places_apart(text) for at in places]
+
     def _is_other_name(self, found: str) -> bool:
         """A stemmer takes Anne for Ann, and billing for Bill."""
         for asked, word in zip(phrases.WORD.findall(self.text), phrases.WORD.findall(found), strict=False):
@@ -103,32 +113,32 @@ class Mentions(Matcher):
     """With nothing `chosen`, it erases each mention and lists its `findings`. Otherwise it erases only those."""
 
     def __init__(self, viewer: Viewer, query: Query, chosen: list[Finding] | None, *, everywhere: bool) -> None:
-        super().__init__(
-            viewer, {name for one in chosen or () if one.what == What.CONVERSATION for name in one.sessions}
-        )
+        super().__init__(viewer)
         self.query, self.is_listing, self._scopes = query, chosen is None, None if everywhere else viewer.scopes
         self.findings: dict[tuple[What, object], Finding] = {}
-        self.partial: dict[tuple[What, object], Finding] = {}
-        """Clauses that have only some of the words."""
-        self._names = {wording for one in chosen or () if one.what == What.NAMES for wording in one.wordings}
-        others = [one for one in chosen or () if one.what not in (What.NAMES, What.CONVERSATION)]
-        self._wordings = {wording for one in others for wording in one.wordings}
-        self._turns = {turn for one in others for turn in one.turns}
-        self._around = {name for one in others for name in one.sessions}
+        self._chosen = chosen or []
+        self.sessions = self._of({What.CONVERSATION}, lambda one: one.sessions)
+        self._around = self._of({What.TURNS}, lambda one: one.sessions)
+        self._turns = self._of({What.TURNS}, lambda one: one.turns)
+        self._names = self._of({What.NAMES}, lambda one: one.wordings)
+        self._wordings = self._of({What.MENTION, What.NEAR}, lambda one: one.wordings)
+
+    def _of(self, kinds: set[What], part: Callable[[Finding], set[Part]]) -> set[Part]:
+        return {item for one in self._chosen if one.what in kinds for item in part(one)}
 
     def reaches(self, note: Note | None) -> bool:
         return super().reaches(note) and (note is None or self._scopes is None or note.scope in self._scopes)
 
     def concerns(self, text: str) -> bool:
         is_around = any(session in text[:2000] for session in self._around)
-        return is_around or bool(self.query.places(text)) or any(self.query.places_apart(text))
+        return is_around or bool(self.query.near_places(text))
 
     def body(self, text: str, note: Note | None, place: str) -> str:
         """An entry is one unit. A note's are its paragraphs, its items or its turns."""
         parts = _PARAGRAPH.split(text) if note else [text]
         units = parts[::2]
         for at, unit in enumerate(units):
-            gone = self._list(units, at, note, place) if self.is_listing else self._chosen(unit, note)
+            gone = self._list(units, at, note, place) if self.is_listing else self._taken(unit, note)
             parts[2 * at] = TURN_HEADING.sub(lambda line: self._speaker(line, place), phrases.blanked(unit, gone))
         return "".join(parts)
 
@@ -170,15 +180,17 @@ class Mentions(Matcher):
             return [item for item in value if self._value(item, note, place, is_name=True) == item]
         return self.name(str(value), place) if is_name else self.body(str(value), note, place)
 
-    def _chosen(self, unit: str, note: Note | None) -> list[Place]:
+    def _taken(self, unit: str, note: Note | None) -> list[Place]:
         if unit.strip().partition("\n")[0] in self._turns:
             return phrases.clauses_of(unit)
-        found = [*self.query.places(unit), *(at for places in self.query.places_apart(unit) for at in places)]
-        if not (found or (note and note.kind == Kind.SUMMARY and note.get("session") in self._around)):
-            return []
-        groups = phrases.clauses_around(unit, self.query.sure_places(unit) or found)
-        groups += [[at] for at in phrases.clauses_of(unit) if not any(at in group for group in groups)]
-        return [at for group in groups if _wording(unit, group) in self._wordings for at in group]
+        groups = phrases.clauses_around(unit, self.query.sure_places(unit) or self.query.near_places(unit))
+        here = {_wording(unit, group) for group in groups}
+        session = note.get("session") if note and note.kind == Kind.SUMMARY else ""
+        beside = [one for one in self._chosen if one.what in BESIDE and (one.beside in here or session in one.sessions)]
+        if beside:
+            groups += [[at] for at in phrases.clauses_of(unit) if not any(at in group for group in groups)]
+        wanted = self._wordings.union(*(one.wordings for one in beside))
+        return [at for group in groups if _wording(unit, group) in wanted for at in group]
 
     def _list(self, units: list[str], at: int, note: Note | None, place: str) -> list[Place]:
         unit, kind = units[at], _kind(note, place)
@@ -189,15 +201,9 @@ class Mentions(Matcher):
             mention = Mention(kind, place, _shown(unit, group), _shown_without(unit, [*gone, *group]))
             return self._finding(what, key, mention, wordings or [_wording(unit, [clause]) for clause in group])
 
-        if not groups:
-            apart = self.query.places_apart(unit)
-            found = self.query.places(unit) or [at for places in apart for at in places]
-            for group in phrases.clauses_around(unit, found):
-                key = (What.NEAR, wording := _wording(unit, group))
-                is_new = key not in self.findings
-                add(*key, group, [wording])
-                if is_new and not (self.query.places(unit) or all(apart)):
-                    self.partial[key] = self.findings.pop(key)
+        for group in phrases.clauses_around(unit, () if groups else self.query.near_places(unit)):
+            found = add(What.NEAR, wording := _wording(unit, group), group, [wording])
+            found.has_all_words |= bool(self.query.places(unit)) or all(self.query.places_apart(unit))
         for group in groups:
             add(What.MENTION, wording := _wording(unit, group), group, [wording])
             if kind == "transcript" and note:
@@ -223,7 +229,7 @@ class Mentions(Matcher):
             found.beside, found.sessions = found.beside or wording, {session}
 
     def _finding(self, what: What, key: object, mention: Mention, wordings: Iterable[Words]) -> Finding:
-        beside = key if what not in (What.MENTION, What.NEAR) and isinstance(key, tuple) else ()
+        beside = key if what in BESIDE and isinstance(key, tuple) else ()
         found = self.findings.setdefault((what, key), Finding(what, beside))
         found.mentions[mention] = None
         found.wordings.update(wordings)

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from ..base.decoding import read_bytes, verbatim
@@ -10,7 +10,7 @@ from ..base.errors import HmemError
 from ..base.files import TEMPORARY
 from ..base.state import State
 from ..hermes import memory_files
-from ..store import facts, frontmatter, history, moved, oddities, projects, verdicts
+from ..store import erased, facts, frontmatter, history, moved, oddities, projects, verdicts
 from ..store.folder import Store
 from ..store.history import HOST_FILES
 from ..store.kinds import REVIEWED_TIERS, dropped_from
@@ -43,6 +43,7 @@ _OUR_WORDS = {
     ),
 }
 OUR_KEYS = ("id", "title", "permalink", "label", "tags", "aliases", "arrival", *_OUR_WORDS)
+_HERMES_FOLDERS = ("logs", "sessions", "pending", "cron")
 _WORDLESS = ("FORMAT", "config.yaml", "store.lock", Path(State.SEEN).name, State.ERASED, State.LIMITS, State.WORKSPACES)
 
 
@@ -76,9 +77,10 @@ def places(contents: Contents, rewrite: Rewrite, matcher: Matcher, holds: Callab
     return found + [NOTES + path for path in oddities.passed_over(store).unreadable]
 
 
-def sweep(store: Store, rewrite: Rewrite) -> None:
-    """Remove what killed writers left behind, and the ids of what was lately recalled, which may end in a hash."""
-    rewrite.files[f"own/{State.RECALLED}"] = None
+def finish(store: Store, rewrite: Rewrite, marks: Iterable[erased.Marks]) -> None:
+    """What every erasure does besides: it leaves its marks, and clears away what might hold any text."""
+    # The ids of what was lately recalled may end in a hash.
+    rewrite.files = erased.with_marks(store.home, marks) | rewrite.files | {f"own/{State.RECALLED}": None}
     for top in (store.state, store.folder, store.home.path / "memories"):
         for file in top.rglob(f"*{TEMPORARY}"):
             file.unlink(missing_ok=True)
@@ -102,6 +104,8 @@ def _others(contents: Contents) -> Iterator[tuple[str, Path]]:
     if store.project is None:
         yield from ((f"memories/{file.name}", file) for file in memory_files.backups(home))
         yield "SOUL.md", home.path / "SOUL.md"
+        for file in (file for folder in _HERMES_FOLDERS for file in sorted((home.path / folder).rglob("*.*"))):
+            yield file.relative_to(home.path).as_posix(), file
 
 
 def is_bookkeeping(key: str, value: object) -> bool:

@@ -43,7 +43,7 @@ class Marks:
     """Empty, unless they are that conversation's own lines and count nowhere else."""
     anywhere: list[tuple[str, int, str]]
     sentences: list[str]
-    """Phrases so short that they count only as a whole clause."""
+    """Phrases so short that they count only where they stand alone."""
     held_by: list[str] = field(default_factory=list)
     """The conversations that had the text when it was erased."""
     retold: dict[str, list[str]] = field(default_factory=dict)
@@ -84,7 +84,7 @@ class Erased:
             if is_old:
                 written = list(_UNSTEMMED.finditer(text))
                 yield from anywhere.among([word.span() for word in written], tuple(word[0].lower() for word in written))
-            for place in phrases.clauses_of(text) if short else ():
+            for place in phrases.alone(text) if short else ():
                 clause = text[slice(*place)]
                 forms = {mark(phrases.words(clause)), mark(tuple(_UNSTEMMED.findall(clause.lower())))}
                 yield from ((place, form) for form in forms & short)
@@ -113,10 +113,12 @@ def hear(store: Store, session: str, message: str) -> None:
             _write(store.home, list(map(heard, read(store.home))))
 
 
-def marks_of(home: Home, audience: str, anywhere: Iterable[Words], short: Iterable[Words], session: str = "") -> Marks:
+def marks_of(home: Home, audience: str, gone: set[Words], session: str = "", words: Iterable[Words] = ()) -> Marks:
+    """The `words` that the user asked for count anywhere, however short."""
     mark = partial(_mark, envfile.comment(home, KEY_COMMENT, os.urandom(16).hex()) or "")
-    signs = sorted({phrases.sign(phrase, mark) for phrase in anywhere if phrase})
-    return Marks(audience, session, signs, sorted({mark(phrase) for phrase in short if phrase}))
+    anywhere = {*words, *filter(phrases.is_telling, gone)}
+    signs = sorted(phrases.sign(phrase, mark) for phrase in anywhere)
+    return Marks(audience, session, signs, sorted(mark(phrase) for phrase in gone - anywhere if phrase))
 
 
 def with_marks(home: Home, new: Iterable[Marks]) -> dict[str, bytes | None]:

@@ -4,8 +4,9 @@ import bisect
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
+from itertools import groupby
 
-from ..text import clauses
+from ..text import clauses, sentences
 from ..text.vocabulary import fold
 from ..text.words import UNSPACED, stem
 
@@ -49,12 +50,25 @@ def searchable(text: str) -> str:
 
 
 def clauses_of(text: str) -> list[Place]:
-    return [(one.start, one.end) for one in clauses.split(searchable(text))]
+    return [(one.start, one.end) for one in _clauses(text)]
+
+
+def alone(text: str) -> list[Place]:
+    """Where a short phrase is a copy and no chance: each sentence, and each clause of several words."""
+    ends = [span.end for span in sentences.split(searchable(text).replace("```", "---"))]
+    groups = (list(group) for _, group in groupby(clauses_of(text), lambda at: bisect.bisect_left(ends, at[1])))
+    several = (at for at in clauses_of(text) if len(words(text[slice(*at)])) > 1)
+    return sorted({*((group[0][0], group[-1][1]) for group in groups), *several})
+
+
+@lru_cache(maxsize=4)
+def _clauses(text: str) -> list[clauses.Clause]:
+    return clauses.split(searchable(text))
 
 
 def clauses_around(text: str, found: Iterable[Place]) -> list[list[Place]]:
     """For each place, the clauses that go with it. Of an aside in brackets, only its own."""
-    every = clauses.split(searchable(text)) if (found := list(found)) else []
+    every = _clauses(text) if (found := list(found)) else []
     starts, ends, groups = [one.start for one in every], [one.end for one in every], []
     for start, end in found:
         first, last = bisect.bisect_right(ends, start), bisect.bisect_left(starts, end)
@@ -71,7 +85,7 @@ def clauses_around(text: str, found: Iterable[Place]) -> list[list[Place]]:
 
 def blanked(text: str, places: Iterable[Place], blank: str = BLANK) -> str:
     parts, done = [], 0
-    for start, end in sorted(places):
+    for start, end in sorted(places, key=lambda place: (place[0], -place[1])):
         if start >= done:
             parts += [text[done:start], blank]
         done = max(done, end)

@@ -139,6 +139,7 @@ class _Redactor:
         self._renamed: dict[str, str] = {}
         self._titles: dict[tuple[str, str], str] = {}
         """By a note's id and its old title."""
+        self._rewordings: dict[str, str] = {}
         self._tokens: dict[str, str] = {}
         """Ids, and the starts of hashes, that were made from text which has changed."""
         self._lost_words: dict[str, set[str]] = {}
@@ -154,6 +155,10 @@ class _Redactor:
         seen = watch.seen_texts(store) if store.project is None else {}
         now_seen = {name: self._edited(name, text, "") for name, text in seen.items()}
         past = [self._without_text(record) for record in self.contents.records]
+        standing = {entry for name, text in texts.items() if text for entry in _entries_in(name, text)}
+        for entry, rest in self._rewordings.items():
+            if entry != rest and entry not in standing:
+                self._reworded(entry, rest)
         own = {name: verbatim(history.file_of(store, name).read_bytes()) for name in self._state_files()}
         rewrite = Rewrite(store, stamps=self.contents.stamps)
         for name, old in (files | own).items():
@@ -172,13 +177,14 @@ class _Redactor:
         return Redaction(rewrite, {old: new for old, new in self._renamed.items() if rewrite.files.get(new)})
 
     def _state_files(self) -> Iterator[str]:
-        for folder in (facts.FOLDER, verdicts.FOLDER, ALLOWED):
+        for folder in (facts.FOLDER, verdicts.FOLDER, ALLOWED) if self.matcher.reaches(None) else ():
             yield from (f"state/{folder}/{file.name}" for file in sorted((self.store.state / folder).glob("[!.]*")))
 
     def _file(self, name: str, data: Decoded) -> str | None:
         """None if it goes whole."""
         if self.matcher.is_gone(name, data.text, name):
-            self._note_gone(name, data.text)
+            self._hashed(data.raw, BLANK)
+            self._rewordings |= {entry: self.matcher.body(entry, None, "") for entry in _entries_in(name, data.raw)}
             return None
         text = self._edited(name, data.raw, name)
         return None if self._is_spent(name, data.raw, text) else text
@@ -187,14 +193,15 @@ class _Redactor:
         if name.startswith("state/") or not self.matcher.concerns(f"{name}\n\n{raw}"):
             return raw
         edit = partial(self._entries, place=place) if name in HOST_FILES else partial(self._note, name, place=place)
-        return _keeping_form(raw, edit)
+        if (edited := _keeping_form(raw, edit)) != raw:
+            self._hashed(raw, edited)  # History knows an imported note by the hash of its file.
+        return edited
 
     def _entries(self, text: str, place: str) -> str:
         if not self.matcher.reaches(None):
             return text
         pairs = [(entry, self.matcher.body(entry, None, place)) for entry in text.split(memory_files.SEPARATOR)]
-        for old, new in pairs:
-            self._reworded(old.strip(), new.strip())
+        self._rewordings |= {old.strip(): new.strip() for old, new in pairs if new != old}
         return memory_files.join(new for old, new in pairs if new == old or not phrases.is_blank(new))
 
     def _note(self, name: str, text: str, place: str) -> str:
@@ -205,10 +212,10 @@ class _Redactor:
         note = replace(old, body=body)
         if (body, new_runs) != (old.body, runs):
             if old.path.startswith(f"{moved.FOLDER}/"):
-                for item in (item for part in (old.body, *runs) for item in moved.items(part)):
-                    self._reworded(item.text, self.matcher.body(item.text, old, ""))
+                items = (item.text for part in (old.body, *runs) for item in moved.items(part))
+                self._rewordings |= {item: self.matcher.body(item, old, "") for item in items}
             elif old.kind not in (Kind.TRANSCRIPT, Kind.DOCUMENT):
-                self._reworded(old.text, note.text)
+                self._rewordings[old.text] = note.text
             note = self._retitled(old, note)
         if self._may_rename(old) and (old.id, old.title) not in self._titles:
             self._rename(old, self.matcher.path(old, place))
@@ -244,15 +251,8 @@ class _Redactor:
             self._taken.add(name.casefold())
             self._renamed[NOTES + note.path] = name
 
-    def _note_gone(self, name: str, text: str) -> None:
-        if (note := as_note(name, text)) and note.kind == Kind.MOVED:
-            for item in moved.items(note.body):
-                self._reworded(item.text, self.matcher.body(item.text, None, ""))
-
     def _reworded(self, old: str, new: str) -> None:
         """A hash of the old wording, or of a piece of it, would confirm a guess at it."""
-        if old == new or facts.name_of(old) in self._lost_words:
-            return
         pieces = (span.text for span in (*sentences.split(old), *passages.cut(old)))
         for piece in (*pieces, *(secret.value for secret in finder.find(old))):
             if piece not in new:
@@ -350,6 +350,13 @@ class _Redactor:
                 summary = re.sub(rf"(?<!\w){re.escape(old)}(?!\w)", spelt[old].replace("\\", ""), summary)
             summary = self._retokened(self.matcher.name(summary, history.place_of(record.id)))
         return replace(record, summary=summary, files=files)
+
+
+def _entries_in(name: str, raw: str) -> list[str]:
+    if name in HOST_FILES:
+        return memory_files.parse(Decoded(raw, "utf-8").text)
+    note = as_note(name, Decoded(raw, "utf-8").text) if name.startswith(f"{NOTES}{moved.FOLDER}/") else None
+    return [item.text for item in moved.items(note.body)] if note else []
 
 
 def _is_label_made(note: Note) -> bool:
