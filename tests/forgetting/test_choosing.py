@@ -57,8 +57,10 @@ def take(hmem, text, *wanted):
         ("strasse", "Rows. Lives in the Straße.", "Rows. [erased]"),
         ("marta", "Rows. The handle is MartaSilva. So is marta2024.", "Rows. [erased] [erased]"),
         ("wifi", "Rows. The Wi-Fi is slow.", "Rows. [erased]"),
-        ("Ann", "Anne rows. Ann sails.", "Anne rows. [erased]"),
-        ("Bill", "Runs the billing. Bill sails.", "Runs the billing. [erased]"),
+        ("Lukasz", "Rows. Łukasz sails.", "Rows. [erased]"),
+        ("Marta", "ana;porto;ex marta;nuts,tea / rows", "ana;porto;[erased];nuts,tea / rows"),
+        ("Marta", "Porto / ex Marta / 1,200 euros", "Porto / [erased] / 1,200 euros"),
+        ("biopsy", "Rows. After the biopsy she went home.", "Rows. [erased]"),
         ("Ann Lee", "Rows with Ann. Lee sails. Ann Lee left.", "Rows with Ann. Lee sails. [erased]"),
     ],
 )
@@ -74,6 +76,15 @@ def test_what_search_still_finds_is_never_passed_off_as_erased(home, hmem):
     write_entries(home, apart, "Marta's biopsy is due.")
     assert f"Not erased: {apart}" in hmem("forget", "Marta's biopsy", "--yes").stdout
     assert (take(hmem, "Marta's biopsy", "near").code, holders(home, "biopsy")) == (0, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "near"), [("Ann", "Anne rows."), ("Bill", "Runs the billing."), ("pregnant", "The pregnancy goes well.")]
+)
+def test_a_word_that_only_looks_alike_is_left_and_reported(text, near, home, hmem):
+    write_entries(home, near, f"She said {text}.")
+    done = hmem("forget", text, "--yes")
+    assert (done.code, f"Not erased: {near}" in done.stdout, read_entries(home)) == (1, True, [near])
 
 
 def test_some_are_taken_and_others_left(home, hmem):
@@ -113,6 +124,8 @@ def test_a_whole_conversation_goes_with_its_past(home, hmem):
         "Rows. May push to main. Only after Marta has signed off.",
         "Rows. May push to main; needs Marta's approval",
         "Rows. May push to main. That holds only when Marta is in.",
+        "Rows. May deploy. Ask Marta first.",
+        "Rows. May push to main (only after Marta has signed off).",
         "Rows. Darf auf main pushen. Nur wenn Marta da ist.",
     ],
 )

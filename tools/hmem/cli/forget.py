@@ -18,7 +18,7 @@ USERS_OWN = "Only the user can confirm it, by typing `/hmem forget WORDS` or wit
 @click.option("--take", metavar="CODE:NUMBERS", help="Erase these of a list, which gives the code.")
 @project_option
 @standard
-def forget_text(call: Call, words: tuple[str, ...], yes: bool, take: str | None, project: str | None) -> None:
+def forget_text(call: Call, words: tuple[str, ...], yes: bool, take: str | None, project: str | None) -> int:
     """List the clauses that mention TEXT, and erase for good those that you choose.
 
     It looks in memory, notes, transcripts, summaries, history and file names, in all your workspaces.
@@ -41,13 +41,15 @@ def forget_text(call: Call, words: tuple[str, ...], yes: bool, take: str | None,
             lines.append(f"Nothing has changed. {advice}" if planned.choices else "There is no mention to erase.")
             call.show(planned.as_json() | {"status": "planned"}, "\n".join(lines))
             call.warn(*planned.warnings())
-            return
+            return 0
         say("\n".join(lines), err=True)
         listing, numbers = planned.listing, _asked(answer.partition(":")[2])
     done = forget.forget(store, call.viewer, text, by=decider(asked=asks), listing=listing, take=numbers)
     lines = [] if asks else list(map(wording.listed, done.taken))
     call.show(done.as_json() | {"status": "erased"}, "\n".join([*lines, *wording.outcome(done)]))
     call.warn(*done.warnings())
+    # What the user left on purpose is no finding.
+    return 1 if done.left and not listing else 0
 
 
 def _asked(suggested: str) -> set[int]:

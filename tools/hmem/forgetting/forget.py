@@ -70,6 +70,11 @@ class Forgetting:
     def taken(self) -> list[Choice]:
         return [choice for choice in self.choices if choice.taken]
 
+    @property
+    def left(self) -> list[Choice]:
+        """What a search for the words still finds."""
+        return [choice for choice in self.choices if not choice.taken and choice.what in (What.MENTION, What.NEAR)]
+
     def warnings(self) -> list[str]:
         if not self.sessions:
             return [BEYOND_REACH]

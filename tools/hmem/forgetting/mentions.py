@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from ..base.errors import BadInput
+from ..recall.terms import ROOT
 from ..store import phrases
 from ..store.history import HOST_FILES
 from ..store.kinds import CONVERSATIONS, Kind
@@ -79,18 +80,20 @@ class Query:
         if len(text) > LONGEST:
             raise BadInput(f"The text is {len(text):,} characters; the limit is {LONGEST:,}. A few words will find it.")
         self.text, self.readings = text, _readings(text)
-        self._whole = Phrases.of(self.readings)
+        self._whole = _by_root(self.readings)
         small = {"", *(word for language in detect(text).values() for word in language.stop_words)}
         self.words = [word for word in text.split() if "".join(phrases.WORD.findall(word)).lower() not in small]
-        self._apart = [Phrases.of(_readings(word)) for word in self.words] if 1 < len(self.words) <= MOST_APART else []
+        self._apart = [_by_root(_readings(word)) for word in self.words] if 1 < len(self.words) <= MOST_APART else []
 
     def places(self, text: str) -> list[Place]:
-        """Where its words stand together, in any form."""
+        """Where its words stand together, as a search would find them."""
         stops = len(_STOP.findall(self.text))
         return sorted({at for at, _ in self._whole.found(text) if len(_STOP.findall(text, *at)) <= stops})
 
     def sure_places(self, text: str) -> list[Place]:
-        return [at for at in self.places(text) if not self._is_other_name(text[slice(*at)])]
+        """Where they are forms of the very same words."""
+        found = ((at, text[slice(*at)]) for at in self.places(text))
+        return [at for at, words in found if _readings(words) & self.readings and not self._is_other_name(words)]
 
     def places_apart(self, text: str) -> list[list[Place]]:
         return [[at for at, _ in word.found(text)] for word in self._apart]
@@ -209,8 +212,7 @@ class Mentions(Matcher):
             if kind == "transcript" and note:
                 self._offer_turns(units[max(0, at - 1) : at + 2], wording, note, place)
             elif kind in ("memory", "note") and (rest := [one for one in phrases.clauses_of(unit) if one not in gone]):
-                rule = _rule_of(unit, rest, group[0][0]) if clauses.is_condition(_shown(unit, group)) else []
-                if rule:
+                if rule := _rule_of(unit, rest, group):
                     add(What.RULE, wording, rule)
                 if rule != rest:
                     add(What.AROUND, wording, rest).wordings.add(wording)
@@ -240,11 +242,19 @@ def _readings(text: str) -> set[Words]:
     return {phrases.words(text, reading) for reading in READINGS}
 
 
-def _rule_of(unit: str, rest: list[Place], condition: int) -> list[Place]:
-    """The clause before the condition, with its own conditions; or if there is none, the one after it."""
-    before = [clause for clause in rest if clause[0] < condition]
-    rules = [at for at, clause in enumerate(before) if not clauses.is_condition(unit[slice(*clause)])]
-    return before[rules[-1] :] if rules else before or rest[:1]
+def _by_root(readings: set[Words]) -> Phrases:
+    def key(words: Words) -> str:
+        return " ".join(word[:ROOT] if word.isalpha() else word for word in words)
+
+    return Phrases((phrases.sign(words, key) for words in readings if words), key)
+
+
+def _rule_of(unit: str, rest: list[Place], group: list[Place]) -> list[Place]:
+    """If the group is a condition: the clause before it, with its other conditions, or else the one after it."""
+    before = [clause for clause in rest if clause < group[0]]
+    rules = [at for at, clause in enumerate(before) if not clauses.is_condition(unit[slice(*clause)], "")]
+    rule = before[rules[-1] :] if rules else before or rest[:1]
+    return rule if clauses.is_condition(_shown(unit, group), _shown(unit, rule)) else []
 
 
 def _wording(text: str, group: list[Place]) -> Words:

@@ -35,9 +35,9 @@ def consequences(forgetting: Forgetting) -> list[str]:
 
 def outcome(done: Forgetting) -> list[str]:
     """What search can still find is shown, so that a partial result does not pass for a whole one."""
-    left = [one for one in done.choices if not one.taken and one.what in (What.MENTION, What.NEAR)]
     told = f"Erased {len(done.taken):,} mention(s) for good." if done.taken else "The store had no mention to erase."
-    return [told, *(visible(f"Not erased: {_clipped(one.text, LONGEST_TEXT)}") for one in left), *consequences(done)]
+    left = [visible(f"Not erased: {_clipped(one.text, LONGEST_TEXT)}") for one in done.left]
+    return [told, *left, *(["To erase those too, list it again."] if left else []), *consequences(done)]
 
 
 def answer_for(forgetting: Forgetting, choices: list[Choice]) -> str:

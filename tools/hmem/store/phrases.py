@@ -2,6 +2,7 @@
 
 import bisect
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import groupby
@@ -23,12 +24,14 @@ READINGS = (
     re.compile(rf"{_LETTER}+(?:-{_LETTER}{{2,}})+(?!\d){_ENDING}|{WORD.pattern}"),
 )
 """Plain words; the parts of `MartaSilva` and `marta2024`; `Wi-Fi` as one word."""
+_STROKED = str.maketrans("łøđħı", "lodhi")
+"""Letters that people type plainly, though Unicode sees no accent in them."""
 _ASIDE = re.compile(r"[(（]([^()（）\n]+)[)）]")
 
 
 @lru_cache(maxsize=50_000)
 def term(word: str) -> str:
-    return stem(fold(re.sub(r"['’]s$|-", "", word)))
+    return stem(fold(re.sub(r"['’]s$|-", "", unicodedata.normalize("NFKC", word))).translate(_STROKED))
 
 
 def words(text: str, reading: re.Pattern[str] = WORD) -> Words:

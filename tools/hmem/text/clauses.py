@@ -9,8 +9,9 @@ from . import cues, sentences
 
 _MARKERS = re.compile(r"(?:(?:>+|[#*+•-]+(?= )|\d+[.)](?= )|\[(?:[ xX]|user|assistant)\](?= ))[ \t]*)*")
 _GAP = re.compile(
-    r"\([^()\n]{1,200}\)|（[^（）\n]{1,100}）|`[^`\n]{1,300}`"
-    r"|(?P<firm>;\s+|；\s*|\s*\|\s+|\s+[·•—–]\s+|\s+--?\s+)|(?P<colon>:\**\s+|：\s*)|(?P<comma>,\s+|[，、]\s*)|(?P<space>\s+)"
+    r"\([^()\n]{1,200}\)|（[^（）\n]{1,100}）|`[^`\n]{1,300}`|\[\[[^\]\n]{1,200}\]\]"
+    r"|(?P<firm>\s*[;；|]\s*|\s+(?:[·•—–/+]|--?)\s+)|(?P<colon>:\**\s+|：\s*)"
+    r"|(?P<comma>(?:[，、]|,(?!\d))\s*)|(?P<space>\s+)"
 )
 _WORD = re.compile(r"[^\W_]")
 SHORTEST_JOINED = 3
@@ -34,15 +35,15 @@ def split(text: str) -> list[Clause]:
     return found
 
 
-def is_condition(clause: str) -> bool:
-    """Whether it may limit a rule that stands beside it, as "Only after Ana has signed off" does."""
-    words = cues.tokens(clause)
-    if _opens_with(clause, "conditions"):
+def is_condition(clause: str, beside: str) -> bool:
+    """Whether it may limit a rule in the text beside it, as "Only after Ana has signed off" does."""
+    if _opens_with(clause, "limits"):
         return True
     # With a condition inside it, the clause is a whole rule, unless it points back as "That holds only if ..." does.
-    if not cues.phrases("conditions").isdisjoint(words[2:-2]):
+    if _holds(" ".join(clause.split()[2:-2]), "limits", "conditions"):
         return _opens_with(clause, "dependent")
-    return any(f" {' '.join(cues.tokens(one))} " in f" {' '.join(words)} " for one in cues.phrases("approvals"))
+    is_weak = _opens_with(clause, "conditions") or _holds(clause, "demands")
+    return _holds(clause, "approvals") or (is_weak and _holds(beside, "permissions"))
 
 
 def _clauses(text: str, start: int, end: int) -> Iterator[Clause]:
@@ -74,11 +75,16 @@ def _parting(kind: str, before: str, after: str) -> int | None:
         skipped and min(len(before.split()), len(re.split("[,;]", rest)[0].split())) >= SHORTEST_JOINED
     ):
         return None
-    depends = _opens_with(rest, "conditions") or _opens_with(rest, "dependent") or _opens_with(before, "conditions")
+    depends = _opens_with(rest, "limits", "conditions", "dependent") or _opens_with(before, "limits", "conditions")
     return None if depends else skipped
 
 
-def _opens_with(text: str, name: str) -> bool:
+def _holds(text: str, *names: str) -> bool:
+    spaced = f" {' '.join(cues.tokens(text))} "
+    return any(f" {' '.join(cues.tokens(phrase))} " in spaced for name in names for phrase in cues.phrases(name))
+
+
+def _opens_with(text: str, *names: str) -> bool:
     opening = cues.tokens(text[:40].lstrip("(*_ "))
-    starts = (gap.join(opening[:count]) for count in (1, 2, 3) for gap in (" ", ""))
-    return not cues.phrases(name).isdisjoint(starts)
+    starts = {gap.join(opening[:count]) for count in (1, 2, 3) for gap in (" ", "")}
+    return any(starts & cues.phrases(name) for name in names)

@@ -17,7 +17,9 @@ tests/text`.
 - `abbreviations`, `closing_abbreviations`, `after_ordinal`: Words whose stop never ends a sentence; those whose stop
   may; words, in their own case, that follow `3.`
 - `joining`, `dependent`: Words that join two clauses ("and"); words with which a clause goes on ("who", "because")
-- `conditions`, `approvals`: Words that open a rule's condition ("unless"), and words that make a clause one ("consent")
+- `limits`, `approvals`: Words that open a rule's condition ("unless"), and words that make a clause one ("consent")
+- `conditions`, `demands`, `permissions`: Weaker words of both kinds ("when", "needs"), and those of the rule beside
+  which they count ("may")
 - `dull`: Words to leave out of a variable's name
 
 Secret lists:
