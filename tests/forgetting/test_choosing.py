@@ -57,7 +57,7 @@ def take(hmem, text, *wanted):
         ("strasse", "Rows. Lives in the Straße.", "Rows. [erased]"),
         ("marta", "Rows. The handle is MartaSilva. So is marta2024.", "Rows. [erased] [erased]"),
         ("wifi", "Rows. The Wi-Fi is slow.", "Rows. [erased]"),
-        ("Lukasz", "Rows. Łukasz sails.", "Rows. [erased]"),
+        ("Łukasz", "Rows. Lukasz sails.", "Rows. [erased]"),
         ("Marta", "ana;porto;ex marta;nuts,tea / rows", "ana;porto;[erased];nuts,tea / rows"),
         ("Marta", "Porto / ex Marta / 1,200 euros", "Porto / [erased] / 1,200 euros"),
         ("biopsy", "Rows. After the biopsy she went home.", "Rows. [erased]"),

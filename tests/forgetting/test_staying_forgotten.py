@@ -129,3 +129,14 @@ def test_an_import_loses_its_hashes_and_still_undoes(home, hmem, tmp_path):
     hmem("forget", "biopsy", "--yes")
     assert [guess for guess in guesses if guess.encode() in everything(home)] == []
     assert (hmem("undo").code, note.exists()) == (0, False)
+
+
+def test_the_index_keeps_the_other_notes_and_no_byte_of_the_text(home, hmem):
+    hmem("write", "Kiln", "--text", "The kiln is hot.")
+    hmem("write", "Health", "--text", f"The boat is red. {FACT}")
+    write_entries(home, FACT)
+    hmem("search", "biopsy")
+    hmem("forget", "biopsy", "--yes")
+    index = (home / "hmem/index.db").read_bytes()
+    assert [word in index for word in (b"The kiln is hot.", b"biops", b"monda")] == [True, False, False]
+    assert hmem("search", "boat", "--json").json["hits"][0]["text"] == "The boat is red. [erased]"

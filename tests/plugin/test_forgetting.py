@@ -21,7 +21,7 @@ def test_in_a_real_gateway(hermes, hmem, home):
     hmem("install", "--provider")
     (home / "hmem" / "config.yaml").write_text("owners: ['filechat:ann']\n")
     save = call("memory", action="add", target="memory", content=FACT)
-    with Gateway(hermes, users=("ann", "bob")) as chat:
+    with Gateway(hermes, users=("ann", "bob"), toolsets=("memory", "session_search")) as chat:
         chat.say("bob", "My own biopsy was fine.", ["Good."])
         pasted = chat.say("ann", f"Keep this: the NAS password is {VALUE}", ["Type the command."]).requests[0]
         kept = chat.say("ann", re.search(r"/hmem secret keep \w+", pasted.user)[0]).reply

@@ -61,7 +61,8 @@ def erase(store: Store, viewer: Viewer, name: str, *, by: str) -> Erasure:
         (erasure, rewrite), note = copies.planned(), copies.trail.note
         session = note.get("session") if copies.is_talk else ""
         gone = copies.pieces if copies.is_talk else {*copies.leftovers, copies.whole}
-        remaining.finish(store, rewrite, [erased.marks_of(store.home, viewer.audience, gone, session)])
+        marks = erased.marks_of(store.home, viewer.audience, gone, session)
+        remaining.finish(store, rewrite, [marks], erasure.still_in)
         named = note.id if OUR_ID.fullmatch(note.get("id")) else "a note"
         rewrite.commit("erase", f"Erased {named} for good", by, viewer.audience)
     return erasure

@@ -108,7 +108,7 @@ def forget(
         done, redaction = listed.outcome(numbers := listed.suggested if take is None else set(take))
         rewrite = redaction.rewrite
         # Even with no mention stored, an open conversation may be about to write one.
-        remaining.finish(store, rewrite, list(listed.marks(numbers, redaction)))
+        remaining.finish(store, rewrite, list(listed.marks(numbers, redaction)), done.still_in)
         rewrite.commit("forget", f"Forgot {len(done.taken):,} mention(s) for good", by, viewer.audience)
     return done
 

@@ -18,7 +18,7 @@ from ..store.redact import Matcher
 from ..store.scope import Viewer
 from ..store.steps import NOTES
 from ..text import clauses
-from ..text.vocabulary import detect, fold
+from ..text.vocabulary import detect
 from .remaining import OUR_KEYS, is_bookkeeping
 
 KINDS = ("memory", "note", "transcript", "summary", "file name", "history")
@@ -104,7 +104,7 @@ class Query:
     def _is_other_name(self, found: str) -> bool:
         """A stemmer takes Anne for Ann, and billing for Bill."""
         for asked, word in zip(phrases.WORD.findall(self.text), phrases.WORD.findall(found), strict=False):
-            one, other = fold(asked), fold(word)
+            one, other = phrases.plain(asked), phrases.plain(word)
             is_name = asked.istitle() or (word.istitle() and one.rstrip("e") == other.rstrip("e"))
             is_form = one != other and phrases.term(one) == phrases.term(other) and other.isascii()
             if is_name and is_form and "s" not in (one[-1], other[-1]):

@@ -10,7 +10,7 @@ from ..base.errors import HmemError
 from ..base.files import TEMPORARY
 from ..base.state import State
 from ..hermes import memory_files
-from ..store import erased, facts, frontmatter, history, moved, oddities, projects, verdicts
+from ..store import catalog, erased, facts, frontmatter, history, moved, oddities, projects, verdicts
 from ..store.folder import Store
 from ..store.history import HOST_FILES
 from ..store.kinds import REVIEWED_TIERS, dropped_from
@@ -77,10 +77,11 @@ def places(contents: Contents, rewrite: Rewrite, matcher: Matcher, holds: Callab
     return found + [NOTES + path for path in oddities.passed_over(store).unreadable]
 
 
-def finish(store: Store, rewrite: Rewrite, marks: Iterable[erased.Marks]) -> None:
+def finish(store: Store, rewrite: Rewrite, marks: Iterable[erased.Marks], still_in: list[str]) -> None:
     """What every erasure does besides: it leaves its marks, and clears away what might hold any text."""
     # The ids of what was lately recalled may end in a hash.
     rewrite.files = erased.with_marks(store.home, marks) | rewrite.files | {f"own/{State.RECALLED}": None}
+    catalog.read_again(store, [name.removeprefix(NOTES) for name in still_in if name.startswith(NOTES)])
     for top in (store.state, store.folder, store.home.path / "memories"):
         for file in top.rglob(f"*{TEMPORARY}"):
             file.unlink(missing_ok=True)

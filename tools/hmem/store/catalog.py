@@ -68,6 +68,17 @@ def find(store: Store, viewer: Viewer | None, name: str, *, or_memory: bool = Fa
     raise Refused(f"No note has the id, label, path or title {name!r}. `hmem search` finds notes by their words.")
 
 
+def read_again(store: Store, paths: Collection[str]) -> None:
+    """Count these notes as changed."""
+
+    def queue(db: sqlite3.Connection) -> None:
+        scan.prepare(db)
+        db.executemany("REPLACE INTO unindexed VALUES (?)", [(path,) for path in paths])
+
+    if paths:
+        database.using(store, queue)
+
+
 def drop_stale(store: Store, paths: Collection[str]) -> None:
     """Leave in the index no byte of what these notes, other changed ones and Hermes's files held.
 

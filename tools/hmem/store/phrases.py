@@ -31,7 +31,11 @@ _ASIDE = re.compile(r"[(（]([^()（）\n]+)[)）]")
 
 @lru_cache(maxsize=50_000)
 def term(word: str) -> str:
-    return stem(fold(re.sub(r"['’]s$|-", "", unicodedata.normalize("NFKC", word))).translate(_STROKED))
+    return stem(plain(word))
+
+
+def plain(word: str) -> str:
+    return fold(re.sub(r"['’]s$|-", "", unicodedata.normalize("NFKC", word))).translate(_STROKED)
 
 
 def words(text: str, reading: re.Pattern[str] = WORD) -> Words:
