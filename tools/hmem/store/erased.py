@@ -53,11 +53,14 @@ class Marks:
     time: str = ""
     """Only format 1 has it. Its marks are of words as they were written, not of their stems."""
 
+    def were_said_in(self, session: str) -> bool:
+        return bool(session) and session in (self.session, *self.held_by)
+
 
 class Erased:
     def __init__(self, home: Home, every: Iterable[Marks], session: str = "") -> None:
         self._every = list(every)
-        self.is_held = any(session in (marks.session or None, *marks.held_by) for marks in self._every)
+        self.is_held = any(marks.were_said_in(session) for marks in self._every)
         """Whether this conversation had some of the text when it was erased."""
         self._by_key = []
         for name in {marks.key for marks in self._every}:
@@ -93,7 +96,7 @@ class Erased:
 def of(store: Store, scope: str, session: str = "") -> Erased:
     """What must stay out of a conversation of this scope; with no session, out of any other text."""
     audience = OWNER if scope == SHARED or scope.startswith("workspace:") else scope.partition(" workspace:")[0]
-    own = (one for one in read(store.home) if one.audience == audience or session in one.held_by)
+    own = (one for one in read(store.home) if one.audience == audience or one.were_said_in(session))
     return Erased(store.home, (marks for marks in own if marks.session in ("", session)), session)
 
 
