@@ -81,12 +81,15 @@ class Query:
             raise BadInput(f"The text is {len(text):,} characters; the limit is {LONGEST:,}. A few words will find it.")
         self.text, self.readings = text, _readings(text)
         self._whole = _by_root(self.readings)
+        self._longest = _by_root(_readings(max(text.split(), key=lambda word: sum(map(len, phrases.words(word))))))
         small = {"", *(word for language in detect(text).values() for word in language.stop_words)}
         self.words = [word for word in text.split() if "".join(phrases.WORD.findall(word)).lower() not in small]
         self._apart = [_by_root(_readings(word)) for word in self.words] if 1 < len(self.words) <= MOST_APART else []
 
     def places(self, text: str) -> list[Place]:
         """Where its words stand together, as a search would find them."""
+        if not self._longest.may_be_in(text):
+            return []
         stops = len(_STOP.findall(self.text))
         return sorted({at for at, _ in self._whole.found(text) if len(_STOP.findall(text, *at)) <= stops})
 

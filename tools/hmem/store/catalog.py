@@ -91,6 +91,7 @@ def drop_stale(store: Store, paths: Collection[str]) -> None:
         store.touched(*paths)
         with scan_budget.keeping(scan_budget.THOROUGH):
             refresh(store, db)
+        store.touched_path.unlink(missing_ok=True)
         db.execute("INSERT INTO stale SELECT path FROM unindexed")
         db.executemany("INSERT INTO stale VALUES (?)", [(in_prompt.path_of(target),) for target in FILE_NAMES])
         db.execute("DELETE FROM unindexed WHERE path NOT IN (SELECT path FROM catalog)")

@@ -115,9 +115,12 @@ class Phrases:
     def of(cls, phrases: Iterable[Words]) -> "Phrases":
         return cls(sign(phrase) for phrase in phrases if phrase)
 
+    def may_be_in(self, text: str) -> bool:
+        return bool(self._keys) and any(map(self._opens, set(text.split())))
+
     def found(self, text: str) -> Iterator[tuple[Place, str]]:
         """The place and the key of each, some more than once."""
-        if not (self._keys and any(map(self._opens, set(text.split())))):
+        if not self.may_be_in(text):
             return
         for reading in READINGS:
             located = list(reading.finditer(searchable(text)))
