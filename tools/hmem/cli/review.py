@@ -10,7 +10,6 @@ import click
 from ..base.errors import BadInput, HmemError, Refused
 from ..base.shell import has_terminal
 from ..notes import candidates, review, tiers
-from ..store.credentials import Credentials
 from ..store.kinds import REVIEWED_TIERS
 from ..store.note import NOTE_LIMIT, Note
 from ..store.scope import SHARED
@@ -239,7 +238,7 @@ def _edit(call: Call, name: str, by: str) -> None:
         try:
             review.revise(call.store, call.viewer, name, edited, by=by)
         except Refused:
-            say(f"Your wording was not saved:\n{Credentials(call.home).mask(edited)}")
+            say(f"Your wording was not saved:\n{edited}")
             raise
 
 

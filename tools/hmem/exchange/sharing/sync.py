@@ -68,7 +68,6 @@ def run(own: Store, name: str | None, *, transcripts: bool) -> list[SyncReport]:
     chosen = [projects.find(own, name)] if name else [one for one in projects.listed(own) if one.remote]
     if not chosen or not chosen[0].remote:
         raise Refused(f"There is no remote to sync with. Set one: `hmem projects add {name or 'NAME'} --remote URL`.")
-    mask = Credentials(own.home).mask
     reports = []
     for project in chosen:
         report = SyncReport(project.name)
@@ -77,7 +76,7 @@ def run(own: Store, name: str | None, *, transcripts: bool) -> list[SyncReport]:
             address = projects.address(own, project.remote or "", own.settings_path.parent)
             _sync(projects.open_project(own, project.name), address, report, transcripts)
         except HmemError as error:
-            report.error = mask(str(error))
+            report.error = str(error)
         reports.append(report)
     return reports
 
@@ -95,7 +94,7 @@ def _sync(store: Store, address: str, report: SyncReport, transcripts: bool) -> 
                     try:
                         _send(store, clone, _compare(store, address, clone, theirs, transcripts), report)
                     except Refused as error:
-                        report.error = Credentials(store.home).mask(str(error))
+                        report.error = str(error)
                         if isinstance(error, GitFailed):
                             failed_on.append(clone.tip)
                             continue
@@ -199,7 +198,6 @@ def _refuse_secrets(store: Store, notes: list[Note]) -> None:
 
 def _receive(change: Change, comparison: SyncComparison, report: SyncReport) -> None:
     ours, theirs = comparison.ours.notes, comparison.theirs.notes
-    mask = change.credentials.mask
     held = comparison.theirs.held | comparison.ours.held
     verdicts = {path: comparison.verdict(path) for path in comparison.paths()}
     standing = set()
@@ -228,5 +226,5 @@ def _receive(change: Change, comparison: SyncComparison, report: SyncReport) -> 
         action = "remove" if path not in theirs else "replace" if path in ours else "add"
         report.arrived.append({"id": note.id, "path": path, "action": action})
     report.pending += len(report.arrived)
-    report.skipped = [{"item": mask(path), "reason": mask(reason)} for path, reason in sorted(held.items())]
+    report.skipped = [{"item": path, "reason": reason} for path, reason in sorted(held.items())]
     change.summary = f"Received {len(report.arrived):,} for review"
