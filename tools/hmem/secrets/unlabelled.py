@@ -26,7 +26,7 @@ _LOOK_ALIKE = (
     r".*!\$?[A-Z]{1,3}\$?\d+|.*\d\.\d+|.*\.\$.*|[\w.-]+@(?:v?\d{1,2}(?:\.[\dx]+)*|[a-z][a-z.-]*)|.*(?:%[\dA-F]{2}|\d%).*"
     r"|.*\.[a-z][a-z\d]{1,3}|[A-Z]{1,2}&[A-Z].*|[A-Z]{1,3}[#$].*"
 )
-_TAG = r"[\w.-]+#\d+"  # an issue or a handle, unless the sentence says otherwise
+_TAG = r"[\w.-]+#(?:\d+|[0-9a-f]{6})"  # an issue, a handle or a fact of a note, unless the sentence says otherwise
 _PASSPHRASE = r"(?:[a-z]{3,12}-){3,6}\d{1,4}"
 _SENTENCE_END = r"[.!?;。；]\s|[。；\n]"
 

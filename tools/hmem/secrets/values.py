@@ -69,6 +69,7 @@ _PUBLIC = re.compile(
     r"|(?:Test|Benchmark)[A-Z_][A-Za-z]{2}[\w/]*|test_[a-z]{2}\w+|[A-Z]{2,8}-\d{1,5}"  # tests, tickets
     r"|(?:Big)?(?:U?[Ii]nt|Float)\d+[A-Za-z]*|[bB]ase\d\d[a-z]*|[a-z]{2,3}_[A-Z]{2}\.[A-Z][\w-]+"  # types, encodings
     r"|[\w-]+[/:]v?\d+(?:\.\d+)+|[A-Z]{2,5}\d{0,3}(?:/[A-Z]{2,5}\d{0,3})+|(?:[A-Z]\.)+[A-Z]|@[a-z_.]+|[a-z]+@"
+    r"|[mnst][0-9a-f]{10,12}(?:-\d+)?|.*(?:\.md|/.*)#[0-9a-f]{6}"  # our own ids
     r"|-+BEGIN"
 )
 _PLAIN = re.compile(
