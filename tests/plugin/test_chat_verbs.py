@@ -51,6 +51,14 @@ def test_a_fact_in_memory_is_corrected_by_the_id_that_remember_shows(chat, home)
         chat(f"correct {name}")
 
 
+def test_a_secret_typed_into_a_task_note_reaches_neither_chat_nor_terminal(chat, hmem, home):
+    hmem("task", "new", "Move the blog", "--next", "Log in")
+    (note,) = home.rglob("move-the-blog/RESUME.md")
+    note.write_text(note.read_text("utf-8").replace("Log in", "Log in with the password Tall-Heron-4471"), "utf-8")
+    for shown in (chat("tasks"), hmem("task", "list").stdout, hmem("task", "list", "--json").stdout):
+        assert ("Log in with" in shown, "Heron" in shown) == (True, False)
+
+
 def test_tasks_lists_the_callers_open_ones(chat, hmem):
     assert chat("tasks") == "No task is open."
     hmem("task", "new", "Move the blog", "--step", "Export the posts")

@@ -75,7 +75,7 @@ def done(call: Call, title: str, vault: str | None) -> None:
     """
     opened = Vault.open(call.store, call.viewer, vault)
     closed = bookkeeping.beat(opened, title, status=COMPLETE)
-    left = [opened.credentials.mask(step.text) for step in closed.steps if not step.done]
+    left = [step.text for step in closed.steps if not step.done]
     _show(call, opened, closed, open_steps=left)
     if left:
         again = f"hmem task beat {shell_word(closed.name)}"

@@ -111,7 +111,7 @@ def report(store: Store, viewer: Viewer) -> HomeStatus:
     problems += _oversize([note for notes in approved.values() for note in notes], budget["chars"])
     warnings = [*survey.warnings, *_setup_warnings(store)]
     for gap in dict.fromkeys([*gaps.find(store), *gaps.of_index(store)]):
-        (problems if gap.is_loss else warnings).append(credentials.mask(f"{gap.message} {gap.remedy}"))
+        (problems if gap.is_loss else warnings).append(f"{gap.message} {gap.remedy}")
     if why_not and approved["system"] and home.config.provider != PROVIDER:
         warnings.append(why_not)
     try:
@@ -123,7 +123,7 @@ def report(store: Store, viewer: Viewer) -> HomeStatus:
     is_guarded = store.is_guarded and (home.plugin_path / "plugin" / "guard.py").is_file()
     if is_guarded:
         warnings += upgrade.guard_gaps(home, sighting.last_hooks(home))
-    peer, plugin = _omh(credentials), home.plugin_path
+    peer, plugin = _omh(), home.plugin_path
     return {
         "files": {target: file.usage for target, file in files.items()},
         "tiers": {
@@ -213,11 +213,11 @@ def _variables(credentials: Credentials, names: set[str]) -> list[VariableState]
     return [{"name": name, "set": bool(found[name]), "in": found[name]} for name in sorted(names - {"HERMES_HOME"})]
 
 
-def _omh(credentials: Credentials) -> OmhState | None:
+def _omh() -> OmhState | None:
     if (folder := omh.memory_folder()) is None:
         return None
     contents = omh.read(folder)
     warnings = [f"{problem.message} ({problem.item.file.name})" for problem in contents.problems()]
     warnings += [f"{file} cannot be read." for file in contents.unreadable]
     counts = Counter(f"{item.status} {tiers.NAMES[item.tier]}" for item in contents.items)
-    return {"path": str(folder), "counts": dict(counts), "warnings": [credentials.mask(text) for text in warnings]}
+    return {"path": str(folder), "counts": dict(counts), "warnings": warnings}

@@ -33,7 +33,7 @@ def describe(vault: Vault, tasks: list[Task]) -> list[TaskRow]:
     with contextlib.suppress(BadInput):
         ledger = read_ledger(vault.store) if vault.is_watched else ledger
     by_name = {watched.task.name: watched for watched in survey(vault, ledger, tasks)}
-    return [_row(vault, task, by_name.get(task.name)) for task in tasks]
+    return [_row(task, by_name.get(task.name)) for task in tasks]
 
 
 def lines(row: TaskRow) -> str:
@@ -46,19 +46,18 @@ def lines(row: TaskRow) -> str:
     return f"{row.status:<14}{row.title} [{row.name}]: {', '.join(facts)}{action}"
 
 
-def _row(vault: Vault, task: Task, watched: WatchedTask | None) -> TaskRow:
-    mask = vault.credentials.mask
+def _row(task: Task, watched: WatchedTask | None) -> TaskRow:
     return TaskRow(
         name=task.name,
-        title=mask(task.title),
+        title=task.title,
         status="stalled" if watched and watched.stalled else task.status,
         heartbeat=write_time(task.heartbeat).replace(" ", "T") if task.heartbeat else None,
         quiet_minutes=watched.quiet_minutes if watched else None,
         held=watched.held if watched and watched.overdue else "",
-        next_action=mask(task.next_action),
+        next_action=task.next_action,
         steps=len(task.steps),
         steps_done=task.steps_done,
         wakes=len(watched.watch.attempts) if watched else 0,
-        workdir=mask(task.workdir),
+        workdir=task.workdir,
         folder=str(task.folder),
     )

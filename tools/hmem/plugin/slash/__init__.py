@@ -10,6 +10,7 @@ from ...base.shell import printable
 from ...conversation.identity import Caller
 from ...notes.operations import Notebook
 from ...store import scan_budget
+from ...store.credentials import shown_in
 from . import approving, finding, forgetting, keeping, privacy, secret, showing
 from .call import SlashCall
 
@@ -71,4 +72,4 @@ def answer(notebook: Notebook, caller: Caller, line: str) -> str:
         words = words[option.end() :]
     with scan_budget.keeping(scan_budget.of_a_command()):
         reply = verb.run(SlashCall(notebook, caller, _END_OF_OPTIONS.sub("", words).strip(), frozenset(flags)))
-    return printable(reply)
+    return printable(shown_in(notebook.store.home, reply))
