@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from support.homes import write_entries
+
 
 def cost(talk):
     """The characters that go into every request."""
@@ -90,3 +92,60 @@ def test_arguments_that_can_mean_only_one_thing_are_taken(agent, home):
     written = one.tool("write", title=2024, content="A good year.", tags="wine, cellar")
     assert "tags:\n- wine\n- cellar" in (home / "hmem/notes" / written["path"]).read_text("utf-8")
     assert one.tool("search", query="good year", k=5.0)["hits"][0]["title"] == "2024"
+
+
+def test_search_gives_each_turn_once_with_little_beside_its_text(agent):
+    first = agent()
+    first.say("We decided that the van goes to the north quay.")
+    first.say("The lorry stays in the yard.")
+    first.close()
+    hits = agent().tool("search", query="van", also=["lorry"], order="time", since="2000")["hits"]
+    assert [hit["text"].split()[-1] for hit in hits] == ["quay.", "yard."]
+    assert all(hit.keys() == {"id", "date", "tier", "path", "text"} for hit in hits)
+
+
+def test_any_hit_is_read_at_its_place(agent, home):
+    filler = "Rake the leaves and turn the compost.\n\n" * 400
+    talk = agent()
+    talk.say("What about the garden?", filler)
+    talk.say("Which ferry should I book?", "Be at the quay by 09:05.")
+    talk.tool("write", title="Garden", content=f"{filler}## Pond\n\nThe heron visits at dawn.")
+    write_entries(home, "The boat is blue.")
+    for query, wanted in (("ferry", "09:05"), ("heron", "at dawn"), ("boat", "is blue")):
+        hit = talk.tool("search", query=query)["hits"][0]
+        assert wanted in talk.tool("read", name=hit["id"], offset=hit.get("offset"))["text"]
+    assert talk.tool("remember", text="The boat is red.", replaces=hit["id"])["retired"] == "The boat is blue."
+
+
+def test_naming_a_repository_reaches_its_workspace_for_the_same_user(agent, repository, tmp_path, monkeypatch):
+    monkeypatch.chdir(repository("tally-ho"))
+    agent().say("The renderer fails the validator.", "Typst passes it.")
+    monkeypatch.chdir(tmp_path)
+    talk = agent()
+    assert talk.tool("search", query="tally renderer")["hits"] == []
+    hit = talk.tool("search", query="the renderer in Tally-Ho")["hits"][0]
+    assert "Typst" in talk.tool("read", name=hit["id"], everywhere=True)["text"]
+    guest = agent(platform="telegram", user_id="2")
+    assert guest.tool("search", query="the renderer in tally-ho") == {"hits": []}
+    assert "error" in guest.tool("read", name=hit["id"], everywhere=True)
+
+
+def test_show_keeps_to_the_audience(agent):
+    agent().tool("remember", text="The van is serviced in March.")
+    assert "March" in agent().tool("show", subject="van")["text"]
+    assert "March" not in agent(platform="telegram", user_id="2").tool("show", subject="van")["text"]
+
+
+def test_the_command_shows_what_the_provider_injects(agent, hmem):
+    first = agent()
+    for number in range(20):
+        first.say(f"{'More <b>words</b>. ' * 20}\nThe kiln fired batch {number}. {'Other words. ' * 20}")
+    first.close()
+    hmem("remember", "The kiln is fired on Mondays.")
+    hmem("write", "Pottery", "--text", "The kiln is fired\nto cone six.")
+    injected = agent().recall("When is the kiln fired?")
+    hits = hmem("search", "When is the kiln fired?", "--prefetch", "--json").json["hits"]
+    lines = [line.partition(" | ")[2] for line in injected.splitlines() if line.startswith("- ")]
+    assert lines == [hit["text"].replace("<", "&lt;") for hit in hits]
+    assert len(lines) > 10
+    assert len(injected) <= 3000

@@ -190,3 +190,30 @@ def test_the_command_searches_one_project(hmem, home, put):
 def test_searching_an_empty_home_writes_nothing(hmem, home):
     assert hmem("search", "lamp", "--json").json["hits"] == []
     assert not (home / "hmem").exists()
+
+
+def test_more_hits_begin_with_the_same_ones(store, put, ids):
+    words = ["otter", "heron", "weir", "reed", "mill"]
+    for number in range(120):
+        text = f"The {words[number % 5]} by the {words[number % 3]}, sighting {number}."
+        talk(store, f"s{number % 9}-{number}-", f"2024-03-{number % 28 + 1:02}", f"user: {text}", f"assistant: {text}")
+        put(f"{number % 30}.md", text)
+    for query in ("otter", "heron by the weir", "otter reed mill in March"):
+        many = ids(query, 200)
+        assert len(set(many)) == len(many) > 50
+        assert [ids(query, k) for k in (3, 10, 50)] == [many[:3], many[:10], many[:50]]
+
+
+def test_the_history_of_a_subject_is_one_call(store, hmem):
+    said = {"2023-11-02": "The van cost 900.", "2024-02-03": "The lorry was sold.", "2024-01-05": "The van broke down."}
+    for day, text in said.items():
+        talk(store, day, day, f"user: {text}")
+
+    def days(*options):
+        return [hit["date"] for hit in hmem("search", "van", "--also", "lorry", *options, "--json").json["hits"]]
+
+    assert days("--order", "time") == sorted(said)
+    assert days("--order", "time", "--since", "2024") == sorted(said)[1:]
+    assert days("--since", "2023-11-03", "--until", "2024-01") == ["2024-01-05"]
+    assert "not a date" in hmem("search", "van", "--since", "spring").stderr
+    assert "before it begins" in hmem("search", "van", "--since", "2024", "--until", "2023").stderr

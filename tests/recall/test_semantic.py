@@ -9,11 +9,12 @@ import tomllib
 import pytest
 
 from bench.recall_notes import score
-from hmem.hermes import program
-from hmem.recall import embedding, search, vectors
+from hmem.recall import embedding, search, transcripts, vectors
 from hmem.setup import semantic
 from hmem.store.scope import Viewer
+from support.hermes import Hermes
 from support.homes import DATA, REPO
+from support.launcher import launched_environment
 
 pytestmark = pytest.mark.slow
 
@@ -89,32 +90,41 @@ def test_install_takes_a_folder_and_keeps_the_other_settings(hmem, home, put, mi
     assert hmem("install", "--semantic", "--model", "../nowhere").code == 2
     assert "semantic_model" not in config.read_text()
     assert hmem("install", "--semantic", "--model", minilm, "--json").json["semantic"]["downloaded"] is False
-    assert hmem("status", "--json").json["semantic_model"] == str(minilm)
+    assert hmem("status", "--json").json["semantic_model"] == str(minilm.resolve())
     assert config.read_text().startswith("# mine\ncapture_turns: false\nsemantic_model: ")
     assert hmem("search", "doctor", "--json").json["hits"][0]["id"] == "a"
 
 
 @pytest.mark.host
-def test_install_fills_another_environment_and_fetches_the_model(hmem, home, store, tmp_path, monkeypatch):
-    monkeypatch.setenv("UV_CACHE_DIR", str(REPO / ".cache" / "uv"))
-    monkeypatch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])  # noqa: PTH120
-    subprocess.run(["uv", "venv", "-q", "--python", sys.executable, tmp_path / "env"], check=True)
-    python = tmp_path / "env" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    subprocess.run(["uv", "pip", "install", "-q", "--python", python, "packaging==24.1"], check=True)
-    # A Python that cannot find Hermes is left alone.
-    next((tmp_path / "env").rglob("site-packages")).joinpath("hermes_constants.py").touch()
-    monkeypatch.setattr(program, "interpreter", lambda home: python)
-
-    result = hmem("install", "--semantic", "--json").json["semantic"]
-    assert (result["model"], result["downloaded"]) == (embedding.DEFAULT_MODEL, True)
+def test_install_brings_recall_by_meaning_to_a_hermes_that_manages_its_packages(
+    hmem, home, model, tmp_path, monkeypatch
+):
+    hermes = Hermes(home, model, launched_environment(tmp_path))
+    hmem("remember", fact := "The user cannot digest lactose.")
+    with monkeypatch.context() as patch:
+        patch.setenv("UV_CACHE_DIR", str(REPO / ".cache" / "uv"))
+        patch.setenv("PATH", os.pathsep.join([hermes.path[0], os.path.dirname(sys.executable), *hermes.path]))  # noqa: PTH120
+        monkeypatch.delenv("HMEM_SEMANTIC_MODEL", raising=False)
+        hmem("install", "--provider")
+        assert fact not in str(hermes.chat("Should I drink more milk?", ["Hm."])[0].body)
+        result = hmem("install", "--provider", "--semantic", "--json").json["semantic"]
+        again = hmem("install", "--provider", "--semantic", "--json").json["semantic"]
+    assert (result["model"], result["downloaded"], again["downloaded"]) == (embedding.DEFAULT_MODEL, True, False)
+    assert not any(again["packages"].values())
     (fetched,) = embedding.downloads().rglob("tokenizer.json.metadata")
     assert fetched.read_text().startswith(embedding.REVISIONS[embedding.DEFAULT_MODEL])
-    check = "import onnxruntime, tokenizers, packaging; assert packaging.__version__ == '24.1'"
-    subprocess.run([python, "-c", check], check=True)
-    assert embedding.load(store), "a profile with no setting uses the installed default"
-    again = hmem("install", "--semantic", "--json").json["semantic"]
-    assert not again["downloaded"]
-    assert not any(again["packages"].values())
+    assert fact in str(hermes.chat("Should I drink more milk?", ["No."])[0].body)
+    assert hermes.evaluate("import importlib.util; result = bool(importlib.util.find_spec('onnxruntime'))") is False
+
+
+def test_a_preference_in_other_words_is_recalled(store, minilm, monkeypatch):
+    said = ["I avoid anything with dairy in it.", "I prefer night trains.", "The gate squeaks."]
+    turns = [transcripts.Turn(f"t{at}", f"s{at}", "2031-01-01", "user", text) for at, text in enumerate(said)]
+    transcripts.append(store, "global", "talk", turns)
+    assert search.prefetch(store, Viewer(), "Can you suggest a cheese for dessert?") == []
+    monkeypatch.setenv("HMEM_SEMANTIC_MODEL", str(minilm))
+    assert [hit.id for hit in search.prefetch(store, Viewer(), "Can you suggest a cheese for dessert?")] == ["t0"]
+    assert search.prefetch(store, Viewer(), "Can you explain how a compiler works?") == []
 
 
 def test_install_asks_for_the_packages_of_the_extra():

@@ -59,7 +59,9 @@ def install(
     if is_bare:  # The home now has a record of its install, so no later command can warn of this.
         done.warnings.append(f"{gaps.NO_STORE} {gaps.BRING}")
     if embedder and not embedder["hermes"]:
-        done.warnings.append("Hermes's own packages could not be added to, so recall inside Hermes goes by words.")
+        done.warnings.append(
+            "Hermes is not on the PATH, so recall inside it goes by words. Add it, and run this again."
+        )
     if not call.as_json:
         role = "the memory provider" if with_provider else "guarding memory" if guard else ""
         _print_installed(Store.open(store.home), done, role)

@@ -52,7 +52,7 @@ def tidy(
     verdict stays. Verdicts name the ids that `hmem audit --json` lists:
 
     \b
-      {"keep": [ID], "move": {"TOPIC": [ID]}, "archive": [ID],
+      {"keep": [ID], "move": {"TOPIC": [ID]}, "cues": {ID: [WORD]}, "archive": [ID],
        "same": [[ID, REPEAT]], "conflict": [[ID, ID]], "false_alarm": [ID], "other_file": [ID],
        "secret": {ID: "the words before the value"}, "no_secret": [ID],
        "merge": [{"ids": [ID, ID], "text": "one wording for them"}]}

@@ -44,14 +44,6 @@ def interpreter(home: Home) -> Path | None:
     return Path(sys.executable) if importlib.util.find_spec("hermes_constants") else None
 
 
-def environment(home: Home) -> Path | None:
-    """That Python, if Hermes's packages are installed in it. Newer releases keep them apart, and manage them."""
-    python = interpreter(home)
-    with contextlib.suppress(*_FAILURES):
-        return None if python and _run(home, [str(python), "-P", "-c", ""], "answer = 0").returncode == BARE else python
-    return python
-
-
 def _launcher(home: Home) -> Path | None:
     found = shutil.which("hermes") or shutil.which("hermes", path=home.root / "hermes-agent" / ".hermes" / "bin")
     return Path(found) if found else None

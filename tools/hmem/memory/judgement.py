@@ -28,7 +28,7 @@ class Judgement:
 def judgement(given: Mapping[str, Any]) -> Judgement:
     taken: dict[str, Any] = {}
     faults = []
-    for name, read in zip(FIELDS, (_verdict, _topic, _cues, _until), strict=True):
+    for name, read in zip(FIELDS, (_verdict, _topic, cues_in, _until), strict=True):
         try:
             if given.get(name):
                 taken[name] = read(given[name])
@@ -53,7 +53,7 @@ def _topic(value: object) -> str:
         ) from None
 
 
-def _cues(value: object) -> tuple[str, ...]:
+def cues_in(value: object) -> tuple[str, ...]:
     """Some models send a list as one string."""
     listed = value if isinstance(value, list) else re.split(r"[,;，、]", str(value))
     cues = (" ".join(str(cue).split()).strip("[]\"' ") for cue in listed)

@@ -30,6 +30,7 @@ SCHEMA = {
         "properties": {
             "keep": _IDS,
             "move": {"type": "object", "description": '{"Topic": [ids]}', "additionalProperties": _IDS},
+            "cues": {"type": "object", "description": "{id: [words that recall it]}", "additionalProperties": _IDS},
             "archive": _IDS,
             "no_secret": _IDS,
         },

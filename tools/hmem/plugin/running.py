@@ -8,7 +8,7 @@ Later releases differ as follows, each with what hmem does:
   owner
 - Cron jobs get memory and the provider: Gives a job its maker's notes. A wake of the loop then sees memory twice
 - The launcher's Python has no packages: Asks `hermes --print-runtime-command` how to start one
-- Hermes manages its own packages: `--semantic` adds none to them, so recall inside Hermes goes by words
+- Hermes manages its own packages: `--semantic` lays its own in a folder apart, on every release
 - `memory.provider` may be `builtin`, `default` or `none`: Reads these as no provider
 
 Mismatches that stay, and why:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import sysconfig
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -38,6 +39,11 @@ def downloads() -> Path:
     return Path(base or Path.home() / ".cache") / "hmem" / "models"
 
 
+def packages(suffix: str = sysconfig.get_config_var("EXT_SUFFIX")) -> Path:
+    """Where `hmem install --semantic` lays what a Python lacks, by the suffix of its compiled modules."""
+    return downloads().with_name("packages") / suffix.strip(".")
+
+
 def folder_of(store: Store, name: str) -> Path:
     given = store.settings_path.parent / os.path.expanduser(name)  # noqa: PTH111 (Path raises on an unknown user)
     return given if given.is_dir() else downloads() / name
@@ -54,8 +60,13 @@ class Model:
     def __init__(self, folder: Path, graph: Path) -> None:
         # Unless told before it is imported, onnxruntime reports to its maker and keeps a device id.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-        from tokenizers import Tokenizer
+        # Last, so that Hermes's own packages win, and only for now, so that Hermes finds none that it lacked.
+        sys.path.append(str(packages()))
+        try:
+            import onnxruntime
+            from tokenizers import Tokenizer
+        finally:
+            sys.path.remove(str(packages()))
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()

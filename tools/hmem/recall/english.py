@@ -16,7 +16,7 @@ VAGUE_WORDS = frozenset(
     """get give go going make take use using need want know tell say mention remind remember think kind type sort thing
     way like likely long often time recent currently usually still supposed put keep let look see find help good best
     new one great nice cool sure fine try next continue conversation discuss talk summary aspect different various
-    across throughout overall only far recommend suggest consider ask always never prefer""".split()  # noqa: SIM905
+    across throughout overall only far most latest current recommend suggest consider ask always never prefer""".split()  # noqa: SIM905
 )
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
@@ -66,6 +66,7 @@ CHANGES = re.compile(
     r"|shorten(?:ed)?|increased|decreased|reduced|raised|lowered|dropped|improved|adjusted|switched|revised"
     r"|renamed|went (?:up|down))\b"
 )
+AGREES = re.compile(r"(?i)\W*(?:yes|yeah|yep|sure|ok|okay|please|go ahead|да|ja|sí|oui|sim)\b|\W*[好是]")
 CORRECTS = re.compile(r"(?i)\W*(?:actually|no,|sorry|oops|wait\b|correction|i meant|make (?:it|that)|scratch that)")
 TELLS_TIME = re.compile(
     r"\b(?:yesterday|tomorrow|tonight|today|ago|recently|since|the other day|weeks|months|years|(?:19|20)\d\d"

@@ -129,9 +129,10 @@ def _is_foreign(lowered: str, spoken: tuple[str, ...]) -> bool:
 def _in_any_form(term: Term) -> Term:
     """Where the stemmer does not know the endings, a word is matched without its last letters."""
     word = term.text
-    if not word.isalpha() or len(word) < 4:
+    is_cyrillic = "а" <= word[0] <= "я"
+    if not word.isalpha() or len(word) < (4 if is_cyrillic else 3):
         return term
-    shortest = 4 if len(word) > 4 or "а" <= word[0] <= "я" else 3
+    shortest = 4 if len(word) > 4 or is_cyrillic else 3
     start = word[: max(shortest, len(word) - 2)]
     return term._replace(forms=f'"{start}"* OR "{word[:3]}"', start=start, demand=min(term.demand, FAINT))
 
@@ -162,8 +163,8 @@ def _terms(sentence: str, small: frozenset[str]) -> Iterator[Term]:
             named = plain_case and not word[0 if at else 1 :].islower() and word.isalpha() and len(word) > 1
             root = terms.root(whole)
             fellows = frozenset(other for name in names if root in name for other in name) - {root}
-            weight = FAINT if root in terms.VAGUE else 1.0
-            yield Term(root, weight, FAINT if parts else 1.0, coded or named, fellows=fellows)
+            weight, demand = (FAINT, 0.0) if root in terms.VAGUE else (1.0, FAINT if parts else 1.0)
+            yield Term(root, weight, demand, coded or named, fellows=fellows)
         yield from (Term(terms.root(part), min(1.0, 1.5 / len(parts))) for part in parts if part not in small)
 
 

@@ -182,7 +182,7 @@ class Ranking:
         return sum(one.key in match.asked for match in self._found) >= one.words
 
     def signals(self, traits: list[Traits]) -> dict[str, Signal]:
-        """By the names in `weights`, which says what each is."""
+        """By their names in `weights`, which says what each is."""
         notes, people, replies = ([one for one in traits if one.voice == voice] for voice in Voice)
         return self._of_notes(notes) | self._of_people(people) | self._of_replies(replies) | self._of_time(traits)
 

@@ -1,13 +1,14 @@
 """Which of a ranking's best passages may enter a prompt that did not ask for them."""
 
 import heapq
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
 from ..text.words import is_unspaced
 from . import terms, wording
 from .query import FAINT
-from .ranking import SHORT, Match, Ranking, age
+from .ranking import MANY, SHORT, Match, Ranking, age
 from .speech import Mark, Voice
 from .view import Traits
 
@@ -33,8 +34,10 @@ SAME_SUBJECT, CHANGED_SUBJECT = 0.7, 0.3
 Less will do if it speaks of a change."""
 LEADING, MOST_CHANGES = 2, 2
 """So many of the best statements bring along what was later said on their subject."""
-MEANING_FROM, MEANING_WORTH, MEANING_KEPT = 0.4, 2.0, 0.3
-"""With a model, a cosine above the first adds to the share. One above the last calls for a fact or a rule."""
+MEANING_FROM, MEANING_WORTH = 0.4, 2.0
+"""With a model, a cosine above this adds to the share."""
+MEANING_KEPT, MEANING_PREFERRED = 0.3, 0.2
+"""This cosine calls for a fact or a rule. Less will do for a fact or a preference when the message asks what to do."""
 
 
 class Relevance:
@@ -46,6 +49,11 @@ class Relevance:
         self.sentences = [
             [match for match in self.matches if match.term.text in some] for some in self.query.telling_sentences
         ]
+        least = MEANING_PREFERRED if self.query.advice else MEANING_KEPT
+        facts = (one.key for one in self.ranked if one.voice == Voice.NOTE and one.marks & Mark.KEPT)
+        close = (key for key in facts if self.cosines.get(key, 0.0) >= least)
+        self.close = heapq.nlargest(RULE_PLACES, close, self.cosines.__getitem__)
+        """The facts that are called for by their meaning."""
         self.share = cache(self._share)
 
     def called_for(self) -> Iterator[int]:
@@ -58,8 +66,10 @@ class Relevance:
         rules = {one.key: self._call_for_rule(one, is_on_subject=bool(turns)) for one in stated}
         relevant = {*facts, *notes, *turns}
         ordered = [one for one in self.ranked if one in relevant]
-        for one in [one for one in ordered if one.voice != Voice.REPLY][:LEADING]:
+        leading = [one for one in ordered if one.voice != Voice.REPLY][:LEADING]
+        for one in leading:
             yield from (one.key, *self._later(one), *self._going_on(one))
+        yield from self._latest_value(leading[0]) if leading else ()
         yield from (one.key for one in (*facts[:FACT_PLACES], *notes[:NOTE_PLACES]))
         yield from heapq.nlargest(RULE_PLACES, filter(rules.__getitem__, rules), rules.__getitem__)
         yield from (one.key for one in ordered)
@@ -74,7 +84,7 @@ class Relevance:
     def _calls_for_fact(self, one: Traits) -> bool:
         """A cue or its subject is named. One that has no cues goes by any of its words that is not common."""
         held = [match for match in self.matches if one.key in match.kept]
-        if self.cosines.get(one.key, 0.0) >= MEANING_KEPT or (not one.cues and any(map(_is_rare, held))):
+        if one.key in self.close or (not one.cues and any(map(_is_rare, held))):
             return True
         return any(_named_share(cue.split(), held) == 1 for cue in one.cues.splitlines())
 
@@ -88,7 +98,8 @@ class Relevance:
         cosine = self.cosines.get(one.key, 0.0)
         ease = ON_SUBJECT if is_on_subject and (self.query.advice or one.cues) else 1.0
         by_words = occasion >= ease * RULE_OCCASION or (share >= ease * RULE_SHARE and rarity >= ease * COMMON)
-        return occasion + share + cosine if by_words or cosine >= MEANING_KEPT else 0.0
+        by_meaning = cosine >= (MEANING_PREFERRED if self.query.advice and not one.cues else MEANING_KEPT)
+        return occasion + share + cosine if by_words or by_meaning else 0.0
 
     def _share(self, one: Traits) -> float:
         share = max((self._share_of(one, wanted) for wanted in self.sentences), default=0.0)
@@ -142,6 +153,16 @@ class Relevance:
             if sum(m.rarity for m in subject if one.key in m.changed) >= CHANGED_SUBJECT * whole > 0
         ]
         return [one.key for one in (*heapq.nlargest(1, same, age), *changes[:MOST_CHANGES])]
+
+    def _latest_value(self, earlier: Traits) -> list[int]:
+        """The last number that was told of its subject, though in other words, and however many rank above that."""
+        subject = [match.told for match in self.telling if earlier.key in match.own]
+        if self.query.advice or len(subject) < 2 or not earlier.marks & Mark.NUMBER:
+            return []
+        held = Counter(key for keys in subject for key in keys)
+        alike = sorted(key for key, count in held.items() if count >= max(2, len(subject) / 2))
+        since = (one for one in self.ranking.view.traits(alike[-MANY:]).values() if age(one) > age(earlier))
+        return [one.key for one in heapq.nlargest(1, (one for one in since if one.marks & Mark.NUMBER), age)]
 
     def _going_on(self, one: Traits) -> list[int]:
         """The next thing that a person said, if it is about the same: a thing is named, and then described."""

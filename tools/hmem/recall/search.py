@@ -18,7 +18,7 @@ from ..store import database, workspaces
 from ..store.folder import Store
 from ..store.note import slug
 from ..store.scope import Viewer
-from . import embedding, index, selection
+from . import embedding, english, index, selection
 from .dates import Period
 from .hits import Found, Hit, Reader, place_of
 from .query import FAINT, parse
@@ -96,7 +96,10 @@ def prefetch(
         with frozen(store, db, partial(View, db, viewer, for_prompt=True)) as rank:
             rankings = [rank(message)]
             query = rankings[0].query
-            if before and query.asks and sum(term.weight > FAINT for term in query.terms) <= FOLLOW_UP:
+            is_asking = query.asks or any(
+                text.rstrip().endswith(("?", "？")) and english.AGREES.match(message) for text in before[-1:]
+            )
+            if before and is_asking and sum(term.weight > FAINT for term in query.terms) <= FOLLOW_UP:
                 rankings.append(rank("\n".join([*(text[-LOOKED_BACK:] for text in before[-2:]), message])))
             return selection.choose(rankings, k, is_held)
 

@@ -62,7 +62,7 @@ def _called_for(readers: Sequence[Reader]) -> Iterator[Found]:
         scores = dict(reader.ranking.best)
         for key in Relevance(reader.ranking).called_for():
             if key not in seen:
-                one = reader.read(key, scores[key])
+                one = reader.read(key, scores.get(key, 0.0))
                 overruling = [
                     other for other in (one.current, *_correction(reader, one)) if other and other not in seen
                 ]

@@ -81,7 +81,9 @@ def of_note(passage: Passage, day: date | None, *, is_fact: bool) -> Reading:
     parts = {Part.BODY: terms.of(passage.text) + _days(passage.text, day), Part.TITLE: terms.of(passage.about)}
     if not is_fact:
         return Reading(Voice.NOTE, parts)
-    cues = [" ".join(terms.of(cue)) for cue in passage.cues.splitlines()]
+    # Of a cue such as "on the go", too little is left to go by.
+    telling = (cue for cue in passage.cues.splitlines() if " " not in cue or not terms.VAGUE.issuperset(terms.of(cue)))
+    cues = [" ".join(terms.of(cue)) for cue in telling]
     # A fact's subject is its label, as in "Newsletter: sent on Fridays", and the names in it.
     label = _LABEL.match(passage.text)
     subject = sorted({*terms.of(label[1] if label else ""), *wording.names(passage.text)} - english.CALENDAR)

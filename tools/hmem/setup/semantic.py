@@ -1,12 +1,11 @@
-"""Setting up the embedding model: its packages, in Hermes's environment and in ours, and its files."""
+"""Setting up the embedding model: its files, and its packages, in a folder of ours that no update of Hermes touches."""
 
-import importlib
+import importlib.util
 import json
 import re
 import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypedDict
@@ -26,15 +25,16 @@ REQUIREMENTS = {
 }
 HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 SURVEY = """
-import importlib.metadata, importlib.util, json, sys
+import importlib.util, json, sys, sysconfig
 missing = [name for name in sys.argv[1:] if not importlib.util.find_spec(name)]
-print(json.dumps([missing, {found.name: found.version for found in importlib.metadata.distributions()}]))
+print(json.dumps([missing, sysconfig.get_config_var("EXT_SUFFIX")]))
 """
 # The hub's client draws the progress bar, and leaves no partial file under a real name.
 DOWNLOAD = """
 import sys
+packages, name, revision, folder, tokenizer, *graphs = sys.argv[1:]
+sys.path.append(packages)
 from huggingface_hub import hf_hub_download
-name, revision, folder, tokenizer, *graphs = sys.argv[1:]
 for choices in ([tokenizer], graphs):
     for file in choices:
         try:
@@ -59,7 +59,7 @@ class Embedder(TypedDict):
 def install(store: Store, model: str | None, progress: Callable[[list[Any]], Iterable[Any]]) -> Embedder:
     """`model` is a name on the hub or a folder. The setting changes only once the model has been seen to run."""
     name = _named(store, model)
-    hermes = program.environment(store.home)
+    hermes = program.interpreter(store.home)
     pythons = dict.fromkeys(str(python) for python in (hermes, sys.executable) if python)
     added = {python: _add_packages(store, python) for python in pythons}
     importlib.invalidate_caches()
@@ -87,32 +87,30 @@ def _named(store: Store, model: str | None) -> str:
 
 
 def _add_packages(store: Store, python: str) -> list[str]:
-    """Install what is missing there, holding every package that it has already at its version."""
+    """Fetch what that Python lacks, in builds that it can load."""
     survey = subprocess.run([python, "-I", "-c", SURVEY, *REQUIREMENTS], capture_output=True, check=False)
     if survey.returncode:
         raise Refused(f"{python} does not run, so nothing could be installed for it.")
-    missing, versions = json.loads(survey.stdout.splitlines()[-1])
-    if not (wanted := [REQUIREMENTS[module] for module in missing]):
+    missing, suffix = json.loads(survey.stdout.splitlines()[-1])
+    folder = embedding.packages(suffix)
+    if not (wanted := [REQUIREMENTS[module] for module in missing if not (folder / module).is_dir()]):
         return []
     if uv := shutil.which("uv") or shutil.which("uv", path=store.home.root / "bin"):
         installer = [uv, "pip", "install", "--python", python]
-    elif "pip" in versions:
-        installer = [python, "-m", "pip", "install"]
+    elif importlib.util.find_spec("pip"):
+        installer = [sys.executable, "-m", "pip", "--python", python, "install"]
     else:
-        raise Refused(f"{python} has no pip and `uv` is not on the PATH. Install either, and run this again.")
-    with tempfile.TemporaryDirectory() as folder:
-        pins = Path(folder, "constraints.txt")
-        pins.write_text("".join(f"{name}=={version}\n" for name, version in versions.items()), "utf-8")
-        # The installer's own progress goes to standard error, which leaves ours free for --json.
-        command = [*installer, "--constraint", pins.name, *wanted]
-        if subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=2, check=False).returncode:
-            raise Refused(f"{', '.join(wanted)} could not be installed for {python}; the installer says why above.")
+        raise Refused(f"{sys.executable} has no pip and `uv` is not on the PATH. Install either, and run this again.")
+    # The installer's own progress goes to standard error, which leaves ours free for --json.
+    command = [*installer, "--target", str(folder), *wanted]
+    if subprocess.run(command, stdin=subprocess.DEVNULL, stdout=2, check=False).returncode:
+        raise Refused(f"{', '.join(wanted)} could not be installed for {python}; the installer says why above.")
     return wanted
 
 
 def _download(name: str, folder: Path) -> None:
     wanted = [name, embedding.REVISIONS.get(name, ""), str(folder), embedding.TOKENIZER, *embedding.GRAPHS]
-    command = [sys.executable, "-P", "-c", DOWNLOAD, *wanted]
+    command = [sys.executable, "-P", "-c", DOWNLOAD, str(embedding.packages()), *wanted]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, check=False)
     if done.returncode:
         cause = done.stdout.decode("utf-8", "replace").strip() or "the hub's client failed."

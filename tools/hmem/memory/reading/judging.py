@@ -12,6 +12,7 @@ from ...secrets.finder import MASK
 from ...store import verdicts
 from ...store.verdicts import ARCHIVE, CONFLICT, FALSE_ALARM, KEEP, MERGE, MOVE, Verdict
 from ...text import sentences
+from ..judgement import cues_in
 from . import index_entry, pairs, source
 from .memory import Passage, Reading
 from .source import VARIABLE
@@ -19,6 +20,7 @@ from .source import VARIABLE
 FORMS = {
     "keep": '["ID"]',
     "move": '{"TOPIC": ["ID"]}',
+    "cues": '{"ID": ["WORD"]}',
     "archive": '["ID"]',
     "same": '[["ID that stays", "ID that repeats it"]]',
     "merge": '[{"ids": ["ID", "ID"], "text": "one wording for them"}]',
@@ -52,6 +54,7 @@ class Verdicts:
 
     keep: Ids = ()
     move: Mapping[str, Ids] = field(default_factory=dict)
+    cues: Mapping[str, Sequence[str]] = field(default_factory=dict)
     archive: Ids = ()
     same: Sequence[Ids] = ()
     merge: Sequence[Merge] = ()
@@ -90,6 +93,8 @@ class Judged:
     rewordings: list[Rewording] = field(default_factory=list)
     transfers: dict[str, str] = field(default_factory=dict)
     """For the id of a passage that belongs in the other file, that file's name."""
+    cues: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For the id of an entry, its cues in place of those that it had."""
     marks: dict[str, Verdict] = field(default_factory=dict)
     """Conflicts and false alarms, to be stored."""
     wanted: dict[str, bytes | None] = field(default_factory=dict)
@@ -105,6 +110,11 @@ def take(reading: Reading, given: Verdicts) -> Judged:
         named = _reread(judged, named, given)
         _check_known(named, replace(given, secret={}, no_secret=()))
     _mark_pairs(judged, named, given)
+    for name, words in given.cues.items():
+        if judged.reading.credentials.sure("\n".join(words)):
+            raise Refused(f"A cue for {name} holds a secret value. Leave it out.")
+        entry = named[name][0].entry_id
+        judged.cues[entry] = cues_in(", ".join([*judged.cues.get(entry, ()), *words]))
     rulings = _rulings(judged, named, given)
     for name in given.false_alarm:
         for passage in named[name]:
@@ -159,7 +169,7 @@ def _names(reading: Reading) -> dict[str, list[Passage]]:
 
 
 def _check_known(named: Mapping[str, object], given: Verdicts) -> None:
-    lists = (given.keep, given.archive, given.false_alarm, given.other_file, given.no_secret, given.secret)
+    lists = (given.keep, given.archive, given.false_alarm, given.other_file, given.no_secret, given.secret, given.cues)
     used = [name for names in (*lists, *given.move.values(), *given.same, *given.conflict) for name in names]
     used += [name for merge in given.merge for name in merge.ids]
     if unknown := list(dict.fromkeys(name for name in used if name not in named)):

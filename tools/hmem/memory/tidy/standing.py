@@ -21,12 +21,16 @@ def standing(judged: Judged, plan: Plan) -> dict[str, bytes | None]:
         for number, own in by_entry(source, plan.steps).items():
             passages = reading.entries[name, number]
             before = reading.fact_of(passages[0])
+            cues = judged.cues.get(passages[0].entry_id, before.cues)
             if not any(step.action == KEEP for step in own):
                 # Its verdict is spent, so that the same text, saved again, is judged afresh.
-                wanted[before.text] = replace(before.judged({}), target=source.file.target)
+                wanted[before.text] = replace(before.judged({}), target=source.file.target, cues=cues)
             for fact in _remaining(reading, source, own, passages):
-                if fact != before:
-                    wanted[fact.text] = fact
+                if (cued := replace(fact, cues=cues)) != before:
+                    wanted[fact.text] = cued
+            # A part that moves is a fact of its own, which the entry's cues must bring back.
+            for text in (step.text for step in own if cues and step.action == MOVE and step.text != before.text):
+                wanted[text] = replace(facts.of(reading.store.home, text), cues=cues)
     for passages, text in judged.rewordings:
         parts = [reading.fact_of(passage) for passage in passages]
         cues = tuple(dict.fromkeys(cue for part in parts for cue in part.cues))
