@@ -224,3 +224,24 @@ def test_after_random_moves_the_transcripts_equal_the_record(gateway, home, hmem
     assert player.compressed
     assert sorted(kept) == player.standing(), (set(kept) ^ set(player.standing()), moves)
     assert hmem("import", "sessions", "--json").json["imported"] == 0
+
+
+def test_off_the_record_in_a_terminal_before_the_first_turn(gateway, home, hmem):
+    gateway.hermes.variables["HERMES_INTERACTIVE"] = "1"  # As `hermes chat` sets it.
+    gateway.hermes.python("""
+        from cli import HermesCLI
+        from hermes_cli.plugins import discover_plugins
+
+        discover_plugins()
+        terminal = HermesCLI()
+        terminal.process_command("/hmem off")
+        terminal.chat("Brightwater is hiring.")
+        terminal.process_command("/hmem on")
+        terminal.chat("The shed is green.")
+        terminal.agent.shutdown_memory_provider([])
+    """)
+    hmem("import", "sessions")
+    assert (everything(home), holders(home / "hmem", "Brightwater")) == (
+        ["user: The shed is green.", "assistant: Done."],
+        [],
+    )

@@ -56,6 +56,11 @@ def test_everyone_keeps_to_their_own_notes(hermes, hmem, home, model):
             assert places(asked.user) == places(asked.results[0]) == places(asked.body) == [place]
             assert places(chat.say(user, "/hmem search spare key", **where).reply) == [place]
 
+        (script := home.parent / "look.sh").write_text("hmem search 'spare key'\n")
+        for place, (user, where) in PLACES.items():
+            asked = chat.say(user, "Run the script.", [call("terminal", command=f"sh {script}")], **where).requests[-1]
+            assert places(asked.results[-1]) == [place]
+
         thread = PLACES["mailbox"][1]
         assert places(chat.say("bob", "/hmem search spare key", **thread).reply) == ["mailbox"]
         assert places(chat.say("bob", QUESTION, [SEARCH], **thread).requests[-1].body) == ["mailbox"]

@@ -52,6 +52,21 @@ def test_what_the_prompt_holds_is_not_recalled_until_compression_drops_it(agent,
     assert FACT in agent("one").recall(QUESTION)
 
 
+def test_a_follow_up_takes_its_subject_from_the_turns_before(agent):
+    agent().tool("remember", text="Tobiah Wrenfield charges ninety pounds an hour.")
+    talk = agent()
+    talk.provider.sync_turn(
+        "Hi.",
+        "Hello.",
+        messages=[
+            {"role": "user", "content": "Tobiah Wrenfield is coming."},
+            {"role": "assistant", "content": "Good."},
+        ],
+    )
+    assert "ninety pounds" in talk.recall("How much does he cost?")
+    assert agent().recall("How much does he cost?") == ""
+
+
 def test_an_agent_without_a_database_goes_by_its_latest_request(agent):
     talk = agent("one")
     talk.say(FACT)

@@ -115,7 +115,9 @@ class Conversation:
             said = typed.parse(message, shared=bool(self.viewer.speaker))
             context = cache(self._context)
             asked = "\n".join([said.words, *said.pictures])
-            result = recalling.recall(self.store, self.viewer, asked, lambda hit: self._is_held(hit, context()))
+            result = recalling.recall(
+                self.store, self.viewer, asked, lambda hit: self._is_held(hit, context()), self._before()
+            )
             found = result.text
             recalled.record(self.store, self.viewer, self.session, result.hits)
         notice, self._notice = self._notice, ""
@@ -300,6 +302,12 @@ class Conversation:
                     self._steers_kept.add(steer)
                     self._steered[steer[0]] = text
             self._request = request
+
+    def _before(self) -> list[str]:
+        """The last lines before the message of this turn, which may be all that gives it a subject."""
+        rows = lines.rows_of(self._request[-40:])
+        earlier = rows[:-1] if rows and rows[-1].role == "user" else rows
+        return [line.text for line in lines.of(earlier, People(is_shared=bool(self.viewer.speaker)))[-3:]]
 
     def _context(self) -> str:
         """What the model has before it."""
