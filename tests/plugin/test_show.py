@@ -142,3 +142,11 @@ def test_no_secret_value_is_shown(hmem, home):
         shown = hmem("show", *subject, "--json").stdout
         assert "at its panel" in shown
         assert "vbq77" not in shown
+
+
+def test_the_agents_tool_shows_the_same_and_keeps_to_the_audience(hmem, agent):
+    hmem("remember", "The kiln cost 900 euros.", "--topic", "Money")
+    assert agent().tool("show", subject="kiln")["text"] == hmem("show", "kiln").stdout.rstrip("\n")
+    guest = agent(platform="telegram", user_id="42", chat_id="42", chat_type="dm")
+    assert "Nothing is known" in guest.tool("show", subject="kiln")["text"]
+    assert "Money" not in guest.tool("show")["text"]

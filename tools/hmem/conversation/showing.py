@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..hermes import memory_files
 from ..hermes.config import PROVIDER
@@ -14,9 +14,8 @@ from ..notes.operations import Notebook
 from ..recall import listing
 from ..recall.listing import Item
 from ..recall.traits import CONVERSATION, DOCUMENT, FACT, RETIRED
-from ..store import facts, in_prompt, moved
+from ..store import facts, in_prompt
 from ..store.credentials import Credentials
-from ..store.folder import Store
 from ..store.kinds import MEMORY_PREFIX
 from ..store.note import Note
 from . import prompt
@@ -145,20 +144,7 @@ def _about(notebook: Notebook, subject: str) -> Subject:
         current.setdefault(one.path if one.kind == DOCUMENT else one.text, one)
     ordered = sorted(current.values(), key=lambda one: (one.kind == FACT, one.date), reverse=True)
     history = sorted((one for one in mentioning if one.kind in _EVENTS), key=lambda one: one.date, reverse=True)
-    return Subject(notebook.masked(subject), _with_entry_ids(notebook.store, ordered), history)
-
-
-def _with_entry_ids(store: Store, statements: list[Statement]) -> list[Statement]:
-    """The index knows an entry only by the list that holds it."""
-    ids: dict[str, dict[str, str]] = {}
-    for path in {one.path for one in statements if one.path.startswith((MEMORY_PREFIX, f"{moved.FOLDER}/"))}:
-        note = in_prompt.named(store, path) or store.read(path)
-        ids[path] = {shown: corrections.name_of(note, text) for text, shown in by_hand.shown_texts(store, note).items()}
-    named = []
-    for one in statements:
-        entry = min((shown for shown in ids.get(one.path, ()) if one.text in shown), key=len, default=None)
-        named.append(replace(one, id=ids[one.path][entry]) if entry and one.id else one)
-    return named
+    return Subject(notebook.masked(subject), ordered, history)
 
 
 def _by_topic(notebook: Notebook) -> dict[str, list[Item]]:

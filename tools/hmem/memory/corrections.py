@@ -10,8 +10,8 @@ from ..hermes import memory_files, program
 from ..hermes.home import Home
 from ..notes import review
 from ..notes.operations import ChangedNote, Notebook
-from ..recall import search, transcripts, wording
-from ..store import catalog, dropped, facts, in_prompt, moved, verdicts
+from ..recall import passages, search, transcripts, wording
+from ..store import catalog, dropped, facts, in_prompt, moved
 from ..store.change import Change
 from ..store.credentials import WAY_OUT
 from ..store.kinds import LISTS_OF_ENTRIES, REVIEWED_TIERS, Kind
@@ -45,7 +45,7 @@ def statements(note: Note) -> list[str]:
 
 def name_of(note: Note, text: str) -> str:
     """What `replaces` takes: a note's id, and a mark for the fact unless it is all of the note."""
-    return note.id if text == note.text and note.kind not in LISTS_OF_ENTRIES else f"{note.id}#{_mark(text)}"
+    return note.id if text == note.text and note.kind not in LISTS_OF_ENTRIES else passages.entry_id(note, text)
 
 
 def find(notebook: Notebook, name: str, correction: str) -> Old:
@@ -187,7 +187,7 @@ def _named(notebook: Notebook, name: str, mark: str | None, correction: str) -> 
     turns = (turn.text for turn in transcripts.turns_of(note) if turn.id == name)
     every = sentences.texts("\n".join(turns)) if paths else statements(note)
     every.sort(key=lambda one: len(wording.stems(one) & wording.stems(correction)), reverse=True)
-    chosen = [one for one in every if mark in (None, _mark(one))]
+    chosen = [one for one in every if mark is None or passages.entry_id(note, one).endswith(f"#{mark}")]
     # A person sees the change to an approved block first, so there the closest sentence will do.
     if chosen and (mark or paths or len(every) == 1 or note.status == "approved"):
         return Old(note, chosen[0], name if paths else "")
@@ -197,7 +197,3 @@ def _named(notebook: Notebook, name: str, mark: str | None, correction: str) -> 
 
 def _unmarked(line: str) -> str:
     return line[marker.end() :] if (marker := _MARKER.match(line)) else line
-
-
-def _mark(text: str) -> str:
-    return verdicts.key(text)[:6]

@@ -97,7 +97,7 @@ def earlier_wordings(store: Store, viewer: Viewer, name: str) -> list[Ending]:
 def _kept(view: View, since: datetime | None, words: list[str]) -> Iterator[Item]:
     only = f"AND status != 'pending' AND kind NOT IN {(CONVERSATION, SUMMARY)} {_AMONG if words else ''} ORDER BY key"
     keys = [json.dumps(_mentioning(view, words))] if words else []
-    columns = "id, path, title, kind, status, topics, date, time, text, until, fact"
+    columns = "iif(turn != '', turn, id), path, title, kind, status, topics, date, time, text, until, fact"
     opened, today = set(), clock.today()
     for name, path, title, kind, status, topics, date, time, text, until, fact in view.select(
         columns, only, *keys, join=PASSAGES
