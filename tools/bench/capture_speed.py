@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import resource
 import statistics
 import subprocess
 import sys
@@ -70,9 +69,12 @@ def import_costs(home: Path, export: Path) -> None:
         while importing.poll() is None:
             beside.append(save())
             time.sleep(2)
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
     notes, history = (sum(f.stat().st_size for f in (home / "hmem" / n).rglob("*.*")) for n in ("notes", "history"))
-    click.echo(f"import: exit {importing.returncode}, {time.monotonic() - start:.0f} s, at most {peak:.0f} MB")
+    click.echo(f"import: exit {importing.returncode}, {time.monotonic() - start:.0f} s")
+    if sys.platform == "linux":
+        import resource
+
+        click.echo(f"memory: at most {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MB")
     click.echo(f"a save: {alone:.2f} s alone, at most {max(beside):.2f} s meanwhile ({max(beside) / alone:.1f} times)")
     click.echo(f"history: {history / notes:.1%} of the size of the notes")
 

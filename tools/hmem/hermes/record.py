@@ -91,8 +91,8 @@ class Record:
 
     def rows(self, session: str, start: int = 0) -> list[Row]:
         """From the row `start` on. The plus makes SQLite go by the id, and not through the whole session."""
-        return self._select(Row, "messages", f"WHERE {'+' if start else ''}session_id = ? AND id >= ? ORDER BY id",
-                            session, start)  # fmt: skip
+        where = f"WHERE {'+' if start else ''}session_id = ? AND id >= ? ORDER BY id"
+        return self._select(Row, "messages", where, session, start)
 
     def has_rows(self, session: str) -> bool:
         return bool(self.value("SELECT 1 FROM messages WHERE session_id = ? LIMIT 1", session))

@@ -125,7 +125,8 @@ class Door:
         if "hmem" in command and not is_sandboxed:
             first, *rest = program.own_command(home)
             own = shlex.join([Path(first).as_posix(), *rest])
-            prefix += f'command -v hmem >/dev/null || hmem() {{ {own} "$@"; }}; '
+            # The shell may still have the function that another profile's command defined.
+            prefix += f'unset -f hmem 2>/dev/null; command -v hmem >/dev/null || hmem() {{ {own} "$@"; }}; '
         return next_call(args | {"command": prefix + command})
 
     def before_tool(self, tool_name: str, args: dict[str, Any], session_id: str = "", **_: Any) -> Any:

@@ -13,11 +13,9 @@ Later releases differ as follows, each with what hmem does:
 
 Mismatches that stay, and why:
 
-- `hermes plugins install` may say "caution": Its scanner matches `sudo` and `env` in the word lists that find secrets
-  and sort memory. Confirm, or use `hmem install`
 - The plugin reads the env file, which Hermes's plugin catalogue bars: It must know the values to keep them out of
   notes
-- A few private names are used: the cron scanner, delivery targets, 0.13.0's filter a running agent's memory store, its
+- A few private names are used: the cron scanner, delivery targets, 0.13.0's filter, a running agent's memory store, its
   turn's messages and the terminal's session: They have no public counterpart. Without one, only that step is skipped
 - dateutil and markdown-it are not Hermes's direct dependencies: croniter and rich, which are, need them
 """
