@@ -235,6 +235,18 @@ def test_an_old_conversation_is_destroyed_only_if_it_was_surely_deleted(agent, l
     assert bool(holders(home / "hmem", "Brightwater")) == is_kept
 
 
+def test_pruning_one_platform_destroys_nothing(agent, log, home):
+    log.create_session("older", "telegram")
+    aged(log, "older", 60)
+    talk = agent("one", log=log)
+    aged(log, "one", 40)
+    talk.say(FACT)
+    aged(log, "one", 40)
+    assert log.prune_sessions(older_than_days=30, source="cli") == 1
+    agent("new").recall(QUESTION)
+    assert holders(home / "hmem", "Brightwater")
+
+
 def test_a_chat_that_goes_on_after_its_past_was_hidden_is_recalled(agent, log, home):
     talk = agent("one", log=log)
     aged(log, "one", 10)

@@ -1,7 +1,7 @@
 """Following the user's deletions in Hermes.
 
-Hermes leaves no trace of why a session went. Its pruning takes every ended session past some age, so one that went
-while an older one stayed, or within a day, was deleted.
+Hermes leaves no trace of why a session went. Its pruning takes every ended session past some age, perhaps of one
+platform only. So one that went while an older one of its platform stayed, or within a day, was deleted.
 """
 
 import sqlite3
@@ -23,7 +23,8 @@ PRUNING_DAYS = 90
 """Hermes's default, both for `sessions.retention_days` and for `hermes sessions prune`."""
 SEVERAL = 3
 HIDDEN = "Hermes no longer has this conversation. Remove this line to have it recalled again."
-_OLDER = """SELECT 1 FROM sessions WHERE ended_at < :started AND coalesce(end_reason, '') != 'compression' {}
+_OLDER = """SELECT 1 FROM sessions WHERE ended_at < :started AND source = :source
+AND coalesce(end_reason, '') != 'compression' {}
 AND NOT EXISTS (SELECT 1 FROM messages WHERE session_id = sessions.id AND timestamp >= :started) LIMIT 1"""
 
 
@@ -93,7 +94,7 @@ def _fate(store: Store, log: Record, bookmark: Bookmark, gone: list[Bookmark], l
         return Fate.KEPT
     deleted = Fate.DELETED if bookmark.home == str(store.home.path.resolve()) else Fate.UNCLEAR
     spared = "".join(f" AND NOT {name}" for name in ("archived", "pinned") if log.has("sessions", name))
-    if log.database.execute(_OLDER.format(spared), {"started": bookmark.started}).fetchone():
+    if log.database.execute(_OLDER.format(spared), {"started": bookmark.started, "source": bookmark.source}).fetchone():
         return deleted
     days = store.home.config.get("sessions.retention_days")
     retention = DAY * (days if isinstance(days, int | float) and days >= 0 else PRUNING_DAYS)

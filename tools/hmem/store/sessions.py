@@ -34,6 +34,8 @@ class Bookmark:
     scope: str = ""
     """Of its transcript. Empty if there is none to follow."""
     started: float = 0.0
+    source: str = ""
+    """The platform, as Hermes names it."""
     noted: float = 0.0
     """When we first saw it."""
     home: str = ""
@@ -57,8 +59,14 @@ class Bookmark:
 
 def place_in(home: Home, session: Session, row: int) -> dict[str, Any]:
     """The changes to a bookmark that has reached this row."""
-    counts = {"count": session.message_count, "rewinds": session.rewind_count}
-    return {"home": str(home.path.resolve()), "started": session.started_at, "row": row, **counts}
+    return {
+        "home": str(home.path.resolve()),
+        "started": session.started_at,
+        "source": session.source,
+        "row": row,
+        "count": session.message_count,
+        "rewinds": session.rewind_count,
+    }
 
 
 def path_of(home: Home, session: str) -> Path:
