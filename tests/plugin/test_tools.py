@@ -149,3 +149,13 @@ def test_the_command_shows_what_the_provider_injects(agent, hmem):
     assert lines == [hit["text"].replace("<", "&lt;") for hit in hits]
     assert len(lines) > 10
     assert len(injected) <= 3000
+
+
+def test_a_secret_in_any_field_of_a_result_is_masked(agent, home):
+    token = "ghp_" + "Zx81Qw7Lm2Rt5Yb9Nc4Vd6Hk3Jf0Ps8Ua1Ge"
+    (notes := home / "hmem" / "notes").mkdir(parents=True)
+    (notes / f"{token}.md").write_text("The kiln is fired on Mondays.\n")
+    talk = agent()
+    for result in (talk.tool("search", query="kiln"), talk.tool("recent"), talk.tool("show", subject=f"kiln {token}")):
+        assert token not in json.dumps(result)
+    assert "Mondays" in talk.tool("search", query="kiln")["hits"][0]["text"]

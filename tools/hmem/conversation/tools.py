@@ -13,7 +13,7 @@ from ..notes.operations import Notebook, StoredNote
 from ..recall import dates, search
 from ..recall.hits import Hit
 from ..store import erased
-from ..store.credentials import WAY_OUT
+from ..store.credentials import WAY_OUT, shown_in
 from ..store.history import AGENT
 from ..store.kinds import Kind
 from . import overview, showing
@@ -37,6 +37,11 @@ WRITING = ("write", "edit", "move", "delete", "remember")
 
 
 def run(conversation: Conversation, tool: str, given: dict[str, Any]) -> Mapping[str, object]:
+    """Every result is masked here, on its way to a model."""
+    return shown_in(conversation.home, dict(_result(conversation, tool, given)))
+
+
+def _result(conversation: Conversation, tool: str, given: dict[str, Any]) -> Mapping[str, object]:
     notebook = Notebook(conversation.store, conversation.viewer, AGENT, conversation.session)
     notebook = notebook.at(given.pop("project", None))
     if given.pop("everywhere", False):
