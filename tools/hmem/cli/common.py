@@ -35,7 +35,8 @@ class Call:
     def home(self) -> Home:
         home = find_home(self.given_home)
         if not self.as_json:
-            click.secho(f"Hermes home: {home.path} ({home.source})", err=True, dim=True)
+            how = "" if self.given_home else f" ({home.source})"
+            click.secho(f"Hermes home: {home.path}{how}", err=True, dim=True)
         click.get_current_context().with_resource(owner.kept(home.path))
         return home
 

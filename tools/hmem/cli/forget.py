@@ -10,6 +10,7 @@ from .common import Call, project_option, say, standard
 from .review import decider
 
 USERS_OWN = "Only the user can confirm it, by typing `/hmem forget WORDS` or with hmem in their own terminal."
+TAKE = "Name this list's code and the numbers to erase for good: {command} --yes --take {answer}"
 
 
 @click.command("forget")
@@ -37,7 +38,7 @@ def forget_text(call: Call, words: tuple[str, ...], yes: bool, take: str | None,
         answer = wording.answer_for(planned, planned.choices)
         if by_agent or not (has_terminal() and planned.choices):
             command = f"hmem forget {shell_word(text)}{f' --project {shell_word(project)}' if project else ''}"
-            advice = USERS_OWN if by_agent else f"To erase these numbers for good: {command} --yes --take {answer}"
+            advice = USERS_OWN if by_agent else TAKE.format(command=command, answer=answer)
             lines.append(f"Nothing has changed. {advice}" if planned.choices else "There is no mention to erase.")
             call.show(planned.as_json() | {"status": "planned"}, "\n".join(lines))
             call.warn(*planned.warnings())

@@ -80,6 +80,8 @@ class Overview:
         if rest := len(self.topics) - len(counts):
             counts.append(f"and {rest:,} more topics")
         yield f"  {', '.join(counts) or 'No notes yet.'}"
+        if counts:
+            yield "To see the facts, put a topic or any subject after `show`."
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ class Subject:
 
     def lines(self) -> Iterator[str]:
         if not (self.current or self.history):
-            yield "Nothing is known of that. A search also finds other wordings."
+            yield "Nothing is known of that. `search` also finds other wordings."
         for heading, every, most in (("Now", self.current, FACTS_SHOWN), ("History", self.history, EVENTS_SHOWN)):
             if every:
                 yield heading
@@ -144,7 +146,7 @@ def _about(notebook: Notebook, subject: str) -> Subject:
         current.setdefault(one.path if one.kind == DOCUMENT else one.text, one)
     ordered = sorted(current.values(), key=lambda one: (one.kind == FACT, one.date), reverse=True)
     history = sorted((one for one in mentioning if one.kind in _EVENTS), key=lambda one: one.date, reverse=True)
-    return Subject(notebook.masked(subject), ordered, history)
+    return Subject(subject, ordered, history)
 
 
 def _by_topic(notebook: Notebook) -> dict[str, list[Item]]:

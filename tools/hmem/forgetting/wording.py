@@ -22,14 +22,14 @@ def listed(choice: Choice) -> str:
     if choice.what not in (What.AROUND, What.TURNS, What.CONVERSATION):
         for one in (present or choice.mentions[:1])[:MOST_PLACES]:
             remains = _clipped(one.remains, LONGEST_TEXT) if re.search(r"\w", one.remains.replace(BLANK, "")) else ""
-            lines.append(f"   {one.place} ({one.kind}) " + (f"keeps: {remains}" if remains else "keeps none of it"))
+            lines.append(f"   {one.place} ({one.kind}) " + (f"keeps: {remains}" if remains else "keeps no part"))
         if others := len(choice.mentions) - len(lines) + 1:
-            lines.append(f"   and {others:,} more, history included")
+            lines.append(f"   and the same in {others:,} more place(s), history included")
     return visible("\n".join(lines))
 
 
-def consequences(forgetting: Forgetting) -> list[str]:
-    gone = [f"{name} has nothing else in it, and goes whole." for name in forgetting.removed]
+def consequences(forgetting: Forgetting, removal: str = "will be removed") -> list[str]:
+    gone = [f"{name} {removal}: nothing else stood in it." for name in forgetting.removed]
     return [visible(line) for line in (*gone, *(f"{place} may still hold it." for place in forgetting.still_in))]
 
 
@@ -37,7 +37,8 @@ def outcome(done: Forgetting) -> list[str]:
     """What search can still find is shown, so that a partial result does not pass for a whole one."""
     told = f"Erased {len(done.taken):,} mention(s) for good." if done.taken else "The store had no mention to erase."
     left = [visible(f"Not erased: {_clipped(one.text, LONGEST_TEXT)}") for one in done.left]
-    return [told, *left, *(["To erase those too, list it again."] if left else []), *consequences(done)]
+    advice = ["To erase those too, list it again."] if left else []
+    return [told, *left, *advice, *consequences(done, "was removed")]
 
 
 def answer_for(forgetting: Forgetting, choices: list[Choice]) -> str:

@@ -53,6 +53,8 @@ def settle_limits(store: Store) -> list[str]:
             told.append(f"{file.path.name} was over its limit, which is now {limit:,} characters.")
         elif size * 100 <= YELLOW * DEFAULT_LIMITS[target]:
             limits.give_back(home, target)
+            if (now := memory_files.read(home, target).limit) != file.limit:
+                told.append(f"The limit of {file.path.name} is back at Hermes's own {now:,} characters.")
         elif limits.is_ours(home, target) and file.limit != DEFAULT_LIMITS[target]:
             told.append(f"The limit of {file.path.name} stays at {file.limit:,} characters, as it holds {size:,}.")
     limits.forget(home)
