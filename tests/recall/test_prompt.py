@@ -124,3 +124,21 @@ def test_a_hit_is_found_again_by_its_place(chat, put, store):
         hit.place: hit.text for hit in hits
     }
     assert (len(hits), search.at(store, Viewer("user:slack:7"), places)) == (2, {})
+
+
+def test_names_that_begin_alike_are_kept_apart(hmem, chat, recalled):
+    facts = ["Alexander is allergic to walnuts.", "Alexandra is allergic to walnuts.", "Alexandria has a library."]
+    for text in facts:
+        hmem("remember", text)
+    assert sorted(recalled("Who is allergic to walnuts?")) == facts[:2]
+    assert recalled("What do I know about Alexander?") == facts[:1]
+    for text in facts:
+        name = text.split()[0]
+        assert hmem("search", name.lower(), "--json").json["hits"][0]["text"] == text
+        assert [one["text"] for one in hmem("show", name, "--json").json["current"]] == [text]
+
+
+def test_a_speaker_is_told_from_one_whose_name_begins_alike(store, chat):
+    chat("01-01", "My bicycle is green.", "My bicycle is black.", people=("Christina", "Christopher"))
+    for name, colour in (("Christina", "green"), ("Christopher", "black")):
+        assert colour in search.search(store, Viewer(), f"What is the bicycle of {name} like?")[0].text

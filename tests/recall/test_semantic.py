@@ -100,7 +100,7 @@ def test_install_brings_recall_by_meaning_to_a_hermes_that_manages_its_packages(
     hmem, home, model, tmp_path, monkeypatch
 ):
     hermes = Hermes(home, model, launched_environment(tmp_path))
-    hmem("remember", fact := "The user cannot digest lactose.")
+    hmem("remember", fact := "The user avoids dairy, being lactose intolerant.")
     with monkeypatch.context() as patch:
         patch.setenv("UV_CACHE_DIR", str(REPO / ".cache" / "uv"))
         patch.setenv("PATH", os.pathsep.join([hermes.path[0], os.path.dirname(sys.executable), *hermes.path]))  # noqa: PTH120

@@ -147,7 +147,8 @@ class Reader:
             for place, (other, theirs) in enumerate(placed if words else ()):
                 alike = (other.hit.status, other.hit.explicit) == (one.hit.status, one.hit.explicit)
                 alike = alike and (other.speaker in ("", one.speaker) or not one.speaker)
-                if theirs and words and theirs <= words and alike and _is_news(one, other):
+                alike = alike and bool(theirs and words and theirs <= words)
+                if alike and _is_news(one, other) and not wording.has_other_name(one.text, other.text):
                     at = place
                     break
             placed.insert(at, (one, words))

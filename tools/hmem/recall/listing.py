@@ -72,7 +72,7 @@ def items(
     store: Store, viewer: Viewer, since: datetime | None = None, *, subject: str = "", conversations: bool = True
 ) -> list[Item]:
     """Facts first, and the newest of each kind first. With a `subject`, only what has all of its words."""
-    words = terms.of(subject)
+    words = [*terms.of(subject), *terms.long_names(subject)]
     if subject and not words:
         return []
 
@@ -135,7 +135,7 @@ def _said(view: View, since: datetime | None, words: list[str]) -> Iterator[Item
 
 def _holding(view: View, words: list[str], *parts: Part) -> list[int]:
     matches = (view.matching(f'"{word}"') for word in words)
-    return [*set.intersection(*({key for part in parts for key in match[part]} for match in matches))]
+    return [*set.intersection(*({key for part in (*parts, Part.WHOLE) for key in match[part]} for match in matches))]
 
 
 def _has_ended(view: View, text: str, time: str) -> bool:

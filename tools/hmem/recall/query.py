@@ -42,7 +42,8 @@ class Term(NamedTuple):
     """False for a speaker's name or a date: a turn is matched by who said it and when, not by these words."""
     fellows: frozenset[str] = frozenset()
     """The other words of a name such as "Cold War", without which this one is no longer that name."""
-
+    whole: str = ""
+    """The uncut term of a long word."""
     forms: str = ""
     """An FTS5 expression, if more than the term itself is to match."""
     start: str = ""
@@ -89,7 +90,7 @@ def parse(text: str, speakers: Collection[str]) -> Query:
         found = {word: _in_any_form(term) for word, term in found.items()}
 
     names = {word: speaker for speaker in speakers for word in _name_words(speaker)}
-    named = [word for word in found if word in names]
+    named = [word for word, term in found.items() if (term.whole or word) in names]
     period, spelled = dates.named(lowered, clock.now().date())
     if (cues := {*named, *terms.of(spelled)}) and not cues.issuperset(found):
         found |= {word: found[word]._replace(topical=False) for word in cues if word in found}
@@ -106,7 +107,7 @@ def parse(text: str, speakers: Collection[str]) -> Query:
     return Query(
         kept,
         [{term.text for term in sentence} for sentence in sentences if sentence],
-        list(dict.fromkeys(names[word] for word in named)),
+        list(dict.fromkeys(names[found[word].whole or word] for word in named)),
         period,
         sum(fact.value for fact, pattern in asks.items() if pattern.search(lowered)),
         spoken == ("en",),
@@ -139,7 +140,8 @@ def _in_any_form(term: Term) -> Term:
 
 @lru_cache(maxsize=1000)
 def _name_words(speaker: str) -> list[str]:
-    return [terms.root(word) for word in words.of(speaker) if len(word) > 1 and word not in english.ROLES]
+    own = (word for word in words.of(speaker) if len(word) > 1 and word not in english.ROLES)
+    return [terms.whole(word) or terms.root(word) for word in own]
 
 
 @cache
@@ -164,7 +166,7 @@ def _terms(sentence: str, small: frozenset[str]) -> Iterator[Term]:
             root = terms.root(whole)
             fellows = frozenset(other for name in names if root in name for other in name) - {root}
             weight, demand = (FAINT, 0.0) if root in terms.VAGUE else (1.0, FAINT if parts else 1.0)
-            yield Term(root, weight, demand, coded or named, fellows=fellows)
+            yield Term(root, weight, demand, coded or named, fellows=fellows, whole=terms.whole(whole))
         yield from (Term(terms.root(part), min(1.0, 1.5 / len(parts))) for part in parts if part not in small)
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from math import log, sqrt
 
 from .query import Query, Term
-from .speech import Mark, Voice
+from .speech import Mark, Part, Voice
 from .tables import PLACE_BITS, UNDATED
 from .view import Traits, View
 from .weights import LEXICAL, SEMANTIC
@@ -21,6 +21,8 @@ ANY_WORD = 2.0
 """What a word adds to a score besides its rarity."""
 UNPROMPTED = 0.3
 """What a word in a reply counts for, beside one of a person's, in the rough pass and in its rarity."""
+AKIN = 0.1
+"""What the rough pass takes off a word that only begins as the query's does."""
 SEEDS, WIDE_SEEDS = 40, 15
 """So many are scored at a time. Each brings the turn after it, and the best few more of their neighbours."""
 NOTE_SEEDS, SEEDS_A_NOTE, KEPT_SEEDS = 20, 6, 12
@@ -51,19 +53,18 @@ class Match:
 
     def __init__(self, view: View, term: Term) -> None:
         self.term = term
-        parts = view.matching(term.forms or f'"{term.text}"')
-        (
-            self.told,
-            self.asked,
-            self.opening,
-            rest,
-            self.prompted,
-            body,
-            self.title,
-            self.kept,
-            self.lead,
-            self.changed,
-        ) = parts
+        expression = term.forms or f'"{term.text}"'
+        parts = view.matching(f'{expression} OR "{term.whole}"' if term.whole else expression)
+        own = parts[Part.TOLD] | parts[Part.ASKED] | parts[Part.BODY] | parts[Part.TITLE]
+        self.akin = own - parts[Part.WHOLE] if parts[Part.WHOLE] else set()
+        """Those with a word that only begins as this one does, if others have the word itself."""
+        if self.akin and term.distinctive and not term.forms:
+            # That is another name, not another form.
+            parts, self.akin = [keys - self.akin for keys in parts], set()
+        self.told, self.asked, self.lead = parts[Part.TOLD], parts[Part.ASKED], parts[Part.LEAD]
+        self.opening, rest, self.prompted = parts[Part.OPENING], parts[Part.REST], parts[Part.PROMPTED]
+        body, self.title = parts[Part.BODY], parts[Part.TITLE]
+        self.kept, self.changed = parts[Part.KEPT], parts[Part.CHANGED]
         if not term.topical:
             self.told = self.asked = self.opening = rest = self.prompted = self.lead = set()
         self.said, self.replied, self.noted = self.told | self.asked, self.opening | rest, body | self.title
@@ -154,6 +155,8 @@ class Ranking:
         rough = self._total((match, match.own & self._pool) for match in self._found)
         for key, value in self._total((match, match.replied & self._pool) for match in self._found).items():
             rough[key] = rough.get(key, 0.0) + UNPROMPTED * value
+        for key, value in self._total((match, match.akin & rough.keys()) for match in self._found).items():
+            rough[key] -= AKIN * value
         return _greatest({key: value + self._conversations[key >> PLACE_BITS] / 2 for key, value in rough.items()})
 
     def _scored(self, traits: dict[int, Traits]) -> list[tuple[int, float]]:
@@ -184,7 +187,10 @@ class Ranking:
     def signals(self, traits: list[Traits]) -> dict[str, Signal]:
         """By their names in `weights`, which says what each is."""
         notes, people, replies = ([one for one in traits if one.voice == voice] for voice in Voice)
-        return self._of_notes(notes) | self._of_people(people) | self._of_replies(replies) | self._of_time(traits)
+        keys = {one.key for one in traits}
+        akin = {"akin": self._total((match, match.akin & keys) for match in self._found)}
+        by_voice = self._of_notes(notes) | self._of_people(people) | self._of_replies(replies)
+        return by_voice | self._of_time(traits) | akin
 
     def _beside(self, keys: set[int], steps: tuple[int, ...], part: str) -> Signal:
         """For each of the keys, the terms that it lacks and that stand so many steps away."""

@@ -49,6 +49,8 @@ class Part(IntEnum):
     """The first words of a person's turn."""
     CHANGED = 9
     """What a person speaks of as new or changed."""
+    WHOLE = 10
+    """The long words of a note or of a person's turn, uncut."""
 
 
 class Mark(IntFlag):
@@ -79,6 +81,7 @@ def voice_of(speaker: str) -> Voice:
 
 def of_note(passage: Passage, day: date | None, *, is_fact: bool) -> Reading:
     parts = {Part.BODY: terms.of(passage.text) + _days(passage.text, day), Part.TITLE: terms.of(passage.about)}
+    parts[Part.WHOLE] = terms.wholes(f"{passage.text}\n{passage.about}")
     if not is_fact:
         return Reading(Voice.NOTE, parts)
     # Of a cue such as "on the go", too little is left to go by.
@@ -103,6 +106,7 @@ def of_turn(passage: Passage, day: date | None) -> Reading:
     rules = [] if passage.speaker == Role.PHOTO else list(filter(english.RULE.search, statements))
     texts = {Part.TOLD: statements, Part.ASKED: requests, Part.KEPT: rules, Part.REST: _CODE.findall(passage.text)}
     parts = {part: terms.of(" ".join(some)) for part, some in texts.items()}
+    parts[Part.WHOLE] = terms.wholes(prose)
     parts[Part.CHANGED] = _changed(prose)
     parts[Part.LEAD] = terms.of(prose)[:LEAD_TERMS]
     parts[Part.TOLD] += _days(" ".join(statements), day)

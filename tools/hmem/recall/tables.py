@@ -20,7 +20,7 @@ MERGED_PAGES = 100
 """The most that one look at the notes spends on merging the word index. What is left waits for the next change."""
 UNDATED = 1
 """The day of a passage that has none."""
-VERSION = "10"
+VERSION = "11"
 """Raise it when terms, passages or tables change: the tables are then built again."""
 TABLES = {
     "recall_state": "TABLE recall_state (name PRIMARY KEY, value)",

@@ -16,6 +16,21 @@ def root(word: str) -> str:
     return stem[:ROOT] if stem.isalpha() else stem
 
 
+def whole(word: str) -> str:
+    """A second term, which tells "Christina" from "Christmas". A word that is too short to be cut has none."""
+    stem = words.stem(word)
+    return f"0{stem}" if len(stem) >= ROOT and stem.isalpha() else ""
+
+
+def wholes(text: str) -> list[str]:
+    return list(filter(None, map(whole, words.of(text))))
+
+
+def long_names(text: str) -> set[str]:
+    """The whole terms of the words that have a capital."""
+    return set(wholes(" ".join(word for word in re.findall(r"\w+", text) if word != word.lower())))
+
+
 def of(text: str) -> list[str]:
     """Without the small words of English, but for those in capitals, such as "IT" and "US"."""
     kept = {word.lower() for word in _CAPITALS.findall(text)}

@@ -1,5 +1,6 @@
 """Each passage's embedding, kept in the index and compared in memory. Imported only when there is a model."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Callable, Iterable
@@ -19,6 +20,8 @@ KEPT = 400
 """The most passages whose similarity is passed on; the rest count as average."""
 LEAST_COSINE = 0.15
 LEAST_SPREAD = 0.05
+_MADE_TITLE = re.compile(r"^.*? \([0-9a-f]{4}\)")
+"""That of a remembered fact is its opening and a hash, which would only blur its meaning."""
 
 
 class Matrix(NamedTuple):
@@ -49,7 +52,8 @@ def catch_up(
     missing = [key for (key,) in db.execute("SELECT key FROM passages EXCEPT SELECT key FROM vectors ORDER BY 1 DESC")]
     for keys in progress([missing[at : at + BATCH] for at in range(0, len(missing), BATCH)]):
         rows = db.execute(f"SELECT key, about, text FROM passages WHERE key IN ({','.join(map(str, keys))})").fetchall()
-        vectors = model.embed([f"{about} {text}".strip() for _, about, text in rows]).astype(numpy.float16)
+        texts = [f"{_MADE_TITLE.sub('', about)} {text}".strip() for _, about, text in rows]
+        vectors = model.embed(texts).astype(numpy.float16)
         # The passage may have changed while the model ran.
         db.executemany(
             "INSERT OR IGNORE INTO vectors (key, vector)"

@@ -53,6 +53,8 @@ CHOSEN = {
     # Words in the assistant's question just before a short turn, and in the bare question that a reply answers.
     "prompted": 4.0,
     "answers": 2.0,
+    # A word that only begins as the query's does. Of two passages that are otherwise alike, the exact one comes first.
+    "akin": -0.5,
 }
 LEXICAL = {name: pair[0] for name, pair in FITTED.items()} | CHOSEN
 SEMANTIC = {name: pair[1] for name, pair in FITTED.items()} | CHOSEN
