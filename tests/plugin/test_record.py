@@ -47,6 +47,16 @@ def test_copies_that_lost_their_time_are_not_kept_twice_but_repeated_words_are(a
     assert said == [f"user: {text}" for text in ("Yes.", FACT, "Yes.", "And the van?", "Yes.")]
 
 
+def test_an_import_does_not_add_two_messages_again_that_a_rewrite_joined(agent, log, home, hmem):
+    talk = agent("one", log=log)
+    log.append_message("one", "user", "Which pier?")
+    talk.say(FACT)
+    talk.say("Yes.")
+    kept = lines(home)
+    log.replace_messages("one", [{"role": "user", "content": f"Which pier?\n\n{FACT}"}, *bare(log)[2:]])
+    assert (hmem("import", "sessions", "--json").json["imported"], lines(home), len(kept)) == (0, kept, 5)
+
+
 def test_a_rewrite_takes_back_the_end_and_keeps_what_compression_had_put_aside(agent, log, home):
     talk = agent("one", log=log)
     for text in ("Hello.", FACT, "Draft a slogan."):

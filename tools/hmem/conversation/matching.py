@@ -40,6 +40,7 @@ def pairs(lines: Sequence[Line], held: Sequence[Turn], is_old: Callable[[Line], 
         if key in by_key and uses[key] == 2 and is_telling and is_old(line) and not line.is_undone:
             found.add(place, by_key[key])
     _fill_gaps(found, lines, keys, is_old)
+    _find_joined(found, lines, keys, is_old)
     # What stands is served first, so that an undone "yes" never claims the turn of another.
     _follow_on(found, lines, keys, undone=False)
     _follow_on(found, lines, keys, undone=True)
@@ -70,6 +71,20 @@ def _fill_gaps(
             alike = [place for place, line in free if line.speaker.role == role and _fits(opening, line.text)]
             if len(alike) == 1:
                 found.add(alike[0], at)
+
+
+def _find_joined(
+    found: _Pairs, lines: Sequence[Line], keys: list[tuple[Role, str]], is_old: Callable[[Line], bool]
+) -> None:
+    """When it rewrites, Hermes joins messages that the user sent in a row. Such a line goes with the last of them."""
+    free = [at for at, (role, _) in enumerate(keys) if role == Role.USER and at not in found.taken]
+    spans = (free[at : at + size] for size in range(NEARBY, 1, -1) for at in range(len(free) - size + 1))
+    runs = [span for span in spans if span[-1] - span[0] == len(span) - 1]
+    for place, line in enumerate(lines):
+        if place not in found.turn_of and line.speaker.role == Role.USER and "\n\n" in line.text and is_old(line):
+            for run in runs:
+                if _fits(" ".join(keys[at][1] for at in run)[:COMPARED], line.text):
+                    found.add(place, run[-1])
 
 
 def _follow_on(found: _Pairs, lines: Sequence[Line], keys: list[tuple[Role, str]], *, undone: bool) -> None:
