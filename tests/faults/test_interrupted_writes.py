@@ -120,8 +120,10 @@ def test_every_write_step(scenario, fault, home, tmp_path):
             break
         assert code in ([KILLED] if fault == "kill" else [0, REPORTED]), f"step {step}"
         assert run_hmem("history", *(["--project", "team"] if (outside / "team.git").exists() else [])).code == 0
-        assert state(home) in ([after] if code == 0 else [before, after]), f"step {step}"
-        if state(home) == before:
+        # An import brings its notes one by one, each of them whole.
+        is_partway = scenario is import_notes and code != 0 and state(home).items() < after.items()
+        assert is_partway or state(home) in ([after] if code == 0 else [before, after]), f"step {step}"
+        if state(home) != after:
             assert run_hmem(*arguments).code == 0
             assert state(home) == after, f"step {step}"
         assert holders(home, "uillon") == [], f"step {step}"

@@ -25,8 +25,8 @@ def bring(job: Import, path: Path) -> None:
         name = file.relative_to(root).as_posix()
         try:
             _bring_one(job, file, name)
-        except (HmemError, OSError) as error:
-            job.skip(name, explain(error))
+        except HmemError as error:
+            job.skip(name, str(error))
 
 
 def _files(job: Import, root: Path) -> Iterator[Path]:
@@ -52,7 +52,10 @@ def _files(job: Import, root: Path) -> Iterator[Path]:
 def _bring_one(job: Import, file: Path, name: str) -> None:
     if not name.isprintable():
         raise BadInput("its name has a character that cannot be printed")
-    text = agents.without_dreams(read_text(file, NOTE_LIMIT))
+    try:
+        text = agents.without_dreams(read_text(file, NOTE_LIMIT))
+    except OSError as error:  # Only a failure to read is a reason to skip. One to write stops the import.
+        raise BadInput(explain(error)) from None
     if "\0" in text:
         raise BadInput("not text")
     if not text.strip():
