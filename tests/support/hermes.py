@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import textwrap
@@ -203,7 +204,10 @@ class Hermes:
     def chat(self, message, script, *flags, toolsets="memory,skills,terminal,file", **options):
         """One turn in a new process (pass "-c" to resume). Returns the requests that the model received."""
         self.model.play(script)
-        result = self.run("chat", "-Q", "-t", toolsets, *flags, "-q", message, check=True, **options)
+        result = self.run("chat", "-Q", "-t", toolsets, *flags, "-q", message, **options)
+        # Now and then Hermes 0.22 crashes as Python shuts down, even with no plugin. By then it has printed the id.
+        has_finished = result.code == -signal.SIGSEGV and "session_id:" in result.output
+        assert result.code == 0 or has_finished, f"Hermes exited with {result.code}:\n{result.output}"
         assert self.model.requests, f"Hermes never called the model:\n{result.output}"
         return self.model.requests
 

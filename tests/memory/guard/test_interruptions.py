@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from hmem.store import lookout
 from support.homes import read_entries, run_hmem, write_entries
 from support.judging import notes_text
 from support.killing import killed_at, needs_fork
@@ -40,7 +41,9 @@ def everything(home):
 @pytest.mark.slow
 @needs_fork
 @pytest.mark.parametrize("arguments", SAVES.values(), ids=SAVES)
-def test_a_kill_at_any_write_step(arguments, agent, home, tmp_path):
+def test_a_kill_at_any_write_step(arguments, agent, home, tmp_path, monkeypatch):
+    # That thread would go on indexing while the home is replaced.
+    monkeypatch.setattr(lookout._Lookout, "rouse", lambda self: None)
     write_entries(home, *CRATES[:18])
     talk = agent(limit=2201)
     talk.judge(move={"Harbour": [one["id"] for one in talk.judge()["unjudged"][10:]]})
