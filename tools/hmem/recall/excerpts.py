@@ -1,7 +1,7 @@
 """The part of a long text that a query is about."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from ..text.vocabulary import fold
@@ -24,7 +24,8 @@ def cut(text: str, words: Words, size: int) -> str:
     size -= 2 * (len(GAP) + 1)
     # Each character keeps its place.
     plain = _NOT_ASCII.sub(lambda found: fold(found[0])[:1] or " ", text).lower()
-    places = [(found.start(), word) for word in words for found in re.finditer(re.escape(word[0]), plain)]
+    places = sorted((found.start(), word) for word in words for found in re.finditer(re.escape(word[0]), plain))
+    offsets, standing = [place for place, _ in places], [word for _, word in places]
     starts = [0, *(seam.end() for seam in _SEAM.finditer(text))]
 
     def opening(place: int) -> int:
@@ -32,11 +33,10 @@ def cut(text: str, words: Words, size: int) -> str:
         return min(sentence if place - sentence < size * 3 // 4 else place - size // 3, len(text) - size)
 
     def worth(start: int) -> float:
-        return sum(
-            rarity for _, rarity in {word for place, word in places if start <= place < start + size - NEAR_EDGE}
-        )
+        within = standing[bisect_left(offsets, start) : bisect_left(offsets, start + size - NEAR_EDGE)]
+        return sum(rarity for _, rarity in sorted(set(within)))
 
-    start = max(sorted({opening(place) for place, _ in places}), key=worth, default=0)
+    start = max(sorted(set(map(opening, offsets))), key=worth, default=0)
     end = start + size
     if start not in starts:
         start = max(start, text.find(" ", start, start + NEAR_EDGE))
