@@ -2,7 +2,7 @@
 
 import pytest
 
-from hmem.recall import search, transcripts
+from hmem.recall import search, transcripts, view
 from hmem.recall.transcripts import Turn
 from hmem.store.scope import Viewer
 
@@ -102,6 +102,15 @@ def test_a_short_follow_up_takes_its_subject_from_the_turns_before(chat, recalle
 def test_word_forms_match_in_other_languages(chat, recalled, said, asked):
     chat("01-01", said, "OK", "The gate squeaks.", "OK")
     assert recalled(asked) == [f"user: {said}"]
+
+
+def test_a_word_itself_is_found_behind_any_number_of_its_other_forms(chat, store, monkeypatch):
+    monkeypatch.setattr(view, "MOST_LOOSE", 4)
+    chat("01-01", "Klucz leży przy szafie.")
+    for day in range(1, 9):
+        chat(f"02-0{day}", f"Szafa {day} stoi.")
+    found = [hit.text for hit in search.search(store, Viewer(), "szafie?")]
+    assert sorted(found) == ["user: Klucz leży przy szafie.", "user: Szafa 7 stoi.", "user: Szafa 8 stoi."]
 
 
 @pytest.mark.parametrize("when", ["tomorrow", "on Tuesday", "on 11 March", "завтра"])

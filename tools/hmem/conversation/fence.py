@@ -43,5 +43,6 @@ def strip(text: str) -> str:
 
 def _inert(text: str) -> str:
     line = " ".join(text.split())
-    visible = "".join(char for char in line if char in _JOINERS or unicodedata.category(char) not in ("Cc", "Cf", "Cs"))
+    hidden = {char for char in set(line) if char not in _JOINERS and unicodedata.category(char) in ("Cc", "Cf", "Cs")}
+    visible = "".join(char for char in line if char not in hidden) if hidden else line
     return _HOST_NOTE.sub("&#91;", _ANGLE.sub("&lt;", visible))

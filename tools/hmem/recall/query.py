@@ -44,8 +44,8 @@ class Term(NamedTuple):
     """The other words of a name such as "Cold War", without which this one is no longer that name."""
     whole: str = ""
     """The uncut term of a long word."""
-    forms: str = ""
-    """An FTS5 expression, if more than the term itself is to match."""
+    others: tuple[str, ...] = ()
+    """Terms that count as this one: the other days of a period."""
     start: str = ""
     """If any term that begins so is a form of it."""
 
@@ -98,7 +98,7 @@ def parse(text: str, speakers: Collection[str]) -> Query:
         days = [terms.of_day(period.first + timedelta(n)) for n in range((period.last - period.first).days + 1)]
         # The day takes the place of its spelling: "today" was once another day.
         found |= {word: found[word]._replace(weight=0.0) for word in terms.of(spelled) if word in found}
-        found[days[0]] = Term(days[0], demand=0.0, distinctive=True, forms=" OR ".join(days))
+        found[days[0]] = Term(days[0], demand=0.0, distinctive=True, others=tuple(days[1:]))
         sentences = [[*sentence, found[days[0]]] for sentence in sentences]
 
     kept = [term for term in found.values() if term.weight]
@@ -135,7 +135,7 @@ def _in_any_form(term: Term) -> Term:
         return term
     shortest = 4 if len(word) > 4 or is_cyrillic else 3
     start = word[: max(shortest, len(word) - 2)]
-    return term._replace(forms=f'"{start}"* OR "{word[:3]}"', start=start, demand=min(term.demand, FAINT))
+    return term._replace(start=start, demand=min(term.demand, FAINT))
 
 
 @lru_cache(maxsize=1000)

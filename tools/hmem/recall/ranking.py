@@ -53,12 +53,14 @@ class Match:
 
     def __init__(self, view: View, term: Term) -> None:
         self.term = term
-        expression = term.forms or f'"{term.text}"'
-        parts = view.matching(f'{expression} OR "{term.whole}"' if term.whole else expression)
+        # Where a word is matched by its beginning, only a name has an ending that must be right.
+        whole = term.whole if term.distinctive or not term.start else ""
+        exact = " OR ".join(f'"{word}"' for word in (term.text, whole, *term.others) if word)
+        parts = view.matching(exact, f'"{term.start}"* OR "{term.text[:3]}"' if term.start else "")
         own = parts[Part.TOLD] | parts[Part.ASKED] | parts[Part.BODY] | parts[Part.TITLE]
         self.akin = own - parts[Part.WHOLE] if parts[Part.WHOLE] else set()
         """Those with a word that only begins as this one does, if others have the word itself."""
-        if self.akin and term.distinctive and not term.forms:
+        if self.akin and term.distinctive and not term.start:
             # That is another name, not another form.
             parts, self.akin = [keys - self.akin for keys in parts], set()
         self.told, self.asked, self.lead = parts[Part.TOLD], parts[Part.ASKED], parts[Part.LEAD]
@@ -107,7 +109,7 @@ class Ranking:
     @cached_property
     def first_traits(self) -> dict[int, Traits]:
         """Notes, turns and what is to be kept in mind are put forward apart, so that none crowds out the others."""
-        noted = set().union(*(match.noted for match in self._found))
+        noted = set().union(*(match.noted & self._pool for match in self._found))
         turns = [key for key in self._rough if key not in noted][:SEEDS]
         taken: Counter[int] = Counter()
         keys = set()
@@ -170,12 +172,12 @@ class Ranking:
     def worth_scoring(self, traits: dict[int, Traits]) -> set[int]:
         """A reply such as "Noted." is no hit. Nor is this very question as it was asked before, if it had a reply."""
         keys = set(traits)
-        worded = keys & set().union(*(one.own | one.replied for one in self._found), self.similarity.cosines)
-        answers = {key + 1 for one in self._found for key in one.asked}
+        replies = {key for key in keys if traits[key].voice == Voice.REPLY}
+        worded = set().union(*(replies & one.replied for one in self._found), self.similarity.cosines)
+        answers = {key for key in replies if any(key - 1 in one.asked for one in self._found)}
         repeats = sorted((one for one in traits.values() if self.is_repeat(one)), key=age)
         # Of its replies, the latest will do.
         left_out = {one.key + step for one in repeats[:-1] for step in (0, 1)}
-        replies = {key for key in keys if traits[key].voice == Voice.REPLY}
         left_out.update(one.key for one in repeats if one.key + 1 in replies)
         return keys - (replies - worded - answers) - left_out
 

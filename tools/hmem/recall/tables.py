@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from datetime import date
 
 from ..secrets.finder import MASK
+from ..store import scan_budget
 from ..store.credentials import Credentials
 from ..store.note import Note
 from . import passages, speech, terms, traits, transcripts
@@ -16,11 +17,11 @@ from .speech import Part, Voice
 
 PLACE_BITS = 20
 PARTS = len(Part)
-MERGED_PAGES = 100
-"""The most that one look at the notes spends on merging the word index. What is left waits for the next change."""
+MERGED_IN_A_TURN, ALL_PAGES = 100, 1_000_000
+"""Pages of the word index. What a turn leaves unmerged waits for the next change."""
 UNDATED = 1
 """The day of a passage that has none."""
-VERSION = "11"
+VERSION = "12"
 """Raise it when terms, passages or tables change: the tables are then built again."""
 TABLES = {
     "recall_state": "TABLE recall_state (name PRIMARY KEY, value)",
@@ -33,7 +34,8 @@ TABLES = {
     "traits": """TABLE traits (key INTEGER PRIMARY KEY, voice, name, moment, day, marks, words, fresh, standing,
         cues)""",
     # Each part of a passage is a row, numbered `key * PARTS + part`, so that one lookup tells where a term stands.
-    "words": "VIRTUAL TABLE words USING fts5(terms, detail=none, columnsize=0, tokenize=ascii)",
+    # In most languages a word is looked up by its first four letters.
+    "words": "VIRTUAL TABLE words USING fts5(terms, detail=none, columnsize=0, tokenize=ascii, prefix=4)",
     "vectors": "TABLE vectors (serial INTEGER PRIMARY KEY AUTOINCREMENT, key INTEGER UNIQUE, vector)",
 }
 _FORMER = ("endings", "exchanges", "exchange_traits")
@@ -79,7 +81,7 @@ def create(db: sqlite3.Connection) -> None:
 
 def merge(db: sqlite3.Connection) -> None:
     """Every commit adds a segment to the word index, and a lookup reads them all. Unasked, FTS5 lets 15 pile up."""
-    _command(db, "merge", MERGED_PAGES)
+    _command(db, "merge", MERGED_IN_A_TURN if scan_budget.current().is_hurried else ALL_PAGES)
 
 
 def _command(db: sqlite3.Connection, name: str, value: int | None = None) -> None:

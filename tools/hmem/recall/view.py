@@ -16,9 +16,11 @@ from .tables import PARTS, PLACE_BITS, UNDATED
 _KEY = f"words.rowid / {PARTS}"
 MOST_YEARS = 10
 """A date with no year is looked for so many years back."""
+MOST_LOOSE = 1000
+"""A word's beginning that stands in more places says little. Beyond the newest, only the word itself is matched."""
 MOST_ENDINGS = 1000
 """Turns are compared with so many of the latest."""
-PASSAGES = f"JOIN passages ON key BETWEEN number << {PLACE_BITS} AND (number + 1 << {PLACE_BITS}) - 1"
+PASSAGES = f"CROSS JOIN passages ON key BETWEEN number << {PLACE_BITS} AND (number + 1 << {PLACE_BITS}) - 1"
 
 
 class Ending(NamedTuple):
@@ -78,20 +80,25 @@ class View:
     def numbers(self) -> list[int]:
         return [number for (number,) in self.select("number")]
 
-    def matching(self, expression: str) -> list[set[int]]:
-        """For each `Part`, the keys of the passages in which an FTS5 expression matches there."""
-        query, values = "SELECT json_group_array(words.rowid) FROM words(?)", [expression]
+    def matching(self, expression: str, loosely: str = "") -> list[set[int]]:
+        """For each `Part`, the keys of the passages in which one of two FTS5 expressions matches there."""
+        parts: list[set[int]] = [set() for _ in range(PARTS)]
+        for row in self._rows(expression) + (self._rows(loosely, MOST_LOOSE) if loosely else []):
+            parts[row % PARTS].add(row // PARTS)
+        return parts
+
+    def _rows(self, expression: str, newest: int = 0) -> list[int]:
+        query, values = "SELECT words.rowid AS row FROM words(?)", [expression]
         if self.days:
             first, last = self.days.first.toordinal(), self.days.last.toordinal()
             query += f" CROSS JOIN traits ON key = {_KEY} AND day > {UNDATED} AND day BETWEEN {first} AND {last}"
         if not self.sees_all:
             query += f" CROSS JOIN indexed ON number = {_KEY} >> {PLACE_BITS} WHERE {self._visible}"
             values += self._scopes
-        parts: list[set[int]] = [set() for _ in range(PARTS)]
+        if newest:
+            query += f" ORDER BY words.rowid DESC LIMIT {newest}"
         # As JSON, since a Python object for each row would cost more than the search.
-        for row in json.loads(self.db.execute(query, values).fetchone()[0]):
-            parts[row % PARTS].add(row // PARTS)
-        return parts
+        return list(json.loads(self.db.execute(f"SELECT json_group_array(row) FROM ({query})", values).fetchone()[0]))
 
     def said_in(self, period: Period, most: int) -> list[int]:
         """The keys of the first turns of people and passages of notes, the latest day first."""
