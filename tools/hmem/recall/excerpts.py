@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ..text.vocabulary import fold
 
@@ -24,9 +24,9 @@ def cut(text: str, words: Words, size: int) -> str:
     size -= 2 * (len(GAP) + 1)
     # Each character keeps its place.
     plain = _NOT_ASCII.sub(lambda found: fold(found[0])[:1] or " ", text).lower()
-    places = sorted((found.start(), word) for word in words for found in re.finditer(re.escape(word[0]), plain))
+    places = sorted((place, word) for word in words for place in _places(word[0], plain))
     offsets, standing = [place for place, _ in places], [word for _, word in places]
-    starts = [0, *(seam.end() for seam in _SEAM.finditer(text))]
+    starts = [0, *map(re.Match.end, _SEAM.finditer(text))]
 
     def opening(place: int) -> int:
         sentence = starts[bisect_right(starts, place) - 1]
@@ -43,3 +43,11 @@ def cut(text: str, words: Words, size: int) -> str:
     if end < len(text):
         end = space if (space := text.rfind(" ", end - NEAR_EDGE, end)) > start else end
     return " ".join(filter(None, (GAP if start else "", text[start:end].strip(), GAP if end < len(text) else "")))
+
+
+def _places(word: str, text: str) -> Iterator[int]:
+    """Compiling a pattern for each word would cost more than finding it."""
+    place = text.find(word)
+    while word and place >= 0:
+        yield place
+        place = text.find(word, place + len(word))

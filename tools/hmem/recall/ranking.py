@@ -154,11 +154,12 @@ class Ranking:
         return total
 
     def _roughly(self) -> list[int]:
-        rough = self._total((match, match.own & self._pool) for match in self._found)
-        for key, value in self._total((match, match.replied & self._pool) for match in self._found).items():
-            rough[key] = rough.get(key, 0.0) + UNPROMPTED * value
-        for key, value in self._total((match, match.akin & rough.keys()) for match in self._found).items():
-            rough[key] -= AKIN * value
+        rough: Signal = {}
+        for match in self._found:
+            for share, keys in ((1.0, match.own), (UNPROMPTED, match.replied), (-AKIN, match.akin)):
+                value = share * match.worth * self._scale
+                for key in keys & self._pool:
+                    rough[key] = rough.get(key, 0.0) + value
         return _greatest({key: value + self._conversations[key >> PLACE_BITS] / 2 for key, value in rough.items()})
 
     def _scored(self, traits: dict[int, Traits]) -> list[tuple[int, float]]:
@@ -174,7 +175,8 @@ class Ranking:
         keys = set(traits)
         replies = {key for key in keys if traits[key].voice == Voice.REPLY}
         worded = set().union(*(replies & one.replied for one in self._found), self.similarity.cosines)
-        answers = {key for key in replies if any(key - 1 in one.asked for one in self._found)}
+        before = {key - 1 for key in replies}
+        answers = {key + 1 for one in self._found for key in one.asked & before}
         repeats = sorted((one for one in traits.values() if self.is_repeat(one)), key=age)
         # Of its replies, the latest will do.
         left_out = {one.key + step for one in repeats[:-1] for step in (0, 1)}
