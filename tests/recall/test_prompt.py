@@ -147,6 +147,12 @@ def test_names_that_begin_alike_are_kept_apart(hmem, chat, recalled):
         assert [one["text"] for one in hmem("show", name, "--json").json["current"]] == [text]
 
 
+def test_the_exact_word_goes_before_a_newer_one_that_begins_alike(hmem):
+    for text in (first := "The transformer is in the shed.", "The transfer case is in the barn.", "Transfusions help."):
+        hmem("remember", text)
+    assert hmem("search", "transformer", "--json").json["hits"][0]["text"] == first
+
+
 def test_a_speaker_is_told_from_one_whose_name_begins_alike(store, chat):
     chat("01-01", "My bicycle is green.", "My bicycle is black.", people=("Christina", "Christopher"))
     for name, colour in (("Christina", "green"), ("Christopher", "black")):

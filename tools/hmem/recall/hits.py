@@ -148,15 +148,15 @@ class Reader:
                 alike = (other.hit.status, other.hit.explicit) == (one.hit.status, one.hit.explicit)
                 alike = alike and (other.speaker in ("", one.speaker) or not one.speaker)
                 alike = alike and bool(theirs and words and theirs <= words)
-                if alike and _is_news(one, other) and not self._is_about_another(one, other):
+                if alike and _is_news(one, other) and not self._is_only_akin(one, other):
                     at = place
                     break
             placed.insert(at, (one, words))
         return sorted((one for one, _ in placed), key=lambda one: (one.hit.status in ENDED, one.hit.status == EARLIER))
 
-    def _is_about_another(self, one: Found, other: Found) -> bool:
-        is_only_akin = any(one.key in match.akin for match in self.ranking.matches)
-        return is_only_akin and wording.has_other_name(one.text, other.text)
+    def _is_only_akin(self, one: Found, other: Found) -> bool:
+        """Whether it has a word that merely begins like one of the query's, which the other has itself."""
+        return any(one.key in match.akin and other.key not in match.akin for match in self.ranking.matches)
 
     def _words_stated(self, one: Found) -> set[str] | None:
         """The query's words in a fact or in what the user told. Documents and replies have no such order."""

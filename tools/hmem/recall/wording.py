@@ -33,7 +33,7 @@ def names(text: str, *, opening: bool = False) -> frozenset[str]:
     return stems(" ".join(word for word in written if word != word.lower()))
 
 
-def has_other_name(one: str, other: str) -> bool:
+def _has_other_name(one: str, other: str) -> bool:
     """Whether each has a name of its own that `stems` would cut to the same, as with Alexander and Alexandra."""
     first, second = terms.long_names(one), terms.long_names(other)
     return any(name[: terms.ROOT + 1] == rival[: terms.ROOT + 1] for name in first - second for rival in second - first)
@@ -69,7 +69,7 @@ def repeats(older: str, newer: str, asked: frozenset[str]) -> bool:
     """Whether the older text adds nothing to the newer, in answer to a message with these words."""
     exact = numbers(older) | numbers(newer) | names(older) | names(newer) | _DENIALS
     old, new = (stems(text) - (terms.VAGUE - exact) for text in (older, newer))
-    if not old & new or (old - new) & exact or (old ^ new) & (_DENIALS | asked) or has_other_name(older, newer):
+    if not old & new or (old - new) & exact or (old ^ new) & (_DENIALS | asked) or _has_other_name(older, newer):
         return False
     if old <= new or (new < old and len(new) > 1 and len(old - new) <= SHORTER_BY):
         return True
@@ -87,7 +87,7 @@ def lacking(old: str, new: str) -> list[str]:
 
 def tells(text: str, old: str, new: str, question: str = "") -> bool:
     """Whether the text, which may answer a question, gives the old value for the same subject and not the new one."""
-    if has_other_name(text, old):
+    if _has_other_name(text, old):
         return False
     own = stems(text)
     heard = own | stems(question)
