@@ -103,6 +103,19 @@ def test_hermes_hmem_is_the_same_command_and_runs_the_loop(installed, home):
 
 
 @pytest.mark.host
+@every_release
+def test_the_readmes_upgrade_replaces_a_plugin_that_the_command_installed(hermes, installer, clone, home, hmem):
+    hmem("install", "--provider")
+    hmem("remember", "The kiln is fired to cone 6.")
+    (left_over := home / "plugins/hmem/overflow.py").touch()
+    flags = re.search(r'hermes plugins install "\S+" (--force.*)', (REPO / "README.md").read_text("utf-8"))[1]
+    installer("plugins", "install", f"{clone.as_uri()}#tools/hmem", *flags.split())
+    hermes.run("hmem", "install", check=True)
+    (request,) = hermes.chat("To which cone is the kiln fired?", ["Six."])
+    assert ("cone 6" in request.user, left_over.exists()) == (True, False)
+
+
+@pytest.mark.host
 def test_a_new_home_is_not_told_that_notes_stayed_behind(hermes, clone):
     hermes.run("plugins", "install", f"{clone.as_uri()}#tools/hmem", "--enable", check=True)
     assert hermes.run("hmem", "audit", "--json", check=True).json["findings"] == []
