@@ -39,6 +39,12 @@ def test_vectors_follow_edits_and_keep_to_scope_without_the_network(with_model, 
     assert ids("doctor medicine") == ["c"]
 
 
+def test_a_title_that_ends_in_a_year_is_part_of_the_meaning(with_model, put, ids):
+    put("a.md", "See the blue folder.", title="Physician and antibiotics (2026)")
+    put("b.md", "Compile with optimisations on.")
+    assert ids("doctor medicine") == ["a"]
+
+
 def test_the_runtimes_telemetry_is_off_before_it_is_imported(with_model, put, monkeypatch):
     put("a.md", "The lamp is broken.")
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY")

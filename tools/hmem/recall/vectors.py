@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy
 from numpy.typing import NDArray
 
+from ..store.kinds import Kind
 from . import index
 from .embedding import Model
 from .ranking import Similarity
@@ -51,14 +52,16 @@ def catch_up(
     deadline = time.monotonic() + seconds
     missing = [key for (key,) in db.execute("SELECT key FROM passages EXCEPT SELECT key FROM vectors ORDER BY 1 DESC")]
     for keys in progress([missing[at : at + BATCH] for at in range(0, len(missing), BATCH)]):
-        rows = db.execute(f"SELECT key, about, text FROM passages WHERE key IN ({','.join(map(str, keys))})").fetchall()
-        texts = [f"{_MADE_TITLE.sub('', about)} {text}".strip() for _, about, text in rows]
+        source = f"passages CROSS JOIN indexed ON number = key >> {PLACE_BITS}"
+        wanted = f"SELECT key, about, text, note_kind FROM {source} WHERE key IN ({','.join(map(str, keys))})"
+        rows = db.execute(wanted).fetchall()
+        texts = [_meant(about, text, kind) for _, about, text, kind in rows]
         vectors = model.embed(texts).astype(numpy.float16)
         # The passage may have changed while the model ran.
         db.executemany(
             "INSERT OR IGNORE INTO vectors (key, vector)"
             " SELECT key, ? FROM passages WHERE key = ? AND about = ? AND text = ?",
-            [(vector.tobytes(), *row) for row, vector in zip(rows, vectors, strict=True)],
+            [(vector.tobytes(), *row[:3]) for row, vector in zip(rows, vectors, strict=True)],
         )
         db.commit()
         if time.monotonic() > deadline:
@@ -109,3 +112,7 @@ def _read(db: sqlite3.Connection, held: Matrix | None) -> Matrix:
     if held:
         keys, rows = numpy.concatenate([held.keys, keys]), numpy.concatenate([held.rows, rows])
     return Matrix(found[-1][0], keys, rows)
+
+
+def _meant(about: str, text: str, kind: str) -> str:
+    return f"{_MADE_TITLE.sub('', about) if kind == Kind.REMEMBERED else about} {text}".strip()
